@@ -1,0 +1,1 @@
+"""What happened, where and when: Tweet-SCAN and the recommended event finder."""

@@ -1,0 +1,61 @@
+"""What an event finder returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from shapely import Polygon
+
+
+class Role(IntEnum):
+    CORE = 0
+    BORDER = 1
+    NOISE = 2
+    LANDMARK = 3
+    EXCLUDED = 4
+
+
+ROLE_NAMES = tuple(role.name.lower() for role in Role)
+
+
+@dataclass(frozen=True)
+class Event:
+    """An event or a landmark. Times are seconds since 1970; the footprint is in WGS 84 degrees."""
+
+    event_id: int
+    label: str
+    keywords: tuple[str, ...]
+    start: float
+    end: float
+    tweets: int
+    users: int | None
+    score: float
+    example: str
+    footprint: Polygon
+
+
+@dataclass(frozen=True)
+class Loss:
+    """How many tweets one condition kept out of events, and what would let them in."""
+
+    condition: str
+    tweets: int
+    remedy: str
+
+
+@dataclass(frozen=True)
+class EventResult:
+    """`event_id` (1 = top ranked, 0 = none) and `role` have one value for each input tweet."""
+
+    event_id: np.ndarray
+    role: np.ndarray
+    events: list[Event]
+    landmarks: list[Event]
+    losses: list[Loss]
+
+    def advice(self) -> str:
+        """Which condition removed the most tweets, and what to try."""
+        worst = max(self.losses, key=lambda loss: loss.tweets)
+        return f"Most tweets ({worst.tweets:,} of {len(self.role):,}) {worst.condition}. {worst.remedy}"

@@ -1,0 +1,51 @@
+"""The settings that both event finders share, with the paper's defaults."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..settings import Settings, setting
+
+
+def eps_space(default: float) -> Any:
+    help = "Tweets further apart than this are not neighbours."
+    return setting(default, "Distance", help, unit="m", symbol="ε1", minimum=0.001, maximum=1_000_000)
+
+
+def eps_time(default: float) -> Any:
+    help = "Tweets further apart in time than this are not neighbours."
+    return setting(default, "Time apart", help, unit="s", symbol="ε2", minimum=0.001, maximum=10**10)
+
+
+def eps_text(default: float) -> Any:
+    help = "How unlike two tweets may read, from 0 (the same) to 1 (ignore the text)."
+    return setting(default, "Text difference", help, symbol="ε3", minimum=0, maximum=1)
+
+
+def min_tweets(default: int) -> Any:
+    help = "A tweet needs this many neighbours, itself included, to start or extend an event."
+    return setting(default, "Fewest tweets", help, symbol="MinPts", minimum=1, maximum=1_000_000)
+
+
+def user_diversity(default: float) -> Any:
+    help = "Distinct authors divided by tweets, among neighbours. 0 lets one account make an event."
+    return setting(default, "Author diversity", help, symbol="μ", minimum=0, maximum=1, advanced=True)
+
+
+@dataclass(frozen=True)
+class ScanSettings(Settings):
+    eps_space: float = eps_space(250.0)
+    eps_time: float = eps_time(3600.0)
+    eps_text: float = eps_text(0.8)
+    min_tweets: int = min_tweets(10)
+    user_diversity: float = user_diversity(0.5)
+    metric_crs: str = setting(
+        "",
+        "Measure in CRS",
+        "A projected CRS for plane distances. Left empty, distances are true metres anywhere.",
+        advanced=True,
+    )
+    seed: int = setting(
+        0, "Random seed", "The same seed gives the same result.", minimum=0, maximum=2**31 - 1, advanced=True
+    )

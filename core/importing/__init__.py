@@ -1,0 +1,1 @@
+"""Tweet files as people have them, read into clean rows."""

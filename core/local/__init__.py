@@ -1,0 +1,1 @@
+"""Which tweets are about a place: LCWC and the other rankings."""

@@ -1,0 +1,1 @@
+"""Words, text models and topics."""

@@ -1,0 +1,81 @@
+"""The one table of tweets that every analysis takes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from .errors import TweetAtlasError
+from .progress import SILENT, Progress
+
+
+@dataclass(frozen=True)
+class Tweets:
+    """Columns of equal length. An optional column is None where the data lacks it altogether.
+
+    lon, lat: WGS 84 degrees, NaN without a position.
+    time: seconds since 1970 in UTC, NaN without a time.
+    text, user: object arrays of str, "" when empty.
+    uncertainty: metres that the true position may lie from the given one; 0 for an exact point,
+        infinite for a place of unknown size.
+    """
+
+    lon: np.ndarray
+    lat: np.ndarray
+    time: np.ndarray | None = None
+    text: np.ndarray | None = None
+    user: np.ndarray | None = None
+    uncertainty: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        for name, column in self._columns().items():
+            if len(column) != len(self.lon):
+                raise TweetAtlasError(f"There are {len(column)} values of {name} for {len(self.lon)} tweets.")
+            object.__setattr__(self, name, _as_column(name, column))
+
+    def __len__(self) -> int:
+        return len(self.lon)
+
+    def take(self, rows: np.ndarray | slice) -> Tweets:
+        return Tweets(**{name: column[rows] for name, column in self._columns().items()})
+
+    @property
+    def located(self) -> np.ndarray:
+        return np.isfinite(self.lon) & (np.abs(self.lat) <= 90)
+
+    def _columns(self) -> dict[str, Any]:
+        columns = {item.name: getattr(self, item.name) for item in fields(self)}
+        return {name: column for name, column in columns.items() if column is not None}
+
+
+def _as_column(name: str, values: Any) -> np.ndarray:
+    if name in ("text", "user"):
+        return as_texts(values)
+    column = np.asarray(values)
+    if column.dtype.kind == "M":
+        return (column - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return column.astype(np.float64, copy=False)
+
+
+def as_texts(values: Any) -> np.ndarray:
+    """Any column as an object array of str, with "" for None and NaN."""
+    column = np.asarray(values, dtype=object)
+    if all(set(map(type, column[rows])) <= {str} for rows in SILENT.chunks(len(column))):
+        return column
+    return np.array(["" if value is None or value != value else str(value) for value in column], dtype=object)
+
+
+def number_names(
+    names: Sequence[str] | np.ndarray, progress: Progress = SILENT
+) -> tuple[np.ndarray, list[str]]:
+    """Number names in order of first appearance; "" gets -1. Returns the numbers and the distinct names."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__, {"": -1})
+    codes = np.empty(len(names), np.int32)
+    for rows in progress.chunks(len(names)):
+        codes[rows] = np.fromiter(map(numbers.__getitem__, names[rows]), np.int32, rows.stop - rows.start)
+    return codes, list(numbers)[1:]

@@ -1,0 +1,1 @@
+"""Layers to tweets, results to layers, and their styles."""

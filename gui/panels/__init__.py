@@ -1,0 +1,1 @@
+"""The dock and dialogs: collect parameters, start a task, show the result."""
