@@ -1,0 +1,116 @@
+"""Density-connected clusters from neighbour pairs: core tweets, their links, then the border."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import count_distinct, is_first
+from ..progress import SILENT, Progress
+from .neighbours import Neighbours, Pairs
+
+_LINKS_BEFORE_MERGING = 2_000_000
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """For each tweet of a scene: its cluster (-1 for noise), whether it is core, and its neighbour count.
+
+    Clusters are numbered from 0 in the order of their first core tweet.
+    """
+
+    label: np.ndarray
+    core: np.ndarray
+    sizes: np.ndarray
+
+
+def cluster(
+    neighbours: Neighbours,
+    min_tweets: int,
+    author: np.ndarray | None = None,
+    diversity: float = 0.0,
+    progress: Progress = SILENT,
+) -> Clusters:
+    """Generalised DBSCAN.
+
+    A tweet is core when it has `min_tweets` neighbours, itself included, and distinct authors make up
+    at least `diversity` of them. A border tweet joins its nearest core neighbour, the earliest on a tie.
+
+    >>> points, time = np.array([[0.0, 0], [10, 0], [20, 0], [500, 0]]), np.arange(4.0)
+    >>> cluster(Neighbours(points, time, eps_space=15, eps_time=60), min_tweets=3).label
+    array([ 0,  0,  0, -1], dtype=int32)
+    """
+    count = len(neighbours)
+    core, sizes = np.zeros(count, bool), np.zeros(count, np.int32)
+    authors = author if diversity > 0 else None
+    settled = neighbours.map(
+        lambda pairs: _core_flags(pairs, min_tweets, authors, diversity), progress.part(0, 0.7)
+    )
+    for tweets, flags, counts in settled:
+        core[tweets], sizes[tweets] = flags, counts
+
+    # Links wait for all flags: a block cannot know whether the tweets in its margin are core.
+    nearest_core = np.where(core, np.arange(count, dtype=np.int32), -1)
+    links = [np.empty((2, 0), np.int32)]
+    waiting = 0
+    joined = neighbours.map(
+        lambda pairs: (_links(pairs, core), _border(pairs, core, neighbours)), progress.part(0.7, 1)
+    )
+    for block_links, (border, their_core) in joined:
+        nearest_core[border] = their_core
+        links.append(block_links)
+        waiting += block_links.shape[1]
+        if waiting > max(count, _LINKS_BEFORE_MERGING):
+            links, waiting = [_stars(count, *np.hstack(links))], 0
+    root = _roots(count, *np.hstack(links))
+    number = np.cumsum(core & (root == np.arange(count)), dtype=np.int32) - 1
+    return Clusters(np.where(nearest_core >= 0, number[root[nearest_core]], -1), core, sizes)
+
+
+def _core_flags(
+    pairs: Pairs, min_tweets: int, author: np.ndarray | None, diversity: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    sizes = pairs.sizes()
+    core = pairs.own & (sizes >= min_tweets)
+    if author is not None and core.any():
+        authors, itself = author[pairs.tweets], np.flatnonzero(core)
+        tweet, neighbour = pairs.from_tweets(core)
+        voices = count_distinct(np.append(tweet, itself), authors[np.append(neighbour, itself)], len(sizes))
+        core &= voices / sizes >= diversity
+    return pairs.tweets[pairs.own], core[pairs.own], sizes[pairs.own]
+
+
+def _links(pairs: Pairs, core: np.ndarray) -> np.ndarray:
+    """As few links as join the same core tweets as the block's pairs do."""
+    is_core = core[pairs.tweets]
+    linked = pairs.where(is_core.take(pairs.first) & is_core.take(pairs.second))
+    return pairs.tweets[_stars(len(is_core), linked.first, linked.second)]
+
+
+def _border(pairs: Pairs, core: np.ndarray, neighbours: Neighbours) -> tuple[np.ndarray, np.ndarray]:
+    """The block's own border tweets, and the nearest core neighbour of each."""
+    is_core = core[pairs.tweets]
+    mixed = pairs.where(is_core.take(pairs.first) != is_core.take(pairs.second))
+    border, candidate = (pairs.tweets[end] for end in mixed.from_tweets(pairs.own & ~is_core))
+    order = np.lexsort((candidate, neighbours.separation(border, candidate), border))
+    nearest = order[is_first(border[order])]
+    return border[nearest], candidate[nearest]
+
+
+def _stars(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Links from each linked node straight to its root."""
+    root = _roots(count, first, second)
+    moved = np.flatnonzero(root != np.arange(count)).astype(np.int32)
+    return np.array([moved, root[moved]])
+
+
+def _roots(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The lowest node that each node is connected to."""
+    graph = sparse.coo_matrix((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    groups, group = connected_components(graph, directed=False)
+    lowest = np.full(groups, count, np.int32)
+    np.minimum.at(lowest, group, np.arange(count, dtype=np.int32))
+    return lowest[group]

@@ -1,0 +1,192 @@
+"""The exact pairs of tweets that are neighbours, found block by block on threads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import Protocol, TypeVar
+
+import numpy as np
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+from ..progress import SILENT, Progress
+from ..threads import map_on_threads
+from .blocks import REACH, Block, plan_blocks, search_space, window
+
+Answer = TypeVar("Answer")
+
+# Pairs are kept for the next pass up to this size; the rest are found again.
+KEPT_BYTES = 256 * 2**20
+
+
+class TextModel(Protocol):
+    """Text distances from 0 to 1 between tweets of a scene. Called from several threads at once."""
+
+    def distance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The distance of each pair (first[i], second[i])."""
+
+    def within(self, rows: np.ndarray, columns: np.ndarray, eps: float, among: np.ndarray) -> np.ndarray:
+        """The cells of the rows x columns mask `among` whose distance is at most `eps`."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The neighbours in one block, as positions in `tweets`, which ascends.
+
+    Every pair with an own tweet is there once, in no set direction. Pairs of two other tweets may be too.
+    """
+
+    tweets: np.ndarray
+    own: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+
+    def sizes(self) -> np.ndarray:
+        """Each tweet's number of neighbours, itself included. Complete for own tweets only."""
+        count = len(self.tweets)
+        return 1 + np.bincount(self.first, minlength=count) + np.bincount(self.second, minlength=count)
+
+    def from_tweets(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(tweet, neighbour) for all other neighbours of the own tweets that the mask chooses."""
+        forward, back = np.flatnonzero(chosen.take(self.first)), np.flatnonzero(chosen.take(self.second))
+        return (
+            np.concatenate([self.first[forward], self.second[back]]),
+            np.concatenate([self.second[forward], self.first[back]]),
+        )
+
+    def where(self, keep: np.ndarray) -> Pairs:
+        return replace(self, first=self.first.compress(keep), second=self.second.compress(keep))
+
+
+class Neighbours:
+    """Pairs within `eps_space` metres and `eps_time` seconds. `time` must ascend.
+
+    Time is linear in the number of pairs. Memory is one block for each thread, and `KEPT_BYTES`.
+    """
+
+    def __init__(
+        self,
+        points: np.ndarray,
+        time: np.ndarray,
+        eps_space: float,
+        eps_time: float,
+        progress: Progress = SILENT,
+    ) -> None:
+        self.points, self.time, self.eps_space, self.eps_time = points, time, eps_space, eps_time
+        self.text: TextModel | None = None
+        self.eps_text = 1.0
+        self._space = search_space(points, time, eps_space, eps_time)
+        self._blocks = plan_blocks(self._space, time, progress)
+        self._without_text: Neighbours | None = None
+        self._forget()
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def with_text(self, text: TextModel, eps_text: float) -> Neighbours:
+        """The pairs that are also within `eps_text`. Those kept here are reused."""
+        narrower = copy(self)
+        narrower.text, narrower.eps_text, narrower._without_text = text, eps_text, self
+        narrower._forget()
+        return narrower
+
+    def map(self, job: Callable[[Pairs], Answer], progress: Progress = SILENT) -> Iterator[Answer]:
+        """`job` of each block's pairs, run on threads. Each tweet is an own tweet of one block."""
+        return map_on_threads(lambda number: job(self._pairs(number)), range(len(self._blocks)), progress)
+
+    def sizes(self, progress: Progress = SILENT) -> np.ndarray:
+        """Each tweet's number of neighbours, itself included."""
+        sizes = np.empty(len(self), np.int32)
+        for tweets, counts in self.map(
+            lambda pairs: (pairs.tweets[pairs.own], pairs.sizes()[pairs.own]), progress
+        ):
+            sizes[tweets] = counts
+        return sizes
+
+    def separation(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The paper's distance: the largest of space, time and text, each as a share of its eps."""
+        metres = np.sqrt(_squared_distance(self.points.T, first, second))
+        shares = np.maximum(
+            metres / self.eps_space, np.abs(self.time[first] - self.time[second]) / self.eps_time
+        )
+        if self.text is not None and self.eps_text > 0:
+            shares = np.maximum(shares, self.text.distance(first, second) / self.eps_text)
+        return shares
+
+    def _forget(self) -> None:
+        self._kept: dict[int, Pairs] = {}
+        self._room = KEPT_BYTES
+        self._lock = Lock()
+
+    def _pairs(self, number: int) -> Pairs:
+        if number in self._kept:
+            return self._kept[number]
+        block = self._blocks[number]
+        if block.dense:
+            pairs = self._dense_pairs(block)
+        elif self._without_text is not None and self.text is not None:
+            pairs = self._without_text._pairs(number)
+            apart = self.text.distance(pairs.tweets[pairs.first], pairs.tweets[pairs.second])
+            pairs = pairs.where(apart <= self.eps_text)
+        else:
+            pairs = self._tree_pairs(block)
+        size = sum(array.nbytes for array in (pairs.tweets, pairs.own, pairs.first, pairs.second))
+        with self._lock:
+            if size <= self._room:
+                self._room -= size
+                self._kept[number] = pairs
+        return pairs
+
+    def _tree_pairs(self, block: Block) -> Pairs:
+        tweets = window(self._space, block.own, block.around)
+        tree = cKDTree(self._space.take(tweets, axis=1).T, leafsize=12, balanced_tree=False)
+        first, second = np.ascontiguousarray(tree.query_pairs(REACH, p=np.inf, output_type="ndarray").T)
+        time = self.time[tweets]
+        close = np.abs(time.take(first) - time.take(second)) <= self.eps_time
+        close &= _squared_distance(self.points.T.take(tweets, axis=1), first, second) <= self.eps_space**2
+        position = _position_type(tweets)
+        return Pairs(tweets, _owned(tweets, block), first.astype(position), second.astype(position)).where(
+            close
+        )
+
+    def _dense_pairs(self, block: Block) -> Pairs:
+        tweets = window(self._space, block.own, block.around)
+        own = _owned(tweets, block)
+        rows = np.flatnonzero(own)
+        close = np.ones((len(rows), len(tweets)), bool)
+        # In a pile, one look at the extent usually spares a test of every cell.
+        if np.square(np.ptp(self.points[tweets], axis=0)).sum() > self.eps_space**2 / REACH:
+            close &= cdist(self.points[block.own], self.points[tweets], "sqeuclidean") <= self.eps_space**2
+        if np.ptp(self.time[tweets]) > self.eps_time:
+            close &= cdist(self.time[block.own, None], self.time[tweets, None], "cityblock") <= self.eps_time
+        close[:, rows] = np.triu(close[:, rows], 1)
+        if self.text is not None:
+            close = self.text.within(block.own, tweets, self.eps_text, close)
+        position = _position_type(tweets)
+        first = np.repeat(rows.astype(position), np.count_nonzero(close, axis=1))
+        return Pairs(
+            tweets, own, first, np.broadcast_to(np.arange(len(tweets), dtype=position), close.shape)[close]
+        )
+
+
+def _owned(tweets: np.ndarray, block: Block) -> np.ndarray:
+    own = np.zeros(len(tweets), bool)
+    own[np.searchsorted(tweets, block.own)] = True
+    return own
+
+
+def _position_type(tweets: np.ndarray) -> type:
+    return np.uint16 if len(tweets) <= 2**16 else np.int32
+
+
+def _squared_distance(axes: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    total = np.zeros(len(first))
+    for axis in axes:
+        apart = axis.take(first)
+        apart -= axis.take(second)
+        apart *= apart
+        total += apart
+    return total

@@ -1,0 +1,115 @@
+"""The tweets that can take part in events, in metres and in an order that the data alone settles."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+
+from ..arrays import is_first
+from ..errors import TweetAtlasError
+from ..progress import SILENT, Progress
+from ..projection import to_metres
+from ..tweets import Tweets, number_names
+from .result import Loss
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`tweets` are the input's `rows`, sorted by time, then position, author and text.
+
+    Whatever is computed in this order, ties included, is the same however the input was ordered.
+    """
+
+    rows: np.ndarray
+    tweets: Tweets
+    time: np.ndarray
+    points: np.ndarray
+    author: np.ndarray | None
+    input_count: int
+    excluded: list[Loss]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def voice(self) -> np.ndarray:
+        """Authors, or a number of its own for each tweet where the data names none."""
+        return np.arange(len(self), dtype=np.int32) if self.author is None else self.author
+
+    def spread(self, values: np.ndarray, fill: int) -> np.ndarray:
+        """Values of the scene's tweets as one value for each input tweet."""
+        spread = np.full(self.input_count, fill, values.dtype)
+        spread[self.rows] = values
+        return spread
+
+
+def make_scene(tweets: Tweets, eps_space: float, metric_crs: str = "", progress: Progress = SILENT) -> Scene:
+    """Leave out tweets with no position, no time or a place coarser than `eps_space`, and say how many."""
+    if not len(tweets):
+        raise TweetAtlasError("There are no tweets to analyse: the input is empty.")
+    if tweets.time is None:
+        raise TweetAtlasError("Finding events needs the time of each tweet. Name its field in TIME_FIELD.")
+    located = tweets.located
+    timed = located & np.isfinite(tweets.time)
+    usable = timed if tweets.uncertainty is None else timed & ~(tweets.uncertainty > eps_space)
+    excluded = [
+        Loss("have no position", int((~located).sum()), "Only tweets with coordinates can form events."),
+        Loss("have no time", int((located & ~timed).sum()), "Check that TIME_FIELD names the right field."),
+        Loss(
+            f"have only a place coarser than {eps_space:g} m",
+            int((timed & ~usable).sum()),
+            "Raise the distance (EPS_SPACE) to take in larger places.",
+        ),
+    ]
+    for loss in excluded:
+        if loss.tweets:
+            progress.warn(f"Left out of events: {loss.tweets:,} of {len(tweets):,} tweets {loss.condition}.")
+    rows = _canonical_order(tweets, tweets.time, np.flatnonzero(usable), progress.part(0, 0.3))
+    chosen = tweets.take(rows)
+    points = to_metres(chosen.lon, chosen.lat, metric_crs, progress.part(0.3, 0.7))
+    author = _authors(chosen, progress.part(0.7, 1))
+    return Scene(rows, chosen, tweets.time[rows], points, author, len(tweets), excluded)
+
+
+def _canonical_order(tweets: Tweets, time: np.ndarray, rows: np.ndarray, progress: Progress) -> np.ndarray:
+    rows = rows[np.argsort(time[rows])]
+    # Each further key sorts only the tweets that are still tied, which are few.
+    places, new_run = np.arange(len(rows)), is_first(time[rows])
+    for column in (tweets.lon, tweets.lat, tweets.user, tweets.text):
+        progress.check()
+        tied = ~(new_run & np.append(new_run[1:], True))
+        places, new_run = places[tied], new_run[tied]
+        if column is None or not len(places):
+            continue
+        keys = column[rows[places]]
+        if keys.dtype == object:
+            keys = _checksums(keys, progress)
+        order = np.lexsort((keys, np.cumsum(new_run)))
+        rows[places] = rows[places[order]]
+        new_run |= is_first(keys[order])
+    return rows
+
+
+def _checksums(texts: np.ndarray, progress: Progress) -> np.ndarray:
+    """Sort keys for strings that, unlike the strings, sort without holding the GIL."""
+    keys = np.empty(len(texts), np.int64)
+    for rows in progress.chunks(len(texts)):
+        digests = [blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts[rows]]
+        keys[rows] = np.frombuffer(b"".join(digests), "<i8")
+    return keys
+
+
+def _authors(tweets: Tweets, progress: Progress) -> np.ndarray | None:
+    codes, names = (np.empty(0), []) if tweets.user is None else number_names(tweets.user, progress)
+    if not names:
+        if len(tweets):
+            progress.warn("The tweets name no authors, so author diversity is not applied.")
+        return None
+    unnamed = codes < 0
+    if unnamed.any():
+        progress.info(f"{unnamed.sum():,} tweets name no author; each counts as an author of its own.")
+        codes[unnamed] = len(names) + np.arange(unnamed.sum())
+    return codes

@@ -1,0 +1,5 @@
+"""Where the icons, templates and help texts are."""
+
+from pathlib import Path
+
+RESOURCES = Path(__file__).resolve().parent.parent / "resources"

@@ -1,0 +1,199 @@
+"""Whole GeoPackage tables through GDAL, which is far faster than a loop over features."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from osgeo import gdal, ogr
+from qgis.core import Qgis, QgsVectorLayer
+
+from ...core.errors import TweetAtlasError
+from ...core.progress import CHUNK_ROWS, Progress
+from .columns import REAL, TEXT, Column, attributes
+
+_POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table of a GeoPackage. Without a name, it is the first."""
+
+    path: Path
+    name: str | None = None
+
+    def layer_in(self, package: gdal.Dataset) -> ogr.Layer:
+        return package.GetLayerByName(self.name) if self.name else package.GetLayer(0)
+
+
+def table_of(layer: QgsVectorLayer, uri: dict[str, Any]) -> Table | None:
+    if (
+        layer.providerType() != "ogr"
+        or layer.storageType() != "GPKG"
+        or uri.get("layerId")
+        or uri.get("vsiPrefix")
+    ):
+        return None
+    return Table(Path(uri["path"]), uri.get("layerName") or None)
+
+
+def is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
+    """Whether the layer shows just what its file holds."""
+    fields = layer.fields()
+    own_fields = all(fields.fieldOrigin(index) == Qgis.FieldOrigin.Provider for index in range(len(fields)))
+    return own_fields and not (layer.isEditable() or layer.subsetString() or uri.get("geometryType"))
+
+
+@contextmanager
+def opened(path: Path, update: bool = False) -> Iterator[gdal.Dataset]:
+    """An open GeoPackage. GDAL raises errors meanwhile, on this thread only, since plugins share it."""
+    try:
+        with gdal.ExceptionMgr(useExceptions=True), ogr.ExceptionMgr(useExceptions=True):
+            mode = gdal.OF_VECTOR | (gdal.OF_UPDATE if update else 0)
+            with gdal.OpenEx(str(path), mode, allowed_drivers=["GPKG"]) as package:
+                yield package
+    except RuntimeError as error:
+        raise TweetAtlasError(
+            f"{path.name} could not be {'written' if update else 'copied or read'}: {error}"
+        ) from None
+
+
+def table_names(path: Path) -> list[str]:
+    """The user's tables in a file; none if it is not a GeoPackage."""
+    try:
+        with opened(path) as package:
+            names = [package.GetLayer(index).GetName() for index in range(package.GetLayerCount())]
+    except TweetAtlasError:
+        return []
+    return [name for name in names if name != "layer_styles"]
+
+
+def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[np.ndarray]]:
+    """Feature ids, then the named columns as `Rows` describes them, then points if asked for."""
+    with opened(table.path) as package:
+        layer = table.layer_in(package)
+        key, geometry = layer.GetFIDColumn() or "OGC_FID", layer.GetGeometryColumn()
+        ignored = [field.GetName() for field in layer.schema if field.GetName() not in names]
+        layer.SetIgnoredFields(ignored + ([] if points else ["OGR_GEOMETRY"]))
+        for batch in layer.GetArrowStreamAsNumPy([f"MAX_FEATURES_IN_BATCH={CHUNK_ROWS}", "TIMEZONE=UTC"]):
+            columns = [np.array(batch[key]), *(_values(batch[name]) for name in names)]
+            yield [*columns, _points(batch[geometry])] if points else columns
+
+
+def copy_table(source: Table, target: Table, progress: Progress) -> None:
+    """Copy a table into a new file, or over its namesake in an existing one, in one transaction."""
+
+    def report(share: float, *_: object) -> bool:
+        progress.on_share(progress.start + share * (progress.end - progress.start))
+        return not progress.is_cancelled()
+
+    try:
+        with opened(source.path) as package:
+            gdal.VectorTranslate(
+                str(target.path),
+                package,
+                options=[
+                    "-gt",
+                    "unlimited",
+                    "-preserve_fid",
+                    *(["-overwrite"] if target.path.exists() else []),
+                ],
+                format="GPKG",
+                layers=[source.layer_in(package).GetName()],
+                layerName=target.name,
+                callback=report,
+            ).Close()
+    finally:
+        progress.check()
+
+
+def change_fields(
+    table: Table,
+    new_names: dict[str, str | None],
+    ids: np.ndarray,
+    columns: Sequence[Column],
+    progress: Progress,
+) -> None:
+    """Rename fields (None removes one), then add columns whose values follow `ids`."""
+    with opened(table.path, update=True) as package:
+        layer = table.layer_in(package)
+        if layer.GetFeatureCount() != len(ids):
+            raise TweetAtlasError("The input layer changed during the run. Run it again.")
+        for old, new in new_names.items():
+            index = layer.GetLayerDefn().GetFieldIndex(old)
+            if new is None:
+                layer.DeleteField(index)
+            else:
+                layer.AlterFieldDefn(index, ogr.FieldDefn(new), ogr.ALTER_NAME_FLAG)
+        for column in columns:
+            layer.CreateField(
+                ogr.FieldDefn(
+                    column.name, {TEXT: ogr.OFTString, REAL: ogr.OFTReal}.get(column.kind, ogr.OFTInteger)
+                )
+            )
+        name, key = layer.GetName(), layer.GetFIDColumn()
+    _fill(table.path, name, key, ids, columns, progress)
+
+
+def _fill(
+    path: Path, name: str, key: str, ids: np.ndarray, columns: Sequence[Column], progress: Progress
+) -> None:
+    # Only quoted names enter the statement; values are bound.
+    settings = ", ".join(f"{_quoted(column.name)} = ?" for column in columns)
+    statement = " ".join(["UPDATE", _quoted(name), "SET", settings, "WHERE", _quoted(key), "= ?"])
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            # The index's triggers name these functions, but fire only when a geometry or an id changes.
+            for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
+                database.create_function(function, 1, lambda _: None)
+            database.execute("PRAGMA journal_mode = OFF")
+            for rows in progress.chunks(len(ids)):
+                values = [attributes(column.kind, column.values[rows]) for column in columns]
+                database.executemany(statement, zip(*values, ids[rows].tolist(), strict=True))
+            database.commit()
+    except sqlite3.Error as error:
+        raise TweetAtlasError(f"{path.name} could not be written: {error}") from None
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _values(column: np.ndarray) -> np.ndarray:
+    data, missing = np.ma.getdata(column), np.ma.getmaskarray(column)
+    if data.dtype.kind == "M":
+        return np.where(missing, np.nan, (data - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+    values = data.tolist()
+    if data.dtype.kind in "SO":
+        values = [value.decode(errors="replace") if type(value) is bytes else value for value in values]
+    plain = np.fromiter(values, object, len(values))
+    plain[missing] = None
+    return plain
+
+
+def _points(geometries: np.ndarray) -> np.ndarray:
+    blobs = geometries.tolist()
+    present = np.fromiter((type(blob) is bytes for blob in blobs), bool, len(blobs))
+    blobs = list(compress(blobs, present))
+    points = np.full((len(present), 2), np.nan)
+    packed = b"".join(blobs)
+    if set(map(len, blobs)) == {_POINT_WKB.itemsize} and set(packed[:: _POINT_WKB.itemsize]) == {1}:
+        points[present] = np.frombuffer(packed, _POINT_WKB)["xy"]
+    else:
+        centres = shapely.centroid(shapely.from_wkb(blobs, on_invalid="ignore"))
+        points[present] = shapely.bounds(centres)[:, :2]
+    return points
+
+
+def check_unlocked(path: Path) -> None:
+    """Raise if another program, or an edit session, is writing to the file."""
+    with opened(path, update=True) as package:
+        package.ExecuteSQL("BEGIN IMMEDIATE")
+        package.ExecuteSQL("ROLLBACK")

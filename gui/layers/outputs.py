@@ -1,0 +1,250 @@
+"""The outputs of one run: checked at the start, written aside, and put in place together at the end."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsDataSourceUri,
+    QgsFields,
+    QgsGeometry,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from ...core.errors import TweetAtlasError
+from ...core.progress import Progress
+from ...core.projection import WGS84, reproject
+from . import geopackage
+from .columns import Column
+from .copying import copy_features, fields_of_copy, names_in_copy
+from .geopackage import Table
+from .record import store_record
+from .sink import Sink, file_sink
+from .source import BATCH_FEATURES, Source, crs_text
+from .staging import StagedFile
+
+Style = Callable[[QgsVectorLayer], None]
+
+_NAMES_PROVIDER = re.compile(r"[a-z]{2,}:").match
+
+
+class Outputs:
+    """An output that the user skipped is simply not written. `record` is stored with each layer."""
+
+    def __init__(
+        self, algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> None:
+        self.record: dict[str, Any] = {}
+        self._algorithm, self._parameters, self._context = algorithm, parameters, context
+        self._wanted: set[str] = set()
+        self._files: dict[str, StagedFile] = {}
+        self._layer_ids: dict[str, str] = {}
+        self._sinks: list[Sink] = []
+        self._looks: dict[str, tuple[Sequence[Column], Style | None]] = {}
+
+    def reserve(self, inputs: Sequence[Table]) -> None:
+        """Refuse, before any work is done, an output that cannot be written or would replace an input."""
+        taken = [("the input", table) for table in inputs]
+        for definition in self._algorithm.destinationParameterDefinitions():
+            name = definition.name()
+            value = self._parameters.get(name, definition.defaultValue())
+            if not value:
+                continue
+            self._wanted.add(name)
+            target = self._file_target(definition, value)
+            if target is None:
+                continue
+            for owner, other in taken:
+                if _overlap(target, other):
+                    raise TweetAtlasError(
+                        f"{name} would overwrite {owner} ({target.path}). Choose another file."
+                    )
+            taken.append((name, target))
+            self._files[name] = StagedFile(target.path, target.name)
+
+    def wants(self, name: str) -> bool:
+        return name in self._wanted
+
+    def file(self, name: str) -> Path:
+        """Where to write a file output, such as a report."""
+        return self._files[name].draft
+
+    def open(
+        self,
+        name: str,
+        columns: Sequence[Column],
+        wkb_type: Qgis.WkbType = Qgis.WkbType.NoGeometry,
+        crs: QgsCoordinateReferenceSystem | None = None,
+        style: Style | None = None,
+    ) -> Sink:
+        """A wanted layer output to add rows to bit by bit. The columns' values are not used."""
+        fields = QgsFields()
+        for column in columns:
+            fields.append(column.field())
+        self._looks[name] = columns, style
+        return self._sink(name, fields, wkb_type, crs or QgsCoordinateReferenceSystem())
+
+    def write(
+        self,
+        name: str,
+        columns: Sequence[Column],
+        progress: Progress,
+        polygons: Sequence[shapely.Polygon] | None = None,
+        crs: QgsCoordinateReferenceSystem | None = None,
+        style: Style | None = None,
+    ) -> None:
+        """A table, or with `polygons` (in WGS 84) a polygon layer in `crs`."""
+        if not self.wants(name):
+            return
+        wkb_type = Qgis.WkbType.NoGeometry if polygons is None else Qgis.WkbType.Polygon
+        geometries = [] if polygons is None else _geometries(polygons, crs)
+        sink = self.open(name, columns, wkb_type, crs, style)
+        for rows in progress.chunks(len(columns[0].values), BATCH_FEATURES):
+            sink.add([column.values[rows] for column in columns], geometries[rows])
+
+    def copy(
+        self,
+        name: str,
+        source: Source,
+        columns: Sequence[Column],
+        progress: Progress,
+        style: Style | None = None,
+    ) -> None:
+        """Every feature and field of `source`, with `columns` added. Their values follow its rows as read."""
+        if not self.wants(name):
+            return
+        self._looks[name] = columns, style
+        new_names = names_in_copy(source, columns, progress.part(0, 0))
+        staged = self._files.get(name)
+        if source.whole_table is not None and staged is not None and staged.table is not None:
+            draft = Table(staged.draft, staged.table)
+            geopackage.copy_table(source.whole_table, draft, progress.part(0, 0.6))
+            geopackage.change_fields(draft, new_names, source.ids, columns, progress.part(0.6, 1))
+        else:
+            sink = self._sink(name, fields_of_copy(source, new_names, columns), source.wkb_type, source.crs)
+            copy_features(source, new_names, columns, sink, progress)
+
+    def commit(self) -> dict[str, str]:
+        """Put all that was written in place, and return where each output is."""
+        for sink in self._sinks:
+            sink.close()
+        results = dict(self._layer_ids)
+        written = {name: staged for name, staged in self._files.items() if staged.draft.exists()}
+        for name, staged in written.items():
+            staged.commit()
+        for name, staged in written.items():
+            results[name] = staged.uri()
+            self._load_when_done(name, results[name])
+        for name, (columns, style) in self._looks.items():
+            self._dress(name, results[name], columns, style)
+        return results
+
+    def close(self) -> None:
+        for sink in self._sinks:
+            sink.abandon()
+        for staged in self._files.values():
+            staged.discard()
+
+    def _file_target(self, definition: Any, value: Any) -> Table | None:
+        """None for a layer in memory, in a database, or appended to: QGIS writes those itself."""
+        name = definition.name()
+        if not isinstance(definition, QgsProcessingParameterFeatureSink):
+            return Table(
+                Path(self._algorithm.parameterAsFileOutput({name: value}, name, self._context)).absolute()
+            )
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            if value.useRemapping():
+                return None
+            value = value.sink
+        text = self._algorithm.parameterAsOutputLayer({name: value}, name, self._context)
+        if text.startswith("ogr:dbname="):
+            uri = QgsDataSourceUri(text.removeprefix("ogr:"))
+            return (
+                Table(Path(uri.database()).absolute(), uri.table())
+                if uri.database().lower().endswith(".gpkg")
+                else None
+            )
+        if _NAMES_PROVIDER(text):
+            return None
+        file, _, table = text.partition("|layername=")
+        return Table(Path(file if Path(file).suffix else f"{file}.gpkg").absolute(), table or None)
+
+    def _sink(
+        self, name: str, fields: QgsFields, wkb_type: Qgis.WkbType, crs: QgsCoordinateReferenceSystem
+    ) -> Sink:
+        if name in self._files:
+            sink = file_sink(self._files[name].draft, self._files[name].table, fields, wkb_type, crs)
+        else:
+            writer, self._layer_ids[name] = self._algorithm.parameterAsSink(
+                self._parameters, name, self._context, fields, wkb_type, crs
+            )
+            sink = Sink(name, writer, fields)
+        self._sinks.append(sink)
+        return sink
+
+    def _load_when_done(self, name: str, uri: str) -> None:
+        value = self._parameters.get(name)
+        if (
+            name in self._looks
+            and isinstance(value, QgsProcessingOutputLayerDefinition)
+            and value.destinationProject
+        ):
+            title = value.destinationName or self._algorithm.parameterDefinition(name).description()
+            details = QgsProcessingContext.LayerDetails(
+                title, value.destinationProject, name, QgsProcessingUtils.LayerHint.Vector
+            )
+            self._context.addLayerToLoadOnCompletion(uri, details)
+
+    def _dress(self, name: str, uri: str, columns: Sequence[Column], style: Style | None) -> None:
+        """Give a layer its aliases, style and record, and save those with a file."""
+        staged = self._files.get(name)
+        if staged is None:
+            layer = self._context.temporaryLayerStore().mapLayer(uri)
+        else:
+            options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+            options.skipCrsValidation = True
+            layer = QgsVectorLayer(uri, name, "ogr", options)
+        if layer is None or not layer.isValid():
+            return
+        for column in columns:
+            layer.setFieldAlias(layer.fields().lookupField(column.name), column.alias)
+        store_record(layer, {**self.record, "output": name})
+        if style is not None:
+            style(layer)
+        if staged is not None and staged.table is not None:
+            layer.saveStyleToDatabase(staged.table, "Tweet Atlas", True, "")
+        elif staged is not None and layer.isSpatial():
+            layer.saveNamedStyle(str(staged.path.with_suffix(".qml")))
+
+
+def _overlap(first: Table, second: Table) -> bool:
+    both_exist = first.path.exists() and second.path.exists()
+    same_file = (
+        first.path.samefile(second.path) if both_exist else first.path.resolve() == second.path.resolve()
+    )
+    return same_file and not (first.name and second.name and first.name.casefold() != second.name.casefold())
+
+
+def _geometries(polygons: Sequence[shapely.Polygon], crs: QgsCoordinateReferenceSystem) -> list[QgsGeometry]:
+    shapes = np.array(polygons, object)
+    if len(shapes) and crs_text(crs) != WGS84:
+        shapes = shapely.transform(shapes, lambda points: reproject(*points.T, WGS84, crs_text(crs)))
+        # A footprint that the CRS tears apart, at its edge, must still be a valid polygon.
+        torn = ~shapely.is_valid(shapes)
+        shapes[torn] = shapely.convex_hull(shapes[torn])
+    geometries = [QgsGeometry() for _ in shapes]
+    for geometry, wkb in zip(geometries, shapely.to_wkb(shapes), strict=True):
+        geometry.fromWkb(wkb)
+    return geometries

@@ -1,0 +1,58 @@
+"""A layer as `Tweets`, with its fields named by the user or detected."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...core.errors import TweetAtlasError
+from ...core.importing.columns import detect_columns
+from ...core.importing.times import parse_times
+from ...core.progress import Progress
+from ...core.tweets import Tweets
+from .source import Rows, Source
+
+_SAMPLE_ROWS = 200
+
+
+def find_fields(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The field for each role in `chosen` ("text", "time", "user", "id"), detected where its name is ""."""
+    detected = {} if all(chosen.values()) else detect_columns(source.sample(_SAMPLE_ROWS))
+    return {
+        role: source.field(name, f"{role.upper()}_FIELD") if name else detected[role]
+        for role, name in chosen.items()
+        if name or role in detected
+    }
+
+
+def read_tweets(
+    source: Source, fields: Mapping[str, str], progress: Progress, also: Sequence[str] = ()
+) -> tuple[Tweets, Rows]:
+    """The tweets, and the rows that they came from, which hold the fields in `also` too."""
+    of_places = [name for name in ("precision", "uncertainty_m") if name in source.fields.names()]
+    rows = source.read([*fields.values(), *of_places, *also], progress.part(0, 0.9), positions=True)
+    if not len(rows.lon):
+        raise TweetAtlasError(
+            f'The layer "{source.name}" is empty. Check its filter, and whether only selected features are used.'
+        )
+    time = None
+    if "time" in fields:
+        time = rows.columns[fields["time"]]
+        if not source.is_time(fields["time"]):
+            time = parse_times(
+                rows.texts(fields["time"]), column=fields["time"], progress=progress.part(0.9, 1)
+            )
+    text, user = (rows.columns[fields[role]] if role in fields else None for role in ("text", "user"))
+    return Tweets(rows.lon, rows.lat, time, text, user, _uncertainty(rows)), rows
+
+
+def _uncertainty(rows: Rows) -> np.ndarray | None:
+    """From the fields that an import writes. A place of unknown size is too coarse for any distance."""
+    if "precision" not in rows.columns:
+        return None
+    places = np.flatnonzero(rows.columns["precision"] == "place")
+    metres = np.zeros(len(rows.lon))
+    sizes = rows.columns["uncertainty_m"][places] if "uncertainty_m" in rows.columns else [None] * len(places)
+    metres[places] = [np.inf if size in (None, "") else float(size) for size in sizes]
+    return metres

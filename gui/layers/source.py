@@ -1,0 +1,254 @@
+"""A snapshot of an input layer that a background task can read as columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import shapely
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsExpressionContext,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsPointXY,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+    QgsVectorLayerFeatureSource,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QTimeZone, QVariant
+
+from ...core.errors import TweetAtlasError
+from ...core.progress import Progress
+from ...core.projection import WGS84, reproject
+from ...core.tweets import as_texts
+from . import geopackage
+
+BATCH_FEATURES = 5_000
+
+_TIME_TYPES = (QMetaType.Type.QDateTime, QMetaType.Type.QDate)
+# Files may hold times without a zone. Qt would read those in this machine's zone; we read them as UTC.
+_FILE_PROVIDERS = ("ogr", "delimitedtext", "spatialite")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Columns by field name, and WGS 84 positions (NaN for none) where they were asked for.
+
+    A date or date-time field gives float seconds since 1970, NaN for NULL. Any other field gives an
+    object array of its Python values, None for NULL.
+    """
+
+    columns: dict[str, np.ndarray]
+    lon: np.ndarray
+    lat: np.ndarray
+
+    def texts(self, name: str) -> np.ndarray:
+        return as_texts(self.columns[name])
+
+
+class Source:
+    """Make it on the main thread. It honours the layer's selection, filter, joins and unsaved edits,
+    and outlives the layer. Every read gives rows in the order of their feature ids.
+    """
+
+    def __init__(
+        self,
+        layer: QgsVectorLayer,
+        choice: QgsProcessingFeatureSourceDefinition | None = None,
+        expressions: QgsExpressionContext | None = None,
+    ) -> None:
+        self.name, self.crs, self.fields, self.wkb_type = (
+            layer.name(),
+            layer.crs(),
+            layer.fields(),
+            layer.wkbType(),
+        )
+        self.properties = {key: layer.customProperty(key) for key in layer.customPropertyKeys()}
+        self.ids = np.empty(0, np.int64)
+        self._features = QgsVectorLayerFeatureSource(layer)
+        self._request = QgsFeatureRequest()
+        self._expected = max(layer.featureCount(), 1)
+        self._zoneless_is_utc = layer.providerType() in _FILE_PROVIDERS
+        narrowed = choice is not None and self._narrow(layer, choice, expressions)
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        self.path = Path(parts["path"]) if parts.get("path") else None
+        self.table = geopackage.table_of(layer, parts)
+        # GDAL reads a whole table thirty times faster than a loop over features, but sees only the file.
+        self.whole_table = self.table if not narrowed and geopackage.is_as_stored(layer, parts) else None
+
+    @property
+    def has_points(self) -> bool:
+        return QgsWkbTypes.geometryType(self.wkb_type) == Qgis.GeometryType.Point
+
+    def is_time(self, name: str) -> bool:
+        return self.fields.field(name).type() in _TIME_TYPES
+
+    def field(self, name: str, parameter: str) -> str:
+        """The field's name as the layer spells it."""
+        index = self.fields.lookupField(name)
+        if index < 0:
+            raise TweetAtlasError(
+                f'{parameter} names "{name}", but the layer "{self.name}" has no such field. '
+                f"Its fields are: {', '.join(self.fields.names())}."
+            )
+        return self.fields.at(index).name()
+
+    def sample(self, count: int) -> dict[str, list[str]]:
+        """The first values of each field as text, for detecting what the fields hold."""
+        with_attributes = QgsFeatureRequest(self._request).setFlags(Qgis.FeatureRequestFlag.NoGeometry)
+        features = self._features.getFeatures(with_attributes)
+        rows = [feature.attributes() for feature in islice(features, count)]
+        features.close()
+        return {
+            name: [_as_text(row[index]) for row in rows] for index, name in enumerate(self.fields.names())
+        }
+
+    def read(self, names: Sequence[str], progress: Progress, positions: bool = False) -> Rows:
+        names = list(dict.fromkeys(names))
+        positions = positions and self.has_points
+        if self.whole_table is not None:
+            batches = geopackage.read_batches(self.whole_table, names, positions)
+        else:
+            batches = self._read_batches(names, positions)
+        parts, done = [], 0
+        for batch in batches:
+            parts.append(batch)
+            done += len(batch[0])
+            progress.report(0.9 * min(done / self._expected, 1))
+        if not parts:
+            self.ids = np.empty(0, np.int64)
+            return Rows(
+                {name: np.empty(0, float if self.is_time(name) else object) for name in names},
+                *np.empty((2, 0)),
+            )
+        ids, *columns = (np.concatenate(column) for column in zip(*parts, strict=True))
+        if (np.diff(ids) < 0).any():
+            order = np.argsort(ids)
+            ids, columns = ids[order], [column[order] for column in columns]
+        self.ids = ids
+        lon, lat = (
+            self._degrees(columns.pop(), progress.part(0.9, 1))
+            if positions
+            else np.full((2, len(ids)), np.nan)
+        )
+        return Rows(dict(zip(names, columns, strict=True)), lon, lat)
+
+    def shapes(self, progress: Progress) -> np.ndarray:
+        """Each feature's geometry in WGS 84 as a shapely object, None where it has none."""
+        by_id = {}
+        for features in self.batches(QgsFeatureRequest(self._request).setNoAttributes()):
+            progress.check()
+            for feature in features:
+                geometry = feature.geometry()
+                geometry.convertToStraightSegment()
+                by_id[feature.id()] = bytes(geometry.asWkb()) or None
+        shapes = shapely.from_wkb(
+            np.array([by_id[key] for key in sorted(by_id)], object), on_invalid="ignore"
+        )
+        return shapely.transform(shapes, lambda points: reproject(*points.T, self._crs_text(), WGS84))
+
+    def batches(self, request: QgsFeatureRequest | None = None) -> Iterator[list[QgsFeature]]:
+        features = self._features.getFeatures(request or self._request)
+        try:
+            while batch := list(islice(features, BATCH_FEATURES)):
+                yield batch
+        finally:
+            features.close()
+
+    def _narrow(
+        self,
+        layer: QgsVectorLayer,
+        choice: QgsProcessingFeatureSourceDefinition,
+        expressions: QgsExpressionContext | None,
+    ) -> bool:
+        if choice.filterExpression:
+            self._request.setFilterExpression(choice.filterExpression)
+            self._request.setExpressionContext(expressions or layer.createExpressionContext())
+        if choice.selectedFeaturesOnly:
+            chosen = set(layer.selectedFeatureIds())
+            if choice.filterExpression:
+                chosen &= {feature.id() for feature in layer.getFeatures(self._request)}
+            self._request = QgsFeatureRequest().setFilterFids(list(chosen))
+            self._expected = max(len(chosen), 1)
+        self._request.setLimit(choice.featureLimit)
+        return bool(choice.filterExpression or choice.selectedFeaturesOnly or choice.featureLimit >= 0)
+
+    def _read_batches(self, names: list[str], positions: bool) -> Iterator[list[np.ndarray]]:
+        request = QgsFeatureRequest(self._request).setSubsetOfAttributes(names, self.fields)
+        if not positions:
+            request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
+        for features in self.batches(request):
+            columns = [np.fromiter(map(QgsFeature.id, features), np.int64, len(features))]
+            for name in names:
+                index = self.fields.indexOf(name)
+                values = [feature[index] for feature in features]
+                columns.append(self._seconds(values) if self.is_time(name) else _plain(values))
+            if positions:
+                columns.append(_points(features))
+            yield columns
+
+    def _seconds(self, values: list[object]) -> np.ndarray:
+        milliseconds = []
+        for value in values:
+            if isinstance(value, QDate):
+                value = QDateTime(value, QTime(0, 0), QTimeZone.utc())
+            if not (isinstance(value, QDateTime) and value.isValid()):
+                milliseconds.append(np.nan)
+            elif self._zoneless_is_utc and value.timeSpec() == Qt.TimeSpec.LocalTime:
+                milliseconds.append(
+                    QDateTime(value.date(), value.time(), QTimeZone.utc()).toMSecsSinceEpoch()
+                )
+            else:
+                milliseconds.append(value.toMSecsSinceEpoch())
+        return np.array(milliseconds, float) / 1000
+
+    def _crs_text(self) -> str:
+        if not self.crs.isValid():
+            raise TweetAtlasError(
+                f'The layer "{self.name}" has no CRS. Set one in its properties, under Source.'
+            )
+        return crs_text(self.crs)
+
+    def _degrees(self, points: np.ndarray, progress: Progress) -> np.ndarray:
+        if self.crs.isGeographic():
+            # Exporters write (0, 0) for "no position".
+            points[(points == 0).all(axis=1)] = np.nan
+        if self._crs_text() != WGS84:
+            points = reproject(points[:, 0], points[:, 1], self._crs_text(), WGS84, progress)
+        return np.ascontiguousarray(points.T)
+
+
+def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
+    """A CRS as pyproj takes it."""
+    return crs.authid() if crs.authid().startswith("EPSG:") else crs.toWkt(Qgis.CrsWktVariant.Preferred)
+
+
+def _plain(values: list[object]) -> np.ndarray:
+    if QVariant in set(map(type, values)):
+        values = [None if isinstance(value, QVariant) else value for value in values]
+    return np.fromiter(values, object, len(values))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, (QDateTime, QDate)):
+        return value.toString(Qt.DateFormat.ISODate)
+    return "" if value is None or isinstance(value, QVariant) else str(value)
+
+
+def _points(features: list[QgsFeature]) -> np.ndarray:
+    coordinates: list[float] = []
+    for feature in features:
+        geometry = feature.geometry()
+        try:
+            point = geometry.asPoint()
+        except (TypeError, ValueError):
+            point = QgsPointXY(np.nan, np.nan) if geometry.isEmpty() else geometry.centroid().asPoint()
+        coordinates += point.x(), point.y()
+    return np.array(coordinates).reshape(-1, 2)

@@ -1,0 +1,187 @@
+"""What every algorithm shares: help, parameter builders, input snapshots and error reporting."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Any, ClassVar
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingFeedback,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ...core.errors import Cancelled, TweetAtlasError
+from ...core.resources import RESOURCES
+from ...core.settings import Description, Settings
+from ..layers.source import Source
+from .run import Run
+
+POINTS = Qgis.ProcessingSourceType.VectorPoint
+POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+TABLE = Qgis.ProcessingSourceType.Vector
+
+_FIELD_LABELS = {"text": "Text field", "time": "Time field", "user": "Author field", "id": "Tweet id field"}
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """A subclass names itself, adds parameters in `define` and works in `execute`.
+
+    Its help is resources/help/<NAME>.html.
+    """
+
+    NAME: ClassVar[str]
+    TITLE: ClassVar[str]
+    GROUP: ClassVar[str]
+
+    def define(self) -> None:
+        raise NotImplementedError
+
+    def execute(self, run: Run) -> dict[str, Any]:
+        """Do the work on a background thread. Returns the outputs that are neither layers nor files."""
+        raise NotImplementedError
+
+    def add(
+        self, parameter: QgsProcessingParameterDefinition, help: str = "", advanced: bool = False
+    ) -> None:
+        parameter.setHelp(help)
+        if advanced:
+            parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+        self.addParameter(parameter)
+
+    def add_source(
+        self,
+        name: str = "INPUT",
+        label: str = "Tweets",
+        kind: Any = POINTS,
+        optional: bool = False,
+        help: str = "",
+    ) -> None:
+        self.add(QgsProcessingParameterFeatureSource(name, label, [kind], optional=optional), help)
+
+    def add_field(
+        self, name: str, label: str, of: str = "INPUT", optional: bool = True, help: str = ""
+    ) -> None:
+        self.add(
+            QgsProcessingParameterField(name, label, parentLayerParameterName=of, optional=optional), help
+        )
+
+    def add_tweet_fields(self, *roles: str) -> None:
+        """TEXT_FIELD, TIME_FIELD, USER_FIELD and ID_FIELD, for the roles "text", "time", "user" and "id"."""
+        for role in roles:
+            self.add_field(f"{role.upper()}_FIELD", _FIELD_LABELS[role], help="Detected when left empty.")
+
+    def add_settings(self, settings: type[Settings], leave_out: tuple[str, ...] = ()) -> None:
+        for name, default, about in settings.described():
+            if name not in leave_out:
+                self.add(_parameter(name.upper(), default, about), about.help, about.advanced)
+
+    def add_sink(self, name: str, label: str, kind: Any = TABLE, optional: bool = False) -> None:
+        self.add(
+            QgsProcessingParameterFeatureSink(name, label, kind, optional=optional, createByDefault=True)
+        )
+
+    def name(self) -> str:
+        return self.NAME
+
+    def displayName(self) -> str:
+        return self.TITLE
+
+    def group(self) -> str:
+        return self.GROUP
+
+    def groupId(self) -> str:
+        return self.GROUP.lower().replace(" ", "")
+
+    def icon(self) -> QIcon:
+        return QIcon(str(RESOURCES / "icons" / "tweet_atlas.svg"))
+
+    def shortHelpString(self) -> str:
+        return " ".join((RESOURCES / "help" / f"{self.NAME}.html").read_text(encoding="utf-8").split())
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        self.define()
+
+    def prepareAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        # This runs on the main thread, the only place where layers may be touched.
+        self._sources = {
+            definition.name(): self._snapshot(parameters, definition.name(), context)
+            for definition in self.parameterDefinitions()
+            if isinstance(definition, QgsProcessingParameterFeatureSource)
+            and parameters.get(definition.name()) not in (None, "")
+        }
+        return True
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        sources, self._sources = self._sources, {}
+        try:
+            with Run(self, parameters, context, feedback or QgsProcessingFeedback(), sources) as run:
+                results = self.execute(run)
+                run.progress.report(1)
+                return {**results, **run.outputs.commit()}
+        except Cancelled:
+            message = "Cancelled. Nothing was written."
+        except TweetAtlasError as error:
+            message = str(error)
+        except MemoryError:
+            message = "There is not enough memory for this run. Filter the tweets to a shorter time or smaller area."
+        except OSError as error:
+            message = f"A file could not be read or written: {error}"
+        # Raised out here, the exception holds no frames, and so none of the run's memory.
+        raise QgsProcessingException(message)
+
+    def _snapshot(self, parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Source:
+        value = parameters[name]
+        choice = value if isinstance(value, QgsProcessingFeatureSourceDefinition) else None
+        layer = self.parameterAsVectorLayer({name: choice.source if choice else value}, name, context)
+        if layer is None or not layer.isValid():
+            raise QgsProcessingException(self.invalidSourceError(parameters, name))
+        return Source(layer, choice, self.createExpressionContext(parameters, context))
+
+
+def _parameter(name: str, default: Any, about: Description) -> QgsProcessingParameterDefinition:
+    notes = ", ".join(note for note in (about.symbol, about.unit) if note)
+    label = f"{about.label} ({notes})" if notes else about.label
+    if isinstance(default, Enum):
+        choices = list(type(default))
+        return QgsProcessingParameterEnum(
+            name, label, [c.value for c in choices], False, choices.index(default)
+        )
+    if isinstance(default, bool):
+        return QgsProcessingParameterBoolean(name, label, default)
+    if name.endswith("_CRS"):
+        return QgsProcessingParameterCrs(name, label, optional=True)
+    if isinstance(default, str):
+        return QgsProcessingParameterString(name, label, default or None, optional=True)
+    kinds = Qgis.ProcessingNumberParameterType
+    number = QgsProcessingParameterNumber(
+        name, label, kinds.Integer if isinstance(default, int) else kinds.Double, default
+    )
+    if about.minimum is not None:
+        number.setMinimum(about.minimum)
+    if about.maximum is not None:
+        number.setMaximum(about.maximum)
+    return number

@@ -1,0 +1,37 @@
+"""The Processing provider."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ...core import VERSION
+from ...core.resources import RESOURCES
+from .base import Algorithm
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "tweetatlas"
+
+    def name(self) -> str:
+        return "Tweet Atlas"
+
+    def versionInfo(self) -> str:
+        return VERSION
+
+    def icon(self) -> QIcon:
+        return QIcon(str(RESOURCES / "icons" / "tweet_atlas.svg"))
+
+    def loadAlgorithms(self) -> None:
+        """Every class in this folder that has a NAME is an algorithm."""
+        for found in iter_modules([str(Path(__file__).parent)]):
+            module = import_module(f".{found.name}", __package__)
+            for item in vars(module).values():
+                is_own_class = isinstance(item, type) and item.__module__ == module.__name__
+                if is_own_class and issubclass(item, Algorithm) and "NAME" in vars(item):
+                    self.addAlgorithm(item())
