@@ -142,7 +142,7 @@ class Outputs:
             sink.close()
         results = dict(self._layer_ids)
         written = {name: staged for name, staged in self._files.items() if staged.draft.exists()}
-        for name, staged in written.items():
+        for staged in written.values():
             staged.commit()
         for name, staged in written.items():
             results[name] = staged.uri()
