@@ -1,0 +1,91 @@
+"""The paper's text model: a hierarchical Dirichlet process, trained on pools and applied to single tweets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count, pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..extras import require
+from ..progress import Progress
+from .jensen_shannon import JensenShannon
+from .pooling import pool_by_hashtag, pool_by_keyword
+from .words import Kind, Words
+
+TOPICS = 150
+LARGEST_VOCABULARY = 30_000
+
+# With gensim's default of one slow pass, the model barely leaves its random start.
+_SCHEDULE = {"max_chunks": 60, "chunksize": 256, "kappa": 0.6, "tau": 1.0}
+
+
+class HdpTopics:
+    """Pools by hashtag, or by the top `keywords` if that is given. Tweets are inferred when first needed."""
+
+    def __init__(self, words: Words, keywords: int | None, seed: int, progress: Progress) -> None:
+        counts = words.only(Kind.WORD, Kind.HASHTAG).counts()
+        frequency = np.bincount(counts.indices, counts.data, counts.shape[1])
+        commonest = np.argsort(-frequency, kind="stable")[
+            : min(LARGEST_VOCABULARY, np.count_nonzero(frequency))
+        ]
+        self._counts = counts[:, np.sort(commonest)]
+        self._topics = np.empty((0, TOPICS), np.float32)
+        self._row_of = np.full(len(words), -1, np.int32)
+        if self._counts.nnz:
+            pools = (
+                pool_by_keyword(self._counts, keywords) if keywords else pool_by_hashtag(words, self._counts)
+            )
+            progress.info(f"Training the HDP on {pools.shape[0]:,} pools and {pools.shape[1]:,} words.")
+            self._model = _train(pools, seed, progress)
+
+    def distances(self, needed: np.ndarray, progress: Progress) -> JensenShannon:
+        """Distances that hold between the `needed` tweets."""
+        new = needed[(self._row_of[needed] < 0) & (np.diff(self._counts.indptr)[needed] > 0)]
+        known = len(self._topics)
+        topics = np.empty((known + len(new), TOPICS), np.float32)
+        topics[:known] = self._topics
+        for rows in progress.chunks(len(new), 100):
+            weights = self._model.inference(_bags(self._counts[new[rows]]))
+            topics[known:][rows] = weights / weights.sum(axis=1, keepdims=True)
+        self._topics, self._row_of[new] = topics, known + np.arange(len(new))
+        return JensenShannon(self._topics, self._row_of.copy())
+
+
+def _train(pools: sparse.csr_matrix, seed: int, progress: Progress) -> Any:
+    require("gensim")
+    from gensim.models import HdpModel
+
+    pool_count, chunks, chunk_size = pools.shape[0], _SCHEDULE["max_chunks"], _SCHEDULE["chunksize"]
+    steps, step = chunks * pool_count / np.ceil(pool_count / chunk_size), count()
+
+    class ReportingHdp(HdpModel):
+        # gensim has no callback, and takes a whole chunk from its corpus at a time.
+        def doc_e_step(self, *arguments: Any) -> float:
+            progress.report(min(next(step) / steps, 1))
+            return super().doc_e_step(*arguments)
+
+        def print_topics(self, *_: Any) -> None:
+            """gensim would sort every topic's words, only to log them."""
+
+    shuffled = pools[np.random.default_rng(seed).permutation(pool_count)]
+    names = dict.fromkeys(range(pools.shape[1]), "")
+    return ReportingHdp(_Corpus(shuffled), names, T=TOPICS, random_state=seed, **_SCHEDULE)
+
+
+class _Corpus:
+    def __init__(self, counts: sparse.csr_matrix) -> None:
+        self._counts = counts
+
+    def __len__(self) -> int:
+        return self._counts.shape[0]
+
+    def __iter__(self) -> Iterator[list[tuple[int, float]]]:
+        return _bags(self._counts)
+
+
+def _bags(counts: sparse.csr_matrix) -> Iterator[list[tuple[int, float]]]:
+    for start, end in pairwise(counts.indptr):
+        yield list(zip(counts.indices[start:end].tolist(), counts.data[start:end].tolist(), strict=True))

@@ -1,0 +1,30 @@
+"""Tweets pooled into longer documents, since a topic model learns little from single tweets."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import sparse
+
+from .words import Kind, Words
+
+
+def pool_by_hashtag(words: Words, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The rows of `counts` summed for each hashtag that the tweets of `words` carry."""
+    return _pool(words.only(Kind.HASHTAG).counts(), counts)
+
+
+def pool_by_keyword(counts: sparse.csr_matrix, keywords: int) -> sparse.csr_matrix:
+    """The rows of `counts` summed for each of the words with the highest TF-IDF over all tweets."""
+    frequency = np.bincount(counts.indices, counts.data, counts.shape[1])
+    tweets_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    tf_idf = frequency * np.log(counts.shape[0] / np.maximum(tweets_with, 1))
+    return _pool(counts[:, np.argsort(-tf_idf, kind="stable")[:keywords]], counts)
+
+
+def _pool(matches: sparse.csr_matrix, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """A tweet goes into every pool that it matches; those that match none form one more pool."""
+    unmatched = sparse.csr_matrix((np.diff(matches.indptr) == 0)[:, None])
+    membership = sparse.hstack([matches > 0, unmatched], format="csr", dtype=counts.dtype)
+    pools = membership.T.tocsr() @ counts
+    pools.sort_indices()
+    return pools[np.diff(pools.indptr) > 0]
