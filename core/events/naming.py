@@ -1,0 +1,186 @@
+"""The words that set each cluster apart, as people wrote them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import count_distinct, is_first, starts_of
+from ..progress import Progress
+from ..text.words import CONTENT, Kind, Words, normalise, split_words
+from .scene import Scene
+from .tallies import rank_in_run
+
+# A few clusters are read at length; of very many, each is read briefly.
+TWEETS_READ = 3000
+FEWEST_READ, MOST_READ = 10, 200
+BACKGROUND_TWEETS = 1000
+
+CANDIDATES = 10
+KEYWORDS = 6
+LABEL_TERMS, LABEL_LETTERS = 3, 36
+# A word grows into a phrase while this share of its authors go on in the same way.
+PHRASE_SHARE = 0.6
+PHRASE_REACH = 6
+PHRASE_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Name:
+    label: str = ""
+    keywords: tuple[str, ...] = ()
+    example: str = ""
+
+
+def name_clusters(
+    scene: Scene, label: np.ndarray, count: int, words: Words | None, progress: Progress
+) -> list[Name]:
+    """A name for each cluster, from a sample of its tweets against a sample of all others."""
+    if scene.tweets.text is None:
+        return [Name()] * count
+    rows = _sample(scene, label, count)
+    texts = scene.tweets.text[rows]
+    read = split_words(texts, progress.part(0, 0.5)) if words is None else words.take(rows)
+    group = np.where(label[rows] >= 0, label[rows], count)
+    names: list[Name] = []
+    usage = _Usage(read, group, scene.voice[rows])
+    for clusters in progress.part(0.5, 1).chunks(count, 2000):
+        first, last = np.searchsorted(group, [clusters.start, clusters.stop])
+        names += _name_some(usage, np.arange(first, last), texts)
+    return names
+
+
+def _sample(scene: Scene, label: np.ndarray, count: int) -> np.ndarray:
+    """Rows by cluster, spread over its authors and its time; then rows of no cluster."""
+    members, others = np.flatnonzero(label >= 0), np.flatnonzero(label < 0)
+    speaker = label[members].astype(np.int64) << 32 | scene.voice[members]
+    order = np.argsort(speaker, kind="stable")
+    members, turn = members[order], np.minimum(rank_in_run(speaker[order]), 255)
+    scattered = members * 40_503 & 0xFFFF
+    members = members[
+        np.argsort(label[members].astype(np.int64) << 24 | turn << 16 | scattered, kind="stable")
+    ]
+    each = np.clip(TWEETS_READ // count, FEWEST_READ, MOST_READ)
+    step = max(1, len(others) // BACKGROUND_TWEETS)
+    return np.append(members[rank_in_run(label[members]) < each], others[::step])
+
+
+class _Usage:
+    """The sample's tokens, and how many speakers (an author within a cluster) use each word."""
+
+    def __init__(self, words: Words, group: np.ndarray, voice: np.ndarray) -> None:
+        self.words, self.group = words, group
+        speakers, self.speaker = np.unique(group.astype(np.int64) << 32 | voice, return_inverse=True)
+        self.speakers = np.bincount(speakers >> 32)
+        self.users = count_distinct(
+            words.word_of_spelling[words.tokens], self.speaker[words.text_of_token], len(words.vocabulary)
+        )
+
+
+def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Name]:
+    """Names for the clusters that these texts of the sample belong to."""
+    words = usage.words.take(sample)
+    text, spelling = words.text_of_token, words.tokens
+    word, kind = words.word_of_spelling[spelling], words.kind_of_spelling[spelling]
+    group = usage.group[sample]
+    cluster, speaker = group[text].astype(np.int64), usage.speaker[sample][text]
+
+    term, authors = _support(cluster << 32 | word, speaker)
+    inside = usage.speakers[cluster]
+    elsewhere = (usage.users[word] - authors + 1) / (usage.speakers.sum() - inside + BACKGROUND_TWEETS / 10)
+    lift = np.log(authors / inside / elsewhere)
+    # One author's word says little about a cluster. A hashtag is the name that people chose for it.
+    weight = (authors - 0.75) * np.maximum(lift, 0.01) * np.isin(kind, CONTENT)
+    merit = weight * np.select([kind == Kind.HASHTAG, kind == Kind.EMOJI], [1.5, 0.3], 1)
+
+    plain = np.isin(kind, (Kind.WORD, Kind.NUMBER))
+    joins = np.flatnonzero(plain[:-1] & plain[1:] & (text[:-1] == text[1:]))
+    # Authors who go on from each token to the next. The spare last cell also ends a phrase at token 0.
+    onward = np.zeros(len(word) + 1, int)
+    onward[joins] = _support(term[joins] << 32 | term[joins + 1], speaker[joins])[1]
+
+    written = _support(cluster << 32 | spelling, speaker)[1]
+    order = np.lexsort((-onward[:-1] - np.roll(onward, 1)[:-1], -written * (merit > 0), term))
+    seeds = order[is_first(term[order])]
+    seeds = np.sort(seeds[merit[seeds] > 0])
+    seeds = seeds[np.lexsort((-merit[seeds], cluster[seeds]))]
+    seeds = seeds[rank_in_run(cluster[seeds]) < CANDIDATES]
+    first, last = (_grow(seeds, step, onward, authors, lift) for step in (-1, 1))
+
+    once = np.unique(text.astype(np.int64) << 32 | term, return_index=True)[1]
+    typical = np.bincount(text[once], weight[once], len(sample)) / np.sqrt(np.diff(words.starts) + 10)
+    examples = np.lexsort((-typical, group))
+    examples = texts[sample[examples[is_first(group[examples])]]]
+
+    tokens = [words.spellings[number] for number in spelling.tolist()]
+    phrases = [
+        tokens[seed] if start == end else _phrase(tokens[start : end + 1], seed - start, source)
+        for seed, start, end, source in zip(
+            seeds.tolist(), first.tolist(), last.tolist(), texts[sample[text[seeds]]], strict=True
+        )
+    ]
+    candidates = list(zip(phrases, merit[seeds].tolist(), authors[seeds].tolist(), strict=True))
+    bounds = starts_of(np.bincount(cluster[seeds] - group[0], minlength=len(examples))).tolist()
+    return [
+        _choose(candidates[start:end], example)
+        for (start, end), example in zip(pairwise(bounds), examples, strict=True)
+    ]
+
+
+def _support(keys: np.ndarray, speaker: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each item: the number of its key, and how many speakers have that key."""
+    known, number = np.unique(keys, return_inverse=True)
+    return number, count_distinct(number, speaker, len(known))[number]
+
+
+def _grow(
+    seeds: np.ndarray, step: int, onward: np.ndarray, authors: np.ndarray, lift: np.ndarray
+) -> np.ndarray:
+    """Where each seed's phrase ends in one direction. It may pass a common word, but not end on one."""
+    needed = np.maximum(2, PHRASE_SHARE * authors[seeds])
+    reached, end = seeds.copy(), seeds
+    for _ in range(PHRASE_REACH):
+        reached += step * (onward[reached + min(step, 0)] >= needed)
+        end = np.where(lift[reached] >= 0.6 * lift[seeds], reached, end)
+    return end
+
+
+def _phrase(tokens: list[str], seed: int, source: str) -> str:
+    """Tokens as one phrase, with the character pairs of unspaced scripts joined up again."""
+    pieces, seed_piece = tokens[:1], 0
+    for place, (before, token) in enumerate(pairwise(tokens), 1):
+        shared = 0 if token.isascii() else _overlap(before, token)
+        if shared and before + token[shared:] in source:
+            pieces[-1] += token[shared:]
+        else:
+            pieces.append(token)
+        if place == seed:
+            seed_piece = len(pieces) - 1
+    start = max(0, min(seed_piece - 1, len(pieces) - PHRASE_WORDS))
+    return " ".join(pieces[start : start + PHRASE_WORDS])
+
+
+def _overlap(before: str, token: str) -> int:
+    return next((size for size in range(len(token) - 1, 0, -1) if before.endswith(token[:size])), 0)
+
+
+def _choose(candidates: list[tuple[str, float, int]], example: str) -> Name:
+    """Keywords without near-repeats, and a label of the strongest."""
+    keywords: list[str] = []
+    keys: list[str] = []
+    label: list[str] = []
+    for phrase, merit, authors in candidates:
+        key = normalise(phrase).replace(" ", "")
+        if any(key in other or other in key or key[:5] == other[:5] for other in keys):
+            continue
+        keys.append(key)
+        keywords.append(phrase)
+        strong = merit >= candidates[0][1] / 3 and authors >= min(2, candidates[0][2])
+        fits = len(label) < LABEL_TERMS and sum(map(len, label)) + len(phrase) <= LABEL_LETTERS
+        if not label or (strong and fits and phrase[-1].isalnum()):
+            label.append(phrase)
+        if len(keywords) == KEYWORDS:
+            break
+    return Name(", ".join(label), tuple(keywords), example)
