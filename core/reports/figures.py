@@ -1,0 +1,85 @@
+"""The one style of every plot. Figures are made without pyplot, whose global state threads cannot share."""
+
+from __future__ import annotations
+
+from io import BytesIO
+from threading import Lock
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and which show on light and dark.
+COLOURS = ("#2b83c6", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8c8c8c", "#b5a300")
+
+# matplotlib's caches are not made for two drawings at once.
+_drawing = Lock()
+
+
+def new_figure(width: float = 8.6, height: float = 3.8) -> Figure:
+    """An empty figure, sized in inches. Give it panels with `add_axes`."""
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def add_axes(figure: Figure, x_label: str, y_label: str, title: str = "", place: int = 111) -> Axes:
+    """A panel in the shared style. `place` is matplotlib's rows, columns and position, such as 121."""
+    axes = figure.add_subplot(place)
+    axes.set_prop_cycle(color=COLOURS)
+    axes.set_xlabel(plain(x_label), fontsize=9.5)
+    axes.set_ylabel(plain(y_label), fontsize=9.5)
+    axes.set_title(plain(title), loc="left", fontsize=10.5, fontweight="bold")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=9)
+    axes.grid(color="#888888", alpha=0.2, linewidth=0.8)
+    axes.set_axisbelow(True)
+    return axes
+
+
+def add_legend(figure: Figure, title: str = "") -> None:
+    """The key of the first panel's labelled lines, to the right of all panels, where it hides nothing."""
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(
+        handles,
+        [plain(label) for label in labels],
+        title=plain(title) or None,
+        loc="outside right upper",
+        frameon=False,
+        fontsize=9,
+        title_fontsize=9,
+        alignment="left",
+    )
+
+
+def plain(text: str) -> str:
+    """Text that matplotlib will not read as a formula."""
+    return text.replace("$", r"\$")
+
+
+def plain_ticks(axis: Axis) -> None:
+    """Numbers such as 10,000 and 0.01, also on a logarithmic axis, whose own labels are formulas."""
+    axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
+    axis.set_minor_formatter("")
+
+
+def recolour(figure: Figure, paper: str, ink: str) -> None:
+    """Give a finished figure the colours of a window."""
+    from matplotlib.text import Text
+
+    figure.set_facecolor(paper)
+    for axes in figure.axes:
+        axes.set_facecolor(paper)
+        axes.tick_params(which="both", colors=ink)
+        axes.spines[:].set_color(ink)
+    for text in figure.findobj(Text):
+        text.set_color(ink)
+
+
+def as_png(figure: Figure) -> bytes:
+    image = BytesIO()
+    with _drawing:
+        figure.savefig(image, format="png", dpi=180, metadata={"Software": None})
+    return image.getvalue()

@@ -1,0 +1,192 @@
+"""How well found events match tagged ones: F-measure, purity, BCubed and event precision.
+
+Found events are given as one id for each tweet, 0 for none. Noise is not a cluster, and a found event
+counts whole, with its untagged tweets. One that holds no tagged tweet is not judged, since it may be
+a real event that nobody tagged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import is_first
+from ..errors import TweetAtlasError
+from ..progress import SILENT, Progress
+from ..tweets import as_texts, number_names
+
+NOT_EVENT = "not_event"
+
+
+@dataclass(frozen=True)
+class Match:
+    """A tagged event and the found event with the best F1 for it, whose `event_id` is 0 if there is none."""
+
+    name: str
+    tweets: int
+    event_id: int
+    found_tweets: int
+    shared: int
+    pieces: int
+    in_noise: int
+
+    @property
+    def precision(self) -> float:
+        return self.shared / max(self.found_tweets, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.shared / self.tweets
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.shared / (self.tweets + self.found_tweets)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`events` counts the found events, and `events_judged` those that hold a tagged tweet."""
+
+    f_measure: float
+    purity: float
+    inverse_purity: float
+    bcubed_precision: float
+    bcubed_recall: float
+    events: int
+    events_judged: int
+    matches: list[Match]
+
+    @property
+    def bcubed_f(self) -> float:
+        total = self.bcubed_precision + self.bcubed_recall
+        return 2 * self.bcubed_precision * self.bcubed_recall / total if total else 0.0
+
+
+@dataclass(frozen=True)
+class _Overlaps:
+    """One entry for each tagged and found event that share tweets; each tagged event's best comes first."""
+
+    tag: np.ndarray
+    event_id: np.ndarray
+    shared: np.ndarray
+    found_tweets: np.ndarray
+    f1: np.ndarray
+
+
+class Truth:
+    """The tagged event of each tweet, by name; None, NaN and blank text mean untagged.
+
+    `names` are sorted, with their `sizes`. `rows` are the tagged tweets, `tag` their positions in `names`.
+
+    >>> Truth(["gig", "gig", "gig", "", "fire"]).f_measure([1, 1, 0, 1, 0])
+    0.5
+    """
+
+    def __init__(self, tags: Sequence[Any] | np.ndarray, progress: Progress = SILENT) -> None:
+        codes, spellings = number_names(as_texts(tags), progress)
+        self.names = sorted({spelling.strip() for spelling in spellings} - {""})
+        if not self.names:
+            raise TweetAtlasError(
+                "No tweet is tagged with an event. Fill the truth field with an event's name for its "
+                "tweets, and leave it empty for the rest."
+            )
+        position = {name: number for number, name in enumerate(self.names)}
+        codes = np.array([position.get(spelling.strip(), -1) for spelling in [*spellings, ""]])[codes]
+        self.count = len(codes)
+        self.rows = np.flatnonzero(codes >= 0)
+        self.tag = codes[self.rows]
+        self.sizes = np.bincount(self.tag)
+
+    def best_f1(self, event_id: Sequence[int] | np.ndarray) -> np.ndarray:
+        """For each of `names`, its best F1 over the found events."""
+        overlaps, best = self._overlaps(np.asarray(event_id)), np.zeros(len(self.names))
+        np.maximum.at(best, overlaps.tag, overlaps.f1)
+        return best
+
+    def f_measure(self, event_id: Sequence[int] | np.ndarray) -> float:
+        """The best F1 of each tagged event, averaged with its size as weight."""
+        return float(np.average(self.best_f1(event_id), weights=self.sizes))
+
+    def evaluate(self, event_id: Sequence[int] | np.ndarray) -> Evaluation:
+        event_id = np.asarray(event_id)
+        overlaps = self._overlaps(event_id)
+        shared, found_tweets = overlaps.shared, overlaps.found_tweets
+        order = np.lexsort((-shared, overlaps.event_id))
+        commonest_tag = order[is_first(overlaps.event_id[order])]
+        largest_piece = np.zeros(len(self.names), int)
+        np.maximum.at(largest_piece, overlaps.tag, shared)
+        return Evaluation(
+            f_measure=self.f_measure(event_id),
+            purity=float(shared[commonest_tag].sum() / max(found_tweets[commonest_tag].sum(), 1)),
+            inverse_purity=float(largest_piece.sum() / len(self.rows)),
+            bcubed_precision=float((shared**2 / found_tweets).sum() / max(shared.sum(), 1)),
+            bcubed_recall=float((shared**2 / self.sizes[overlaps.tag]).sum() / len(self.rows)),
+            events=count_events(event_id),
+            events_judged=len(commonest_tag),
+            matches=self._matches(overlaps),
+        )
+
+    def _overlaps(self, event_id: np.ndarray) -> _Overlaps:
+        if len(event_id) != self.count:
+            raise TweetAtlasError(f"There are {len(event_id):,} event ids for {self.count:,} tweets.")
+        ids, sizes = np.unique(event_id[event_id > 0], return_counts=True)
+        found = event_id[self.rows] > 0
+        number = np.searchsorted(ids, event_id[self.rows[found]])
+        cells, shared = np.unique(self.tag[found] * len(ids) + number, return_counts=True)
+        tag, number = np.divmod(cells, max(len(ids), 1))
+        f1 = 2 * shared / (self.sizes[tag] + sizes[number])
+        order = np.lexsort((number, -f1, tag))
+        return _Overlaps(*(column[order] for column in (tag, ids[number], shared, sizes[number], f1)))
+
+    def _matches(self, overlaps: _Overlaps) -> list[Match]:
+        """Largest tagged event first."""
+        count, first = len(self.names), is_first(overlaps.tag)
+        best = np.zeros((3, count), np.int64)
+        best[:, overlaps.tag[first]] = (
+            overlaps.event_id[first],
+            overlaps.found_tweets[first],
+            overlaps.shared[first],
+        )
+        pieces = np.bincount(overlaps.tag, minlength=count)
+        in_noise = self.sizes - np.bincount(overlaps.tag, overlaps.shared, count).astype(int)
+        numbers = np.vstack([self.sizes, best, pieces, in_noise]).T.tolist()
+        matches = [Match(name, *row) for name, row in zip(self.names, numbers, strict=True)]
+        return sorted(matches, key=lambda match: -match.tweets)
+
+
+def count_events(event_id: np.ndarray) -> int:
+    return int(is_first(np.sort(event_id[event_id > 0])).sum())
+
+
+@dataclass(frozen=True)
+class EventPrecision:
+    real: int
+    judged: int
+
+    @property
+    def share(self) -> float:
+        """NaN where no event could be judged."""
+        return self.real / self.judged if self.judged else float("nan")
+
+
+def event_precision(
+    verdicts: Sequence[Any] | np.ndarray, event_id: Sequence[int] | np.ndarray
+) -> EventPrecision:
+    """Of the found events in which at least half of the tweets have a verdict, those that are real.
+
+    An event is real when more than half of its verdicts are anything but "not_event".
+
+    >>> event_precision(["sport", "", "not_event", "not_event", ""], [1, 1, 2, 2, 3])
+    EventPrecision(real=1, judged=2)
+    """
+    event_id = np.asarray(event_id)
+    codes, spellings = number_names(as_texts(verdicts)[event_id > 0])
+    words = ["_".join(spelling.casefold().replace("-", " ").split()) for spelling in [*spellings, ""]]
+    _, number = np.unique(event_id[event_id > 0], return_inverse=True)
+    given = np.bincount(number, np.array([word != "" for word in words])[codes])
+    against = np.bincount(number, np.array([word == NOT_EVENT for word in words])[codes])
+    judged = 2 * given >= np.bincount(number)
+    return EventPrecision(int((judged & (2 * against < given)).sum()), int(judged.sum()))

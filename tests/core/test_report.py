@@ -1,0 +1,38 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+from tweet_atlas.core.reports.figures import add_axes, add_legend, as_png, new_figure, plain_ticks
+from tweet_atlas.core.reports.report import Headline, Plot, Report, Section, Table
+
+MARKUP = r"<script>$\oops{$ & {{ 7 * 7 }}"
+
+
+def figure():
+    drawn = new_figure(3, 2)
+    axes = add_axes(drawn, MARKUP, "y", MARKUP)
+    axes.semilogy([1, 1000], label=MARKUP)
+    plain_ticks(axes.yaxis)
+    add_legend(drawn)
+    drawn.set_layout_engine("none")
+    return drawn
+
+
+def test_text_stays_text_and_the_page_needs_nothing_else():
+    blocks = [MARKUP, Table([MARKUP, "n"], [[MARKUP, 1234], [None, 0.5]]), Plot(figure(), MARKUP)]
+    page = Report(
+        MARKUP,
+        MARKUP,
+        [Headline(MARKUP, MARKUP, MARKUP)],
+        [Section(MARKUP, blocks)],
+        {MARKUP: MARKUP},
+        [MARKUP],
+    ).html()
+    assert "<script" not in page
+    assert page.count("&lt;script&gt;") == page.count("{{ 7 * 7 }}") == 15
+    assert [link[:15] for link in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:image/png;"]
+    assert '<td class="number">1,234</td>' in page and '<td class="number">0.500</td>' in page
+
+
+def test_figures_drawn_on_several_threads_are_the_same():
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(lambda _: as_png(figure()), range(3)))) == 1
