@@ -1,0 +1,186 @@
+"""How imported tweets, tweets by event, events and landmarks look, and how they play back in time."""
+
+from __future__ import annotations
+
+from qgis.core import (
+    Qgis,
+    QgsCategorizedSymbolRenderer,
+    QgsCentroidFillSymbolLayer,
+    QgsExpression,
+    QgsFeatureRequest,
+    QgsFillSymbol,
+    QgsMarkerSymbol,
+    QgsPalLayerSettings,
+    QgsProperty,
+    QgsRendererCategory,
+    QgsSimpleLineCallout,
+    QgsSingleSymbolRenderer,
+    QgsSymbolLayer,
+    QgsTextFormat,
+    QgsUnitTypes,
+    QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS, LANDMARK_COLOUR, NOISE_COLOUR
+from .tips import tip, tweet_field, tweet_tip
+
+_COLOURS = ", ".join(map(QgsExpression.quotedString, EVENT_COLOURS))
+EVENT_COLOUR = f'array({_COLOURS})[("event_id" - 1) % {len(EVENT_COLOURS)}]'
+
+_FILL, _STROKE = QgsSymbolLayer.Property.FillColor, QgsSymbolLayer.Property.StrokeColor
+_LABELS_IN_VIEW = 25
+
+
+def style_imported(layer: QgsVectorLayer) -> None:
+    if layer.isSpatial():
+        layer.setRenderer(QgsSingleSymbolRenderer(_dot(ACCENT_COLOUR, 1.2, 130)))
+    layer.setMapTipTemplate(tweet_tip(layer))
+    play_tweets(layer)
+
+
+def style_tweets(layer: QgsVectorLayer) -> None:
+    # One symbol with a computed colour serves any number of events.
+    in_event = _dot(EVENT_COLOURS[0], 1.7)
+    in_event.symbolLayer(0).setDataDefinedProperty(_FILL, QgsProperty.fromExpression(EVENT_COLOUR))
+    categories = [
+        (["core", "border"], in_event, "In an event"),
+        ("landmark", _dot(LANDMARK_COLOUR, 1.5, 150, "diamond"), "At a landmark"),
+        (["noise", "excluded"], _dot(NOISE_COLOUR, 0.9, 70), "Other tweets"),
+    ]
+    for level, (_, symbol, _) in enumerate(reversed(categories)):
+        symbol.symbolLayer(0).setRenderingPass(level)
+    renderer = QgsCategorizedSymbolRenderer("role", [QgsRendererCategory(*entry) for entry in categories])
+    renderer.setUsingSymbolLevels(True)
+    layer.setRenderer(renderer)
+    layer.setMapTipTemplate(tweet_tip(layer, """'Event ' || "event_id" """))
+    play_tweets(layer)
+
+
+def style_events(layer: QgsVectorLayer) -> None:
+    # A ring keeps an event visible at any scale. Rings shrink with rank, so those of one venue nest.
+    ring = _dot(EVENT_COLOURS[0], 4)
+    ring.setDataDefinedSize(QgsProperty.fromExpression('2 + 5.5 / "event_id" ^ 0.4'))
+    symbol = _footprint(EVENT_COLOURS[0], ring)
+    for part, alpha in ((symbol.symbolLayer(0), 28), (ring.symbolLayer(0), 70)):
+        fill = f"set_color_part({EVENT_COLOUR}, 'alpha', {alpha})"
+        part.setDataDefinedProperty(_FILL, QgsProperty.fromExpression(fill))
+        part.setDataDefinedProperty(_STROKE, QgsProperty.fromExpression(EVENT_COLOUR))
+    labels = _labels(layer, "event_id", """concat("event_id", '  ', "label")""", priority=10)
+    colour = QgsProperty.fromExpression(f"darker({EVENT_COLOUR}, 135)")
+    labels.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Color, colour)
+    _dress(layer, "event_id", symbol, labels)
+
+
+def style_landmarks(layer: QgsVectorLayer) -> None:
+    symbol = _footprint(LANDMARK_COLOUR, _dot(LANDMARK_COLOUR, 2.8, 70, "diamond"))
+    labels = _labels(layer, "landmark_id", '"label"', priority=2)
+    text = labels.format()
+    text.setSize(8)
+    text.setForcedBold(False)
+    text.setForcedItalic(True)
+    labels.setFormat(text)
+    _dress(layer, "landmark_id", symbol, labels)
+
+
+def play_tweets(layer: QgsVectorLayer) -> None:
+    """Let the Temporal Controller show each tweet at its time, be that a date-time, text or epoch number."""
+    name = tweet_field(layer, "time")
+    if name is None:
+        return
+    timing = layer.temporalProperties()
+    if layer.fields().field(name).isDateOrTime():
+        timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
+        timing.setStartField(name)
+    else:
+        value = QgsExpression.quotedColumnRef(name)
+        epoch = f"datetime_from_epoch(to_real({value}) * if(to_real({value}) > 1e11, 1, 1000))"
+        twitter = f"to_datetime({value}, 'ddd MMM dd HH:mm:ss +0000 yyyy', 'en')"
+        moment = f"try({epoch}, try(to_datetime({value}), try({twitter})))"
+        timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromExpressions)
+        timing.setStartExpression(moment)
+        timing.setEndExpression(f"{moment} + make_interval(seconds := 1)")
+    timing.setIsActive(True)
+
+
+def _dot(colour: str, size: float, alpha: int = 255, shape: str = "circle") -> QgsMarkerSymbol:
+    symbol = QgsMarkerSymbol.createSimple({"name": shape, "size": str(size), "outline_style": "no"})
+    symbol.setColor(_faded(colour, alpha))
+    return symbol
+
+
+def _faded(name: str, alpha: int) -> QColor:
+    colour = QColor(name)
+    colour.setAlpha(alpha)
+    return colour
+
+
+def _footprint(colour: str, marker: QgsMarkerSymbol) -> QgsFillSymbol:
+    symbol = QgsFillSymbol.createSimple({"outline_color": colour, "outline_width": "0.35"})
+    symbol.symbolLayer(0).setFillColor(_faded(colour, 28))
+    outlined = marker.symbolLayer(0)
+    outlined.setStrokeStyle(symbol.symbolLayer(0).strokeStyle())
+    outlined.setStrokeColor(QColor(colour))
+    outlined.setStrokeWidth(0.4)
+    centre = QgsCentroidFillSymbolLayer()
+    centre.setSubSymbol(marker)
+    symbol.appendSymbolLayer(centre)
+    return symbol
+
+
+def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) -> QgsPalLayerSettings:
+    text = QgsTextFormat()
+    text.setSize(9)
+    text.setForcedBold(True)
+    text.setColor(QColor(LANDMARK_COLOUR))
+    text.buffer().setEnabled(True)
+    text.buffer().setSize(0.9)
+    text.buffer().setColor(QColor("white"))
+    labels = QgsPalLayerSettings()
+    labels.setFormat(text)
+    labels.fieldName, labels.isExpression, labels.autoWrapLength = expression, True, 26
+    # Labels fan out around the centre, on leader lines, so that each night at a venue finds room.
+    labels.placement, labels.centroidWhole, labels.dist = Qgis.LabelPlacement.AroundPoint, True, 3.5
+    labels.geometryGenerator, labels.geometryGeneratorEnabled = "centroid(@geometry)", True
+    labels.geometryGeneratorType = Qgis.GeometryType.Point
+    labels.pointSettings().setMaximumDistance(14)
+    labels.obstacleSettings().setIsObstacle(False)
+    leader = QgsSimpleLineCallout()
+    leader.setEnabled(True)
+    leader.lineSymbol().setColor(QColor(LANDMARK_COLOUR))
+    leader.lineSymbol().setWidth(0.15)
+    labels.setCallout(leader)
+    # The whole layer shows its top ranks only; zooming in admits more, in step with the area in view.
+    extent = layer.extent()
+    metres = QgsUnitTypes.fromUnitToUnitFactor(layer.crs().mapUnits(), Qgis.DistanceUnit.Meters)
+    span = 0 if extent.isEmpty() else round(max(extent.width(), extent.height()) * metres)
+    views = f"max(1, ({span} / (0.2 * @map_scale)) ^ 2)"
+    rules = {
+        QgsPalLayerSettings.Property.Show: f'"{rank}" <= {_LABELS_IN_VIEW} * {views}',
+        QgsPalLayerSettings.Property.Priority: f'{priority} / "{rank}" ^ 0.4',
+    }
+    for key, rule in rules.items():
+        labels.dataDefinedProperties().setProperty(key, QgsProperty.fromExpression(rule))
+    return labels
+
+
+def _dress(layer: QgsVectorLayer, rank: str, symbol: QgsFillSymbol, labels: QgsPalLayerSettings) -> None:
+    renderer = QgsSingleSymbolRenderer(symbol)
+    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(rank, False)]))
+    renderer.setOrderByEnabled(True)
+    layer.setRenderer(renderer)
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+    layer.setLabelsEnabled(True)
+    layer.setDisplayExpression('"label"')
+    start, end = (f"""format_date("{name}", 'd MMM yyyy HH:mm')""" for name in ("start", "end"))
+    counts = """"tweets" || ' tweets' || coalesce(' by ' || "users" || ' authors', '')"""
+    layer.setMapTipTemplate(
+        tip(labels.fieldName, '"example"', f"concat({counts}, ', ', {start}, ' to ', {end}, ' UTC')")
+    )
+    timing = layer.temporalProperties()
+    timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromFields)
+    timing.setLimitMode(Qgis.VectorTemporalLimitMode.IncludeBeginIncludeEnd)
+    timing.setStartField("start")
+    timing.setEndField("end")
+    timing.setIsActive(True)

@@ -1,0 +1,34 @@
+"""Map tips in which whatever a tweet says stays text."""
+
+from __future__ import annotations
+
+from qgis.core import QgsExpression, QgsVectorLayer
+
+from .record import read_record
+
+
+def escaped(expression: str) -> str:
+    """A piece of a map tip that shows an expression's value as plain text, and nothing for NULL."""
+    text = f"coalesce(to_string({expression}), '')"
+    return f"[% replace({text}, array('&', '<', '>'), array('&amp;', '&lt;', '&gt;')) %]"
+
+
+def tweet_field(layer: QgsVectorLayer, role: str) -> str | None:
+    """The field that holds "text", "time" or "user": the one that the run used, else an import's."""
+    name = read_record(layer).get("parameters", {}).get(f"{role.upper()}_FIELD")
+    return next((field for field in (name, role) if field in layer.fields().names()), None)
+
+
+def tip(heading: str, body: str, footing: str) -> str:
+    """A map tip's template from three expressions."""
+    return (
+        f'<div style="max-width: 300px"><b>{escaped(heading)}</b>'
+        f"<div>{escaped(body)}</div><small>{escaped(footing)}</small></div>"
+    )
+
+
+def tweet_tip(layer: QgsVectorLayer, heading: str = "NULL") -> str:
+    """The template for a tweet's text, author and time, under the expression `heading`."""
+    fields = [tweet_field(layer, role) for role in ("text", "user", "time")]
+    text, user, time = (QgsExpression.quotedColumnRef(name) if name else "NULL" for name in fields)
+    return tip(heading, text, f"concat({user}, '  ', {time})")
