@@ -1,0 +1,82 @@
+"""Location Centric Word Co-occurrence (Rakesh, Reddy, Singh and Ramachandran), and its frequency baseline."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..progress import Progress
+from ..text.language import Language, is_stop_word, stemmed
+from ..text.words import Kind
+from .corpus import Corpus
+from .counting import Scoring, Tally, best_entries, renumber, tally
+
+
+@dataclass(frozen=True)
+class Stems:
+    """What is left of a corpus after cleaning: each word's `token` in the corpus, and its `stem`."""
+
+    token: np.ndarray
+    stem: np.ndarray
+
+
+def find_stems(corpus: Corpus, language: Language, progress: Progress) -> Stems:
+    """Words and hashtags without stop words. Mentions, links, numbers, symbols and the retweet mark go."""
+    words = corpus.words
+    dropped = is_stop_word(words, language, progress.part(0, 0.05))
+    if "rt" in words.vocabulary:
+        dropped[words.vocabulary.index("rt")] = True
+    kept = np.isin(words.kind_of_spelling, (Kind.WORD, Kind.HASHTAG)) & ~dropped[words.word_of_spelling]
+    token = np.flatnonzero(kept[words.tokens]).astype(np.int32)
+    return Stems(
+        token, stemmed(words, language, progress.part(0.05, 1)).word_of_spelling[words.tokens[token]]
+    )
+
+
+def score_lcwc(
+    corpus: Corpus, stems: Stems, length: int, network: np.ndarray | None, progress: Progress
+) -> Scoring:
+    """PMI x TF x IDF of each tweet's best phrase of `length` words, times its author's `network` score."""
+    phrases = _phrases(corpus, stems, length, progress.part(0, 0.5))
+    tf = _term_frequency(phrases)
+    region = corpus.region[corpus.words.text_of_token[stems.token]]
+    word = renumber(stems.stem.astype(np.int64) * len(corpus.regions) + region)
+    uses_of_word, words_in_region = np.bincount(word), np.bincount(region)
+    progress.report(0.7)
+    example = np.searchsorted(stems.token, phrases.first[phrases.starts])
+    by_chance = np.ones(len(phrases))
+    for offset in range(length):
+        by_chance *= uses_of_word[word[example + offset]] / words_in_region[phrases.region]
+    pmi = np.log(tf / by_chance)
+    idf = np.log(len(corpus.regions) / np.bincount(phrases.phrase)[phrases.phrase])
+    weight, factors = pmi * tf * idf, {"pmi": pmi, "tf": tf, "idf": idf}
+    progress.report(0.8)
+    of_tweet, evidence = best_entries(phrases, weight[phrases.entry], len(corpus))
+    if network is not None:
+        factors["network"] = np.maximum.reduceat(network[phrases.tweet], phrases.starts)
+        of_tweet, weight = of_tweet * network, weight * factors["network"]
+    return Scoring(of_tweet, evidence, phrases, weight, factors)
+
+
+def score_frequency(corpus: Corpus, stems: Stems, progress: Progress) -> Scoring:
+    """The TF of each tweet's most frequent pair of words."""
+    phrases = _phrases(corpus, stems, 2, progress)
+    tf = _term_frequency(phrases)
+    return Scoring(*best_entries(phrases, tf[phrases.entry], len(corpus)), phrases, tf, {"tf": tf})
+
+
+def _phrases(corpus: Corpus, stems: Stems, length: int, progress: Progress) -> Tally:
+    tweet = corpus.words.text_of_token[stems.token]
+    starts = np.flatnonzero(tweet[: 1 - length] == tweet[length - 1 :])
+    keys = stems.stem[starts].astype(np.int64)
+    for offset in range(1, length):
+        progress.check()
+        keys = (renumber(keys) if offset > 1 else keys) * len(corpus.words.spellings) + stems.stem[
+            starts + offset
+        ]
+    return tally(corpus, keys, stems.token[starts], stems.token[starts + length - 1], progress)
+
+
+def _term_frequency(phrases: Tally) -> np.ndarray:
+    return phrases.uses / np.bincount(phrases.region, phrases.uses)[phrases.region]

@@ -1,0 +1,146 @@
+"""Rank each region's tweets by how specific they are to it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import starts_of
+from ..errors import TweetAtlasError
+from ..progress import SILENT, Progress
+from ..tweets import Tweets
+from .corpus import Corpus, build_corpus, hashes, scramble
+from .counting import Scoring, tally
+from .lcwc import Stems, find_stems, score_frequency, score_lcwc
+from .network import Network, network_scores
+from .recommended import score_recommended
+from .regions import Regions
+from .result import LocalResult, Phrases
+from .settings import LocalSettings, Scheme
+from .spelling import usual_spellings
+
+# Besides these, every phrase that is some tweet's evidence is listed.
+LISTED_PHRASES = 1_000
+
+
+def find_local_tweets(
+    tweets: Tweets,
+    regions: Regions,
+    settings: LocalSettings = LocalSettings(),  # noqa: B008
+    network: Network = Network(),  # noqa: B008
+    progress: Progress = SILENT,
+) -> LocalResult:
+    """Score and rank the tweets of one region or of all, each against the other regions."""
+    ranker = Ranker(tweets, regions, settings, network, progress.part(0, 0.5))
+    return ranker.rank(settings.scheme, progress.part(0.5, 1))
+
+
+class Ranker:
+    """Ranks one set of tweets by any scheme, and does the work that schemes share only once."""
+
+    def __init__(
+        self, tweets: Tweets, regions: Regions, settings: LocalSettings, network: Network, progress: Progress
+    ) -> None:
+        _check_regions(regions, progress)
+        self._tweets, self._settings, self._network = tweets, settings, network
+        self._wanted = np.ones(len(regions), bool)
+        if settings.primary_region.strip():
+            self._wanted = np.arange(len(regions)) == regions.find(settings.primary_region)
+        self._corpus = build_corpus(tweets, regions, progress)
+        if not self._corpus.authors:
+            progress.warn("No authors are known, so each distinct text counts as one author.")
+        self._luck = scramble(self._corpus.fingerprint ^ scramble(np.array([settings.seed], np.uint64)))
+        self._stems: Stems | None = None
+        self._network_scores: np.ndarray | None = None
+
+    def rank(self, scheme: Scheme, progress: Progress = SILENT) -> LocalResult:
+        corpus, count = self._corpus, len(self._tweets)
+        scoring = self._score(scheme, progress.part(0, 0.7))
+        ranked = np.flatnonzero(self._wanted[corpus.region])
+        ranked = ranked[np.argsort(self._luck[ranked])]
+        rows = corpus.rows[ranked]
+        specificity, rank, evidence = np.full(count, np.nan), np.zeros(count, np.int32), np.full(count, None)
+        specificity[rows] = scoring.of_tweet[ranked]
+        rank[rows] = _rank_within(corpus.region[ranked], scoring.of_tweet[ranked])
+        phrases, evidence[rows] = self._phrases(scoring, scoring.evidence[ranked], progress.part(0.8, 1))
+        return LocalResult(corpus.regions, specificity, rank, evidence, phrases)
+
+    def _score(self, scheme: Scheme, progress: Progress) -> Scoring:
+        corpus, settings = self._corpus, self._settings
+        if scheme is Scheme.RECOMMENDED:
+            return score_recommended(corpus, progress)
+        if scheme is Scheme.GEOLOCATION:
+            return _without_phrases(corpus, self._luck / 2.0**64, progress)
+        if scheme.uses_network and self._network_scores is None:
+            self._network_scores = network_scores(
+                self._tweets, corpus, self._network, settings.max_friends, progress.part(0, 0.2)
+            )
+        if self._stems is None:
+            self._stems = find_stems(corpus, settings.language, progress.part(0.2, 0.7))
+        if scheme is Scheme.FREQUENCY:
+            return score_frequency(corpus, self._stems, progress.part(0.7, 1))
+        length = 3 if scheme is Scheme.LCWC_TRIGRAMS else 2
+        network = self._network_scores if scheme.uses_network else None
+        return score_lcwc(corpus, self._stems, length, network, progress.part(0.7, 1))
+
+    def _phrases(
+        self, scoring: Scoring, evidence: np.ndarray, progress: Progress
+    ) -> tuple[Phrases, np.ndarray]:
+        """The table of phrases, and these entries as text."""
+        counts, score = scoring.tally, scoring.of_entry
+        listed = np.zeros(len(counts), bool)
+        scored = np.flatnonzero(self._wanted[counts.region] & (score > 0))
+        ranks = _rank_within(counts.region[scored], score[scored])
+        # Phrases that tie at the limit are all left out, since only row order could choose among them.
+        beyond = scored[ranks == LISTED_PHRASES + 1]
+        limit = np.zeros(len(self._wanted))
+        limit[counts.region[beyond]] = score[beyond]
+        listed[scored] = score[scored] > limit[counts.region[scored]]
+        listed[evidence[evidence >= 0]] = True
+        entries = np.flatnonzero(listed)
+        written = np.full(len(counts) + 1, None)
+        written[entries] = usual_spellings(self._corpus.words, counts, entries, progress.part(0.2, 0.9))
+        entries = entries[np.argsort(hashes(written[entries], progress.part(0.9, 1)))]
+        rank = _rank_within(counts.region[entries], score[entries])
+        order = np.lexsort((rank, counts.region[entries]))
+        entries = entries[order]
+        phrases = Phrases(
+            np.array(self._corpus.regions.names, object)[counts.region[entries]],
+            rank[order],
+            written[entries],
+            score[entries],
+            counts.tweets[entries],
+            counts.authors[entries],
+            {name: factor[entries] for name, factor in scoring.factors.items()},
+        )
+        return phrases, written[evidence]
+
+
+def _check_regions(regions: Regions, progress: Progress) -> None:
+    if not len(regions):
+        raise TweetAtlasError(
+            "No tweet is in any region. Check that the tweets have positions which the REGIONS cover, "
+            "or choose a REGION_FIELD that holds region names."
+        )
+    if len(regions) == 1:
+        raise TweetAtlasError(
+            f"All tweets are in one region ({regions.names[0]}), and what is local shows only beside other "
+            "regions. Divide the area: give districts or a grid (Vector > Research Tools > Create Grid) as "
+            "REGIONS, or a field that names them as REGION_FIELD. Or add tweets from elsewhere."
+        )
+    outside = np.count_nonzero(regions.of_tweet < 0)
+    progress.info(f"{len(regions.of_tweet) - outside:,} tweets are in {len(regions):,} regions.")
+    if outside:
+        progress.warn(f"{outside:,} tweets are in no region. They are kept, but not ranked.")
+
+
+def _without_phrases(corpus: Corpus, scores: np.ndarray, progress: Progress) -> Scoring:
+    none = np.empty(0, np.int32)
+    return Scoring(scores, np.full(len(corpus), -1), tally(corpus, none, none, none, progress), np.empty(0))
+
+
+def _rank_within(group: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """1 for each group's highest score. Equal scores keep their order."""
+    order = np.lexsort((-score, group))
+    rank = np.empty(len(group), np.int32)
+    rank[order] = np.arange(1, len(group) + 1) - starts_of(np.bincount(group))[group[order]]
+    return rank

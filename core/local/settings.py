@@ -1,0 +1,63 @@
+"""The choices for ranking local tweets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from ..settings import Settings, setting
+from ..text.language import Language
+
+
+class Scheme(Enum):
+    RECOMMENDED = "Recommended"
+    LCWC = "LCWC"
+    LCWC_WITHOUT_NETWORK = "LCWC without network"
+    LCWC_TRIGRAMS = "LCWC on trigrams"
+    FREQUENCY = "Frequency"
+    GEOLOCATION = "Geolocation"
+
+    @property
+    def uses_language(self) -> bool:
+        return self not in (Scheme.RECOMMENDED, Scheme.GEOLOCATION)
+
+    @property
+    def uses_network(self) -> bool:
+        return self in (Scheme.LCWC, Scheme.LCWC_TRIGRAMS)
+
+
+@dataclass(frozen=True)
+class LocalSettings(Settings):
+    primary_region: str = setting(
+        "", "Region to rank", "The name of one region. Left empty, every region is ranked."
+    )
+    scheme: Scheme = setting(
+        Scheme.RECOMMENDED,
+        "Ranking",
+        "Recommended finds the names that a region's people share. The others are the LCWC paper's.",
+    )
+    language: Language = setting(
+        Language.EN,
+        "Language",
+        "Stop words and stemming for LCWC and Frequency. Recommended works in any language without it.",
+        advanced=True,
+    )
+    max_friends: int = setting(
+        60,
+        "Friends per author",
+        "How many of an author's friends LCWC's network score looks at.",
+        minimum=1,
+        advanced=True,
+    )
+    seed: int = setting(
+        0,
+        "Random seed",
+        "Sets the order of Geolocation, and of tweets with equal scores.",
+        minimum=0,
+        advanced=True,
+    )
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """The optional packages that a run with these settings needs."""
+        return self.language.extras if self.scheme.uses_language else ()

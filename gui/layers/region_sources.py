@@ -1,0 +1,68 @@
+"""Regions for a layer's tweets: from a polygon layer, or from the states and provinces that QGIS ships."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import shapely
+from osgeo import gdal
+from qgis.core import QgsApplication
+
+from ...core.errors import TweetAtlasError
+from ...core.local.regions import Regions, regions_from_polygons
+from ...core.progress import Progress
+from ...core.tweets import Tweets
+from .source import Source
+
+_NAME_LIKE = re.compile(
+    r"name|naam|nom|naz[ew]|navn|namn|nimi|label|title|region|state|provin|district|county|city|borough|ward",
+    re.IGNORECASE,
+).search
+_SAMPLE_ROWS = 500
+
+
+def regions_from_layer(tweets: Tweets, source: Source, name_field: str | None, progress: Progress) -> Regions:
+    """Polygons that share a name are one region if the user chose the field, and else stay apart."""
+    field = name_field or _find_name_field(source)
+    rows = source.read([field] if field else [], progress.part(0, 0.1))
+    ids = list(map(str, source.ids))
+    if not ids:
+        raise TweetAtlasError(f'The REGIONS layer "{source.name}" is empty. Check its filter and selection.')
+    progress.info(f"Regions: the polygons of {source.name}, named by {field or 'their feature ids'}.")
+    given = rows.texts(field) if field else [""] * len(ids)
+    names = [name.strip() or f"Region {key}" for name, key in zip(given, ids, strict=True)]
+    polygons = source.shapes(progress.part(0.1, 0.3))
+    return regions_from_polygons(tweets, polygons, names, None if name_field else ids, progress.part(0.3, 1))
+
+
+def regions_from_world_map(tweets: Tweets, progress: Progress) -> Regions:
+    """Read with a GDAL dataset of its own, which unlike a layer is safe on any thread."""
+    path = Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
+    dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_READONLY) if path.exists() else None
+    layer = dataset and dataset.GetLayerByName("states_provinces")
+    if layer is None:
+        raise TweetAtlasError("This QGIS has no map of states and provinces. Give REGIONS or a REGION_FIELD.")
+    progress.info("Regions: the states and provinces of QGIS's world map.")
+    shapes, names, countries = [], [], []
+    for feature in layer:
+        progress.check()
+        shapes.append(bytes(feature.GetGeometryRef().ExportToWkb()))
+        names.append(feature["name"] or feature["admin"])
+        countries.append(feature["admin"])
+    return regions_from_polygons(tweets, shapely.from_wkb(shapes), names, countries, progress)
+
+
+def _find_name_field(source: Source) -> str | None:
+    """The text field whose values best tell the polygons apart, with words rather than codes."""
+    sample = source.sample(_SAMPLE_ROWS)
+
+    def fitness(name: str) -> tuple[bool, bool, bool, bool, float]:
+        values = [value for value in sample[name] if value.strip()]
+        variety = len(set(values)) / max(len(sample[name]), 1)
+        are_words = 2 * sum(value != value.upper() for value in values) > len(values)
+        return variety > 0.5, bool(_NAME_LIKE(name)), are_words, name.casefold() == "name", variety
+
+    texts = [field.name() for field in source.fields if not field.isNumeric() and not field.isDateOrTime()]
+    best = max(texts, key=fitness, default=None)
+    return best if best and any(fitness(best)[:2]) else None

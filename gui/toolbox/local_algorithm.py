@@ -1,0 +1,104 @@
+"""What the two algorithms for local tweets share: their inputs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.errors import TweetAtlasError
+from ...core.local.network import Network
+from ...core.local.regions import Regions, regions_from_names
+from ...core.progress import Progress
+from ...core.tweets import Tweets
+from ..layers.region_sources import regions_from_layer, regions_from_world_map
+from ..layers.source import Rows, Source
+from .base import POLYGONS, TABLE, Algorithm
+from .run import Run
+
+_USER = "user|author|account|screen|handle|source|from|follower"
+_REGION = "region|state|provin|district|county|city|location|place|home"
+_FRIEND = "friend|target|follow(ed|ee|ing|s)|^to"
+
+
+class LocalAlgorithm(Algorithm):
+    GROUP = "Local tweets"
+
+    def add_inputs(self) -> None:
+        self.add_source(kind=TABLE)
+        self.add_tweet_fields("text", "user")
+        self.add_field(
+            "REGION_FIELD",
+            "Region field",
+            help="Names each tweet's region. With neither this nor polygons, states and provinces are used.",
+        )
+        self.add_source("REGIONS", "Region polygons", POLYGONS, True, "Districts, a grid or any other areas.")
+        self.add_field(
+            "REGION_NAME_FIELD",
+            "Name field of the polygons",
+            "REGIONS",
+            help="Detected when left empty. Choose it to make polygons that share a name one region.",
+        )
+        self.add_source("USERS", "Users' regions", TABLE, True, "For LCWC: a table with user and region.")
+        self.add_source("FRIENDS", "Friends", TABLE, True, "For LCWC: a table with user and friend.")
+
+
+def read_inputs(
+    run: Run, with_network: bool, progress: Progress, also: Sequence[str] = ()
+) -> tuple[Tweets, Regions, Network, Rows]:
+    source = run.sources["INPUT"]
+    field = _region_field(run, source)
+    contacts = [name for name in ("mentions", "reply_to") if with_network and name in source.fields.names()]
+    tweets, rows = run.tweets(progress.part(0, 0.5), [*also, *contacts, *([field] if field else [])])
+    if field:
+        regions = regions_from_names(rows.texts(field), progress.part(0.5, 0.9))
+    elif "REGIONS" in run.sources:
+        name_field = run.field("REGION_NAME_FIELD", "REGIONS")
+        regions = regions_from_layer(tweets, run.sources["REGIONS"], name_field, progress.part(0.5, 0.9))
+    else:
+        regions = regions_from_world_map(tweets, progress.part(0.5, 0.9))
+    tables = {
+        name.lower(): _read_pairs(run.sources[name], name, role, pattern, progress.part(0.9, 1))
+        for name, role, pattern in (("USERS", "region", _REGION), ("FRIENDS", "friend", _FRIEND))
+        if with_network and name in run.sources
+    }
+    return tweets, regions, Network(**{name: rows.texts(name) for name in contacts}, **tables), rows
+
+
+def _region_field(run: Run, source: Source) -> str | None:
+    field = run.field("REGION_FIELD")
+    if field and "REGIONS" in run.sources:
+        raise TweetAtlasError("Both REGION_FIELD and REGIONS are given. Clear one of them.")
+    if field or source.has_points:
+        return field
+    if "REGIONS" in run.sources or source.fields.lookupField("region") < 0:
+        raise TweetAtlasError(
+            f'The layer "{source.name}" has no points. Choose a REGION_FIELD, or open its file with Import tweets.'
+        )
+    return source.field("region", "REGION_FIELD")
+
+
+def _read_pairs(
+    source: Source, parameter: str, role: str, pattern: str, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns user and `role`: found by name, or else the table's only two in their order."""
+    names = [name for name in source.fields.names() if name != "fid"]
+
+    def best(exact: str, pattern: str, but: str | None = None) -> str | None:
+        found = [name for name in names if name != but and re.search(pattern, name.strip(), re.IGNORECASE)]
+        return min(found, key=lambda name: name.strip().casefold() != exact, default=None)
+
+    second = best(role, pattern)
+    first = best("user", _USER, second)
+    if len(names) == 2:
+        first = first or next(name for name in names if name != second)
+        second = second or next(name for name in names if name != first)
+    if first is None or second is None:
+        raise TweetAtlasError(
+            f'{parameter} needs the fields user and {role}, but "{source.name}" has: {", ".join(names)}. '
+            "Rename them."
+        )
+    progress.info(f"{parameter}: user = {first}, {role} = {second}")
+    rows = source.read([first, second], progress)
+    return rows.texts(first), rows.texts(second)
