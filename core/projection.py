@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Lock
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +21,7 @@ WGS84 = "EPSG:4326"
 EARTH_RADIUS = 6_371_008.8
 _CHUNK_POINTS = 250_000
 _LARGEST_SCALE_ERROR = 0.1
+_NETWORK_SETTING = Lock()
 
 
 def to_metres(lon: np.ndarray, lat: np.ndarray, crs: str = "", progress: Progress = SILENT) -> np.ndarray:
@@ -42,7 +45,8 @@ def _on_fresh_thread(work: Callable[[], Answer]) -> Answer:
     # pyproj keeps a context per thread, and crashes on the pooled threads that QGIS lends to tasks.
     def guarded() -> Answer | Exception:
         try:
-            return work()
+            with _offline():
+                return work()
         except Exception as error:
             # A traceback would carry pyproj objects out to die on the caller's thread.
             error.__context__ = None
@@ -53,6 +57,18 @@ def _on_fresh_thread(work: Callable[[], Answer]) -> Answer:
     if isinstance(answer, Exception):
         raise answer
     return answer
+
+
+@contextmanager
+def _offline() -> Iterator[None]:
+    """PROJ may be set to download datum grids, and then loses every point when there is no connection."""
+    with _NETWORK_SETTING:
+        was_enabled = pyproj.network.is_network_enabled()
+        pyproj.network.set_network_enabled(False)
+        try:
+            yield
+        finally:
+            pyproj.network.set_network_enabled(was_enabled)
 
 
 def _transform(

@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from ..extras import require
-from ..progress import Progress
+from ..progress import CHUNK_ROWS, Progress
+from .inference import infer_topics
 from .jensen_shannon import JensenShannon
 from .pooling import pool_by_hashtag, pool_by_keyword
 from .words import Kind, Words
@@ -20,6 +21,8 @@ LARGEST_VOCABULARY = 30_000
 
 # With gensim's default of one slow pass, the model barely leaves its random start.
 _SCHEDULE = {"max_chunks": 60, "chunksize": 256, "kappa": 0.6, "tau": 1.0}
+# The same stopping rule as HdpModel.inference.
+_INFERENCE: dict[str, Any] = {"iterations": 100, "tolerance": 1e-5}
 
 
 class HdpTopics:
@@ -31,24 +34,28 @@ class HdpTopics:
         commonest = np.argsort(-frequency, kind="stable")[
             : min(LARGEST_VOCABULARY, np.count_nonzero(frequency))
         ]
-        self._counts = counts[:, np.sort(commonest)]
+        self.counts = counts[:, np.sort(commonest)]
         self._topics = np.empty((0, TOPICS), np.float32)
         self._row_of = np.full(len(words), -1, np.int32)
-        if self._counts.nnz:
+        if self.counts.nnz:
             pools = (
-                pool_by_keyword(self._counts, keywords) if keywords else pool_by_hashtag(words, self._counts)
+                pool_by_keyword(self.counts, keywords) if keywords else pool_by_hashtag(words, self.counts)
             )
             progress.info(f"Training the HDP on {pools.shape[0]:,} pools and {pools.shape[1]:,} words.")
-            self._model = _train(pools, seed, progress)
+            self.model = _train(pools, seed, progress)
 
     def distances(self, needed: np.ndarray, progress: Progress) -> JensenShannon:
         """Distances that hold between the `needed` tweets."""
-        new = needed[(self._row_of[needed] < 0) & (np.diff(self._counts.indptr)[needed] > 0)]
+        new = needed[(self._row_of[needed] < 0) & (np.diff(self.counts.indptr)[needed] > 0)]
         known = len(self._topics)
         topics = np.empty((known + len(new), TOPICS), np.float32)
         topics[:known] = self._topics
-        for rows in progress.chunks(len(new), 100):
-            weights = self._model.inference(_bags(self._counts[new[rows]]))
+        for start in range(0, len(new), CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            step = progress.part(start / len(new), min(rows.stop / len(new), 1))
+            weights = infer_topics(
+                self.counts[new[rows]], self.model.lda_alpha, self.model.lda_beta, step, **_INFERENCE
+            )
             topics[known:][rows] = weights / weights.sum(axis=1, keepdims=True)
         self._topics, self._row_of[new] = topics, known + np.arange(len(new))
         return JensenShannon(self._topics, self._row_of.copy())

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tweet_atlas.core.text.pooling import pool_by_hashtag, pool_by_keyword
+from tweet_atlas.core.text.words import CONTENT, Kind, split_words
+
+
+def words_of(words):
+    names = [words.vocabulary[word] for word in words.word_of_spelling[words.tokens]]
+    return [names[start:end] for start, end in zip(words.starts, words.starts[1:], strict=False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("#Dîner en BLANC, @bob 2015 http://example.org/x", ["diner", "en", "blanc"]),
+        ("it’s U2!!😻😻", ["it's", "u2", "😻", "😻"]),
+        ("#one#two", ["one", "two"]),
+        ("東京タワーでlive", ["東京", "京タ", "タワ", "ワー", "ーで", "live"]),
+        ("สวัสดี", ["สวั", "วัส", "สดี"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("", []),
+    ],
+)
+def test_content_words(text, expected):
+    assert words_of(split_words([text]).only(*CONTENT)) == [expected]
+
+
+def test_each_token_keeps_its_spelling_and_kind():
+    words = split_words(["Go #Mets, @fan 7 www.example.org 🎉"])
+    assert [(words.spellings[token], Kind(words.kind_of_spelling[token]).name) for token in words.tokens] == [
+        ("Go", "WORD"),
+        ("#Mets", "HASHTAG"),
+        (",", "PUNCTUATION"),
+        ("@fan", "MENTION"),
+        ("7", "NUMBER"),
+        ("www.example.org", "LINK"),
+        ("🎉", "EMOJI"),
+    ]
+
+
+@given(st.lists(st.text() | st.text("aB #@'.é東京\n\0 1"), max_size=8))
+def test_a_text_splits_the_same_alone_and_among_others(texts):
+    assert words_of(split_words(texts)) == [words_of(split_words([text]))[0] for text in texts]
+
+
+def test_a_tweet_joins_every_pool_it_matches_and_the_rest_form_one_more():
+    words = split_words(["#a x", "#a #b y", "x y", "y"])
+    assert words.vocabulary == ["a", "x", "b", "y"]
+    assert pool_by_hashtag(words, words.counts()).toarray().tolist() == [
+        [2, 1, 1, 1],
+        [1, 0, 1, 1],
+        [0, 1, 0, 2],
+    ]
+
+
+def test_keyword_pools_follow_tf_idf():
+    # TF-IDF: "all" 4 ln 1 = 0, "top" 3 ln 2 = 2.08, "rare" ln 4 = 1.39.
+    counts = split_words(["all top top", "all top", "all rare", "all"]).counts()
+    assert np.array_equal(pool_by_keyword(counts, 1).toarray(), [[2, 3, 0], [2, 0, 1]])

@@ -1,0 +1,210 @@
+"""Cancelling, bad outputs, a full disk and many tasks: a clear message, and nothing lost."""
+
+import gc
+import os
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import psutil
+import pytest
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QEvent
+
+from headless import Log, run
+from layers import at, crowd, point_layer, saved, scan
+from support import ROOT
+
+
+@pytest.fixture
+def tweets(tmp_path):
+    return saved(point_layer(crowd()), tmp_path / "tweets.gpkg")
+
+
+def contents(folder):
+    """What each file in a folder holds, bar SQLite's passing ones."""
+    return {
+        path.name: path.read_bytes() for path in folder.iterdir() if not path.name.endswith(("-wal", "-shm"))
+    }
+
+
+class CancelAt(Log):
+    def __init__(self, percent):
+        super().__init__()
+        self.progressChanged.connect(lambda done: done >= percent and self.cancel())
+
+
+@pytest.mark.parametrize("algorithm", ["tweetscan", "findevents"])
+@pytest.mark.parametrize("percent", [1, 15, 30, 50, 70, 90, 96, 100])
+def test_cancel_at_any_stage_leaves_earlier_outputs_as_they_were(tweets, tmp_path, algorithm, percent):
+    outputs = {"OUTPUT": tmp_path / "out.gpkg", "EVENTS": tmp_path / "events.geojson"}
+    scan(tweets, MIN_TWEETS=50, **outputs)
+    before = contents(tmp_path)
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        run(algorithm, CancelAt(percent), INPUT=tweets, EPS_TEXT=1, **outputs)
+    assert contents(tmp_path) == before
+
+
+def test_an_output_may_not_be_the_input_or_another_output(tweets, tmp_path):
+    (tmp_path / "link.gpkg").symlink_to(tmp_path / "tweets.gpkg")
+    before = contents(tmp_path)
+    for target in ("tweets.gpkg", "link.gpkg", "tweets.gpkg|layername=Tweets"):
+        with pytest.raises(QgsProcessingException, match="OUTPUT would overwrite the input"):
+            scan(tweets, OUTPUT=tmp_path / target)
+    with pytest.raises(QgsProcessingException, match="EVENTS would overwrite OUTPUT"):
+        scan(tweets, OUTPUT=tmp_path / "out.gpkg", EVENTS=tmp_path / "out.gpkg")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("file", ["tweets.gpkg", "new.gpkg"])
+def test_outputs_can_be_tables_of_one_geopackage_even_the_inputs(tweets, tmp_path, file):
+    tables = {
+        name: f"ogr:dbname='{tmp_path / file}' table=\"{name.lower()}\" (geom)"
+        for name in ("OUTPUT", "EVENTS")
+    }
+    results = scan(tweets, **tables)
+    assert [len(results.rows(name)) for name in tables] == [15, 1]
+    assert results.layer("EVENTS").labelsEnabled()
+    assert QgsVectorLayer(f"{tmp_path / 'tweets.gpkg'}|layername=tweets").featureCount() == 15
+
+
+def test_an_earlier_output_that_is_open_is_replaced_whole(tweets, tmp_path):
+    earlier = scan(tweets, MIN_TWEETS=50, OUTPUT=tmp_path / "out.gpkg").layer()
+    assert {feature["role"] for feature in earlier.getFeatures()} == {"noise"}
+    assert {row["role"] for row in scan(tweets, OUTPUT=tmp_path / "out.gpkg").rows()} == {"core"}
+    earlier.reload()
+    assert {feature["role"] for feature in earlier.getFeatures()} == {"core"}
+
+
+def test_a_read_only_output_is_refused(tweets, tmp_path):
+    scan(tweets, OUTPUT=tmp_path / "out.gpkg")
+    (tmp_path / "out.gpkg").chmod(0o444)
+    before = contents(tmp_path)
+    with pytest.raises(QgsProcessingException, match=r"out\.gpkg is read-only"):
+        scan(tweets, MIN_TWEETS=50, OUTPUT=tmp_path / "out.gpkg")
+    assert contents(tmp_path) == before
+
+
+def test_a_locked_output_is_refused(tweets, tmp_path, monkeypatch):
+    monkeypatch.setenv("SQLITE_BUSY_TIMEOUT", "50")
+    scan(tweets, OUTPUT=tmp_path / "out.gpkg")
+    other_program = sqlite3.connect(tmp_path / "out.gpkg")
+    for lock in ("IMMEDIATE", "EXCLUSIVE"):
+        other_program.execute(f"BEGIN {lock}")
+        with pytest.raises(QgsProcessingException, match=r"out\.gpkg.*locked"):
+            scan(tweets, MIN_TWEETS=50, OUTPUT=tmp_path / "out.gpkg")
+        other_program.rollback()
+    assert other_program.execute("SELECT DISTINCT role FROM out").fetchall() == [("core",)]
+    other_program.close()
+
+
+@contextmanager
+def disk_full_at(size):
+    """Writes past this size fail, as they do on a full disk."""
+    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "csv", "geojson", "shp"])
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_full_disk_fails_the_run_and_spares_the_earlier_output(tweets, tmp_path, suffix, in_file):
+    target = tmp_path / f"out.{suffix}"
+    scan(tweets, OUTPUT=target)
+    large = point_layer(
+        [{**row, "time": at(3600 * n), "text": "x" * 200} for n, row in enumerate(crowd(3000))]
+    )
+    large = saved(large, tmp_path / "large.gpkg") if in_file else large
+    before = contents(tmp_path)
+    with (
+        disk_full_at(300_000),
+        pytest.raises(QgsProcessingException, match=rf"out\.{suffix} could not be written"),
+    ):
+        scan(large, OUTPUT=target)
+    assert contents(tmp_path) == before
+
+
+def test_outputs_that_the_toolbox_should_open_are_registered(tweets, tmp_path):
+    project = QgsProject.instance()
+    outputs = {"OUTPUT": str(tmp_path / "out.gpkg"), "EVENTS": "TEMPORARY_OUTPUT"}
+    results = scan(
+        tweets, **{name: QgsProcessingOutputLayerDefinition(to, project) for name, to in outputs.items()}
+    )
+    assert set(results.context.layersToLoadOnCompletion()) == {results["OUTPUT"], results["EVENTS"]}
+
+
+def test_another_locale_and_time_zone_change_nothing(tmp_path):
+    # A time without a zone, which Qt would read as local.
+    rows = "".join(f"2.17,41.39,2015-07-22 21:{20 + n}:00,u{n}\n" for n in range(12))
+    (tmp_path / "naive.csv").write_text("x,y,time,user\n" + rows)
+    script = """
+import sys
+from headless import run, start_qgis
+from layers import START, saved, scan
+from qgis.core import QgsVectorLayer
+start_qgis()
+text = QgsVectorLayer(f"file://{sys.argv[1]}/naive.csv?xField=x&yField=y&crs=EPSG:4326", "t", "delimitedtext")
+package = run("native:savefeatures", INPUT=text, OUTPUT=f"{sys.argv[1]}/naive.gpkg")["OUTPUT"]
+for layer in (text, package):
+    print(scan(layer).rows("EVENTS")[0]["start"].toSecsSinceEpoch() - START, flush=True)
+"""
+    settings = {"TZ": "Asia/Kathmandu", "LC_ALL": "tr_TR.UTF-8"}
+    done = subprocess.run(
+        [sys.executable, "-c", script, tmp_path],
+        cwd=ROOT / "tests",
+        env=os.environ | settings,
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.split() == ["0", "0"], done.stderr
+
+
+def run_tasks(layer, count, folder):
+    """Run tasks all at once, half of them to files, and return each one's number of events."""
+    counts, kept = [], []
+    for number in range(count):
+        name = ("tweetscan", "findevents")[number % 2]
+        target = str(folder / f"{number}.gpkg") if number % 4 < 2 else "TEMPORARY_OUTPUT"
+        parameters = {"INPUT": layer, "EPS_TEXT": 1, "OUTPUT": target, "EVENTS": "TEMPORARY_OUTPUT"}
+        context, log = QgsProcessingContext(), Log()
+        task = QgsProcessingAlgRunnerTask(
+            QgsApplication.processingRegistry().algorithmById(f"tweetatlas:{name}"), parameters, context, log
+        )
+        task.executed.connect(
+            lambda ok, results, log=log: counts.append(results["EVENT_COUNT"] if ok else log.errors)
+        )
+        kept.append((task, context, log))
+        QgsApplication.taskManager().addTask(task)
+    deadline = time.monotonic() + 120
+    while (len(counts) < count or QgsApplication.taskManager().count()) and time.monotonic() < deadline:
+        QgsApplication.processEvents()
+        QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.002)
+    return counts
+
+
+def test_two_hundred_tasks_some_at_once_neither_crash_nor_grow(tmp_path):
+    to_utm = {"TARGET_CRS": "EPSG:32631", "OUTPUT": tmp_path / "utm.gpkg"}
+    layer = run("native:reprojectlayer", INPUT=point_layer(crowd(200)), **to_utm).layer()
+    memory = []
+    for _ in range(50):
+        assert run_tasks(layer, 4, tmp_path) == [1] * 4
+        gc.collect()
+        memory.append(psutil.Process().memory_info().rss)
+    assert memory[-1] - memory[14] < 30 * 2**20

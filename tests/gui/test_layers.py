@@ -1,0 +1,204 @@
+"""Layers in and out, through `tweetscan` without text."""
+
+import csv
+
+import numpy as np
+import pytest
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeatureRequest,
+    QgsField,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QMetaType
+
+from headless import run
+from layers import START, at, crowd, point_layer, saved, scan
+from tweet_atlas.gui.layers.record import read_record
+
+
+@pytest.fixture(params=["memory", "gpkg"])
+def stored(request, tmp_path):
+    """Puts a layer in memory or in a GeoPackage, which are read by different code."""
+    return lambda layer: layer if request.param == "memory" else saved(layer, tmp_path / "tweets ñ.gpkg")
+
+
+@pytest.fixture(params=["memory", "gpkg"])
+def output(request, tmp_path):
+    return "TEMPORARY_OUTPUT" if request.param == "memory" else tmp_path / "résultats d'été" / "out put.gpkg"
+
+
+def test_the_output_keeps_every_feature_and_field(stored, output):
+    rows = crowd()
+    rows[0]["point"], rows[1]["time"], rows[2]["text"], rows[3]["point"] = None, None, None, (3.0, 42.0)
+    results = scan(stored(point_layer(rows)), OUTPUT=output)
+    found = results.rows()
+    assert [(row["user"], row["text"], row["time"]) for row in found] == [
+        (r["user"], r["text"], r["time"]) for r in rows
+    ]
+    assert [row["role"] for row in found] == ["excluded"] * 2 + ["core", "noise"] + ["core"] * 11
+    assert [row["event_id"] for row in found] == [None, None, 1, None] + [1] * 11
+    assert [feature.hasGeometry() for feature in results.layer().getFeatures()] == [False] + [True] * 14
+    assert "1 of 15 tweets have no position" in results.log
+    assert "1 of 15 tweets have no time" in results.log
+    (event,) = results.rows("EVENTS")
+    assert (event["start"], event["end"], event["tweets"], event["users"]) == (at(120), at(840), 12, 12)
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:25831", "EPSG:4258", "ESRI:54009"])
+def test_any_crs_gives_true_metres_and_footprints_in_that_crs(stored, crs):
+    # The middle group is 234 m from the first, which Web Mercator draws as 312; the last is 267 m further.
+    rows = crowd(6) + crowd(6, lon=2.1728, prefix="b") + crowd(6, lon=2.176, prefix="c")
+    to_crs = QgsFeatureRequest().setDestinationCrs(
+        QgsCoordinateReferenceSystem(crs), QgsProject.instance().transformContext()
+    )
+    results = scan(stored(point_layer(rows).materialize(to_crs)))
+    assert [row["event_id"] for row in results.rows()] == [1] * 12 + [None] * 6
+    assert results.layer("EVENTS").crs().authid() == crs
+    footprint = next(results.layer("EVENTS").getFeatures()).geometry()
+    assert footprint.isGeosValid()
+    assert [footprint.contains(tweet.geometry()) for tweet in results.layer().getFeatures()] == [
+        True
+    ] * 12 + [False] * 6
+
+
+@pytest.mark.parametrize(
+    ("kind", "spell"),
+    [
+        ("long", lambda seconds: START + seconds),
+        ("double", lambda seconds: (START + seconds) * 1000.0),
+        ("string", lambda seconds: at(seconds).toString("yyyy-MM-dd HH:mm:ss")),
+        ("string", lambda seconds: at(seconds + 7200).toString("yyyy-MM-ddTHH:mm:ss") + "+02:00"),
+    ],
+)
+def test_a_time_may_be_a_number_or_text(stored, kind, spell):
+    rows = [{**row, "time": spell(60 * number)} for number, row in enumerate(crowd())]
+    (event,) = scan(stored(point_layer(rows, time=kind))).rows("EVENTS")
+    assert (event["start"], event["end"]) == (at(0), at(840))
+
+
+def test_multipoints_and_heights_are_points_too(stored):
+    for algorithm in ("native:promotetomulti", "native:setzvalue"):
+        changed = run(algorithm, INPUT=point_layer(crowd()))
+        assert scan(stored(changed.layer()))["EVENT_COUNT"] == 1
+
+
+def test_a_filter_is_honoured(stored, output):
+    layer = stored(point_layer(crowd() + crowd(prefix="b")))
+    layer.setSubsetString("\"user\" LIKE 'b%'")
+    assert {row["user"][0] for row in scan(layer, OUTPUT=output).rows()} == {"b"}
+
+
+def test_a_selection_and_a_filter_expression_are_honoured(stored, output):
+    layer = stored(point_layer(crowd() + crowd(prefix="b")))
+    QgsProject.instance().addMapLayer(layer)
+    layer.selectByExpression("\"user\" LIKE 'b%'")
+    choice = QgsProcessingFeatureSourceDefinition(layer.id(), selectedFeaturesOnly=True)
+    assert [row["user"] for row in scan(choice, OUTPUT=output).rows()] == [f"b{n}" for n in range(15)]
+    choice.filterExpression = "\"user\" <> 'b0'"
+    assert len(scan(choice, OUTPUT=output).rows()) == 14
+    layer.removeSelection()
+    with pytest.raises(QgsProcessingException, match="is empty"):
+        scan(choice)
+    QgsProject.instance().removeMapLayer(layer)
+
+
+def test_unsaved_edits_and_virtual_fields_are_honoured(stored, output):
+    layer = stored(point_layer(crowd(10)))
+    layer.addExpressionField('upper("user")', QgsField("shouted", QMetaType.Type.QString))
+    layer.startEditing()
+    first = next(layer.getFeatures())
+    layer.deleteFeature(first.id())
+    assert scan(layer)["EVENT_COUNT"] == 0
+    first["user"] = "new"
+    layer.addFeature(first)
+    found = {row["shouted"]: row["event_id"] for row in scan(layer, OUTPUT=output).rows()}
+    assert found == dict.fromkeys(["NEW", *(f"U{n}" for n in range(1, 10))], 1)
+    layer.rollBack()
+
+
+def test_a_users_own_fields_are_kept_and_an_earlier_runs_are_replaced(stored, output, tmp_path):
+    rows = [{**row, "Role": "journalist", "event_id": 77} for row in crowd()]
+    first = scan(stored(point_layer(rows, Role="string", event_id="integer")), OUTPUT=output)
+    second = scan(first.layer(), MIN_TWEETS=50, OUTPUT=tmp_path / "again.gpkg")
+    for results, event_id, role in ((first, 1, "core"), (second, None, "noise")):
+        row = {name: value for name, value in results.rows()[0].items() if not name.startswith("fid")}
+        assert list(row)[3:] == ["Role_input", "event_id_input", "event_id", "role"]
+        assert list(row.values())[3:] == ["journalist", 77, event_id, role]
+
+
+def test_a_users_fid_field_need_not_be_unique(tmp_path):
+    layer = point_layer([{**row, "fid": 1} for row in crowd()], fid="integer")
+    assert [row["fid"] for row in scan(layer, OUTPUT=tmp_path / "out.gpkg").rows()] == [1] * 15
+
+
+def test_saved_geopackages_reopen_with_their_style_and_record(stored, tmp_path):
+    layer = stored(point_layer(crowd()))
+    fresh = scan(layer)
+    scan(layer, EPS_SPACE=300, OUTPUT=tmp_path / "OUTPUT.gpkg", EVENTS=tmp_path / "EVENTS.gpkg")
+    for name in ("OUTPUT", "EVENTS"):
+        reopened = QgsVectorLayer(str(tmp_path / f"{name}.gpkg"))
+        assert reopened.renderer().dump() == fresh.layer(name).renderer().dump()
+        assert reopened.mapTipTemplate() == fresh.layer(name).mapTipTemplate() != ""
+        assert read_record(reopened)["parameters"]["EPS_SPACE"] == 300
+    assert reopened.labelsEnabled()
+
+
+def test_text_in_a_csv_output_cannot_be_a_formula(tmp_path):
+    rows = crowd()
+    rows[0]["text"], rows[1]["text"] = "=1+1", "-3.5"
+    scan(point_layer(rows), OUTPUT=tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8") as file:
+        written = list(csv.DictReader(file))
+    assert [row["text"] for row in written[:2]] == ["'=1+1", "-3.5"]
+    assert written[0]["WKT"] == "POINT (2.17 41.39)"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "named"),
+    [
+        ({"TIME_FIELD": "when"}, 'TIME_FIELD names "when"'),
+        ({"EPS_TEXT": 2}, "EPS_TEXT"),
+        ({"MIN_TWEETS": 0}, "MIN_TWEETS"),
+        ({"METRIC_CRS": "EPSG:4326"}, "METRIC_CRS"),
+    ],
+)
+def test_a_bad_parameter_is_named(parameters, named):
+    with pytest.raises(QgsProcessingException, match=named):
+        scan(point_layer(crowd()), **parameters)
+
+
+def test_a_layer_that_is_empty_or_lacks_times_or_a_crs_is_named(stored):
+    with pytest.raises(QgsProcessingException, match='"tweets" is empty'):
+        scan(stored(point_layer([])))
+    timeless = point_layer(crowd())
+    timeless.dataProvider().deleteAttributes([0])
+    timeless.updateFields()
+    with pytest.raises(QgsProcessingException, match="TIME_FIELD"):
+        scan(timeless)
+    nowhere = point_layer(crowd())
+    nowhere.setCrs(QgsCoordinateReferenceSystem())
+    with pytest.raises(QgsProcessingException, match="has no CRS"):
+        scan(nowhere)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_core_clusters_equal_those_of_qgis_st_dbscan(seed):
+    rng = np.random.default_rng(seed)
+    centres = rng.uniform(0, (6000, 6000, 60_000), (25, 3))
+    places = centres[rng.integers(0, 25, 1500)] + rng.normal(0, (250, 250, 3500), (1500, 3))
+    rows = [{"point": (431_000 + x, 4_582_000 + y), "time": at(int(t))} for x, y, t in places.tolist()]
+    layer = point_layer(rows, crs="EPSG:32631")
+    ours = scan(layer, METRIC_CRS="EPSG:32631", USER_DIVERSITY=0, MIN_TWEETS=8).rows()
+    parameters = {"DATETIME_FIELD": "time", "EPS": 250, "EPS2": 3_600_000, "MIN_SIZE": 8}
+    theirs = run("native:stdbscanclustering", INPUT=layer, **parameters).rows()
+    pairs = {
+        (our["event_id"], their["CLUSTER_ID"])
+        for our, their in zip(ours, theirs, strict=True)
+        if our["role"] == "core"
+    }
+    assert len(pairs) == len({our for our, _ in pairs}) == len({their for _, their in pairs}) > 10
+    assert [row["event_id"] is None for row in ours] == [row["CLUSTER_ID"] is None for row in theirs]
