@@ -20,7 +20,7 @@ THREADS = min(os.cpu_count() or 1, 8)
 def map_on_threads(
     job: Callable[[Item], Answer], items: Sequence[Item], progress: Progress
 ) -> Iterator[Answer]:
-    """`job` of each item, in order. Few jobs run ahead, so that Cancel is quick and answers do not pile up."""
+    """`job` of each item, in order. Few jobs run ahead, so Cancel is quick and answers do not pile up."""
     with ThreadPoolExecutor(THREADS) as pool:
         running: deque[Future[Answer]] = deque(pool.submit(job, item) for item in items[: THREADS + 1])
         try:

@@ -57,7 +57,7 @@ class Results(dict):
         return [
             {
                 key: None if QgsVariantUtils.isNull(value) else value
-                for key, value in feature.attributeMap().items()
+                for key, value in zip(layer.fields().names(), feature.attributes(), strict=True)
             }
             for feature in layer.getFeatures()
         ]

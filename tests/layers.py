@@ -11,6 +11,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime, QTimeZone
 
 from headless import run
+from tweet_atlas.gui.layers.geopackage import Table, clear_empty_geometries
 
 START = 1_437_600_000
 
@@ -48,6 +49,8 @@ def saved(layer, path):
         layer, str(path), QgsProject.instance().transformContext(), options
     )
     assert error[0] == QgsVectorFileWriter.WriterError.NoError, error
+    if not all(feature.hasGeometry() for feature in layer.getFeatures()):
+        clear_empty_geometries(Table(path))
     return QgsVectorLayer(str(path), layer.name(), "ogr")
 
 

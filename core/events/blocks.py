@@ -114,7 +114,7 @@ def _refuse_pile(coordinates: np.ndarray, centre: int, time: np.ndarray) -> None
     if pile > LARGEST_PILE:
         moment = datetime(1970, 1, 1) + timedelta(seconds=float(time[centre]))
         raise TweetAtlasError(
-            f"{pile:,} tweets are piled within the distance and time of one tweet at {moment:%Y-%m-%d %H:%M} UTC; "
-            f"the limit is {LARGEST_PILE:,}. Lower EPS_SPACE or EPS_TIME, or filter out that spot if it is a "
-            "default position such as a city centre."
+            f"{pile:,} tweets are piled within the distance and time of one tweet at "
+            f"{moment:%Y-%m-%d %H:%M} UTC; the limit is {LARGEST_PILE:,}. Lower EPS_SPACE or EPS_TIME, "
+            "or filter out that spot if it is a default position such as a city centre."
         )

@@ -128,7 +128,8 @@ class TweetScan(Stages):
         texts = scene.tweets.text
         if texts is None:
             raise TweetAtlasError(
-                "The text model needs the text of each tweet. Name its field in TEXT_FIELD, or set TEXT_MODEL to none."
+                "The text model needs the text of each tweet. "
+                "Name its field in TEXT_FIELD, or set TEXT_MODEL to none."
             )
         keywords = settings.keywords if settings.text_model is TextModel.KEYWORDS else None
         return self.stage(

@@ -36,7 +36,7 @@ _UNSPACED = (
     "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U0003134f"
 )
 _EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _IS_EMOJI = re.compile(f"[{_EMOJI}]").match
 _LINK = r"(?i:https?://|www\.)"
 _IS_LINK = re.compile(_LINK).match
@@ -146,7 +146,7 @@ def _split_piece(piece: str) -> Sequence[str]:
     token_pattern, character_pattern = _patterns()
     tokens: list[str] = []
     for token in token_pattern.findall(piece):
-        characters = character_pattern.findall(token) if _IS_UNSPACED(token) else []
+        characters = character_pattern.findall(token) if is_unspaced(token) else []
         tokens += map(str.__add__, characters, characters[1:]) if len(characters) > 1 else [token]
     return tokens
 
@@ -174,6 +174,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
             rf"{_LINK}[!-~]*",
             rf"[#＃][\w{marks}]+",
             r"[@＠][A-Za-z0-9_]+",
+            r"&(?:amp|lt|gt|quot|#\d+);",
             rf"{run}(?:['’]{run})*",
             rf"[{_UNSPACED}]+",
             rf"[\U0001f1e6-\U0001f1ff]{{2}}|[{_EMOJI}]",

@@ -30,7 +30,17 @@ class Table:
     name: str | None = None
 
     def layer_in(self, package: gdal.Dataset) -> ogr.Layer:
-        return package.GetLayerByName(self.name) if self.name else package.GetLayer(0)
+        # On first reading a table with an accent in its name, GDAL reports an error that is none.
+        with (
+            gdal.quiet_errors(),
+            ogr.ExceptionMgr(useExceptions=False),
+            gdal.ExceptionMgr(useExceptions=False),
+        ):
+            layer = package.GetLayerByName(self.name) if self.name else package.GetLayer(0)
+            if layer is None:
+                raise TweetAtlasError(f'{self.path.name} no longer has the table "{self.name}".')
+            layer.GetLayerDefn()
+        return layer
 
 
 def table_of(layer: QgsVectorLayer, uri: dict[str, Any]) -> Table | None:
@@ -190,6 +200,14 @@ def _points(geometries: np.ndarray) -> np.ndarray:
         centres = shapely.centroid(shapely.from_wkb(blobs, on_invalid="ignore"))
         points[present] = shapely.bounds(centres)[:, :2]
     return points
+
+
+def clear_empty_geometries(table: Table) -> None:
+    """QGIS's writer stores a missing geometry as an empty one, which expressions would take for a position."""
+    with opened(table.path, update=True) as package:
+        layer = table.layer_in(package)
+        name, column = _quoted(layer.GetName()), _quoted(layer.GetGeometryColumn())
+        package.ExecuteSQL(" ".join(["UPDATE", name, "SET", column, "= NULL WHERE ST_IsEmpty(", column, ")"]))
 
 
 def check_unlocked(path: Path) -> None:

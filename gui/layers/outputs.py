@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,6 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSink,
     QgsProcessingUtils,
-    QgsVectorLayer,
 )
 
 from ...core.errors import TweetAtlasError
@@ -29,13 +28,12 @@ from ...core.projection import WGS84, reproject
 from . import geopackage
 from .columns import Column
 from .copying import copy_features, fields_of_copy, names_in_copy
+from .dressing import Look, Style
+from .file_sink import FileSink
 from .geopackage import Table
-from .record import store_record
-from .sink import Sink, file_sink
+from .sink import Sink
 from .source import BATCH_FEATURES, Source, crs_text
 from .staging import StagedFile
-
-Style = Callable[[QgsVectorLayer], None]
 
 _NAMES_PROVIDER = re.compile(r"[a-z]{2,}:").match
 
@@ -52,7 +50,7 @@ class Outputs:
         self._files: dict[str, StagedFile] = {}
         self._layer_ids: dict[str, str] = {}
         self._sinks: list[Sink] = []
-        self._looks: dict[str, tuple[Sequence[Column], Style | None]] = {}
+        self._looks: dict[str, Look] = {}
 
     def reserve(self, inputs: Sequence[Table]) -> None:
         """Refuse, before any work is done, an output that cannot be written or would replace an input."""
@@ -93,7 +91,7 @@ class Outputs:
         fields = QgsFields()
         for column in columns:
             fields.append(column.field())
-        self._looks[name] = columns, style
+        self._note_look(name, columns, style)
         return self._sink(name, fields, wkb_type, crs or QgsCoordinateReferenceSystem())
 
     def write(
@@ -125,7 +123,7 @@ class Outputs:
         """Every feature and field of `source`, with `columns` added. Their values follow its rows as read."""
         if not self.wants(name):
             return
-        self._looks[name] = columns, style
+        self._note_look(name, columns, style)
         new_names = names_in_copy(source, columns, progress.part(0, 0))
         staged = self._files.get(name)
         if source.whole_table is not None and staged is not None and staged.table is not None:
@@ -133,7 +131,9 @@ class Outputs:
             geopackage.copy_table(source.whole_table, draft, progress.part(0, 0.6))
             geopackage.change_fields(draft, new_names, source.ids, columns, progress.part(0.6, 1))
         else:
-            sink = self._sink(name, fields_of_copy(source, new_names, columns), source.wkb_type, source.crs)
+            sink = self._sink(
+                name, fields_of_copy(source, new_names, columns), source.wkb_type, source.crs, source.key
+            )
             copy_features(source, new_names, columns, sink, progress)
 
     def commit(self) -> dict[str, str]:
@@ -147,8 +147,11 @@ class Outputs:
         for name, staged in written.items():
             results[name] = staged.uri()
             self._load_when_done(name, results[name])
-        for name, (columns, style) in self._looks.items():
-            self._dress(name, results[name], columns, style)
+        for name, look in self._looks.items():
+            if name in written:
+                look.save_with(written[name])
+            elif (layer := self._context.temporaryLayerStore().mapLayer(results[name])) is not None:
+                look.apply(layer)
         return results
 
     def close(self) -> None:
@@ -182,10 +185,17 @@ class Outputs:
         return Table(Path(file if Path(file).suffix else f"{file}.gpkg").absolute(), table or None)
 
     def _sink(
-        self, name: str, fields: QgsFields, wkb_type: Qgis.WkbType, crs: QgsCoordinateReferenceSystem
+        self,
+        name: str,
+        fields: QgsFields,
+        wkb_type: Qgis.WkbType,
+        crs: QgsCoordinateReferenceSystem,
+        key: str = "",
     ) -> Sink:
         if name in self._files:
-            sink = file_sink(self._files[name].draft, self._files[name].table, fields, wkb_type, crs)
+            sink: Sink = FileSink(
+                Table(self._files[name].draft, self._files[name].table), fields, wkb_type, crs, key
+            )
         else:
             writer, self._layer_ids[name] = self._algorithm.parameterAsSink(
                 self._parameters, name, self._context, fields, wkb_type, crs
@@ -207,26 +217,8 @@ class Outputs:
             )
             self._context.addLayerToLoadOnCompletion(uri, details)
 
-    def _dress(self, name: str, uri: str, columns: Sequence[Column], style: Style | None) -> None:
-        """Give a layer its aliases, style and record, and save those with a file."""
-        staged = self._files.get(name)
-        if staged is None:
-            layer = self._context.temporaryLayerStore().mapLayer(uri)
-        else:
-            options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-            options.skipCrsValidation = True
-            layer = QgsVectorLayer(uri, name, "ogr", options)
-        if layer is None or not layer.isValid():
-            return
-        for column in columns:
-            layer.setFieldAlias(layer.fields().lookupField(column.name), column.alias)
-        store_record(layer, {**self.record, "output": name})
-        if style is not None:
-            style(layer)
-        if staged is not None and staged.table is not None:
-            layer.saveStyleToDatabase(staged.table, "Tweet Atlas", True, "")
-        elif staged is not None and layer.isSpatial():
-            layer.saveNamedStyle(str(staged.path.with_suffix(".qml")))
+    def _note_look(self, name: str, columns: Sequence[Column], style: Style | None) -> None:
+        self._looks[name] = Look(columns, style, {**self.record, "output": name})
 
 
 def _overlap(first: Table, second: Table) -> bool:

@@ -34,7 +34,7 @@ def read_tweets(
     rows = source.read([*fields.values(), *of_places, *also], progress.part(0, 0.9), positions=True)
     if not len(rows.lon):
         raise TweetAtlasError(
-            f'The layer "{source.name}" is empty. Check its filter, and whether only selected features are used.'
+            f'The layer "{source.name}" is empty. Check its filter, and its selection if that is used.'
         )
     time = None
     if "time" in fields:

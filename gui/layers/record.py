@@ -18,5 +18,5 @@ def store_record(layer: QgsMapLayer, record: dict[str, Any]) -> None:
 
 
 def read_record(layer: QgsMapLayer) -> dict[str, Any]:
-    """`algorithm`, `output`, `run` (shared by one run's layers), `parameters`, `version`; {} for other layers."""
+    """`algorithm`, `output`, `run` (one for a run's layers), `parameters`, `version`; {} if none."""
     return json.loads(layer.customProperty(RECORD_KEY) or "{}")

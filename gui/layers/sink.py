@@ -2,35 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from qgis.core import (
-    Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
     QgsFeature,
     QgsFeatureSink,
     QgsFields,
     QgsGeometry,
     QgsPoint,
-    QgsVectorFileWriter,
 )
 
 from ...core.errors import TweetAtlasError
-from .columns import TEXT, attributes, free_name
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_is_number = re.compile(r"[-+]?[0-9.,]+").fullmatch
+from .columns import attributes
 
 
 class Sink:
-    def __init__(self, name: str, writer: QgsFeatureSink, fields: QgsFields, is_csv: bool = False) -> None:
+    def __init__(self, name: str, writer: QgsFeatureSink, fields: QgsFields) -> None:
         self._name, self._writer, self._fields = name, writer, fields
-        self._guarded = [index for index, field in enumerate(fields) if is_csv and field.type() == TEXT]
 
     def add(
         self, columns: Sequence[Sequence[Any] | np.ndarray], geometries: Sequence[QgsGeometry | None] = ()
@@ -50,18 +40,12 @@ class Sink:
         self.add_features(features)
 
     def add_features(self, features: list[QgsFeature]) -> None:
-        for index in self._guarded:
-            for feature in features:
-                _keep_as_text(feature, index)
         written = self._writer.addFeatures(features, QgsFeatureSink.Flag.FastInsert)
         self._check(written[0] if isinstance(written, tuple) else written)
 
     def close(self) -> None:
-        if self._writer is not None:
-            try:
-                self._check(self._writer.flushBuffer())
-            finally:
-                self.abandon()
+        self._check(self._writer.flushBuffer())
+        self.abandon()
 
     def abandon(self) -> None:
         # Dropping the writer is what closes its file.
@@ -79,41 +63,3 @@ def points(lon: np.ndarray, lat: np.ndarray) -> list[QgsGeometry | None]:
         QgsGeometry(QgsPoint(x, y)) if x == x else None
         for x, y in zip(lon.tolist(), lat.tolist(), strict=True)
     ]
-
-
-def file_sink(
-    path: Path,
-    table: str | None,
-    fields: QgsFields,
-    wkb_type: Qgis.WkbType,
-    crs: QgsCoordinateReferenceSystem,
-) -> Sink:
-    driver = QgsVectorFileWriter.driverForExtension(path.suffix)
-    if not driver:
-        raise TweetAtlasError(
-            f'"{path.suffix}" is not a layer format that QGIS writes. End the name in .gpkg.'
-        )
-    options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName, options.layerName, options.fileEncoding = driver, table or path.stem, "UTF-8"
-    options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(driver)
-    options.layerOptions = {
-        # A user's own "fid" need not be a unique integer, so it must not become the key.
-        "GPKG": [
-            f"FID={free_name('fid', fields.names())}",
-            f"GEOMETRY_NAME={free_name('geom', fields.names())}",
-        ],
-        "CSV": [] if wkb_type == Qgis.WkbType.NoGeometry else ["GEOMETRY=AS_WKT"],
-    }.get(driver, QgsVectorFileWriter.defaultLayerOptions(driver))
-    writer = QgsVectorFileWriter.create(
-        str(path), fields, wkb_type, crs, QgsCoordinateTransformContext(), options
-    )
-    if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
-        raise TweetAtlasError(f"{path.name} could not be created: {writer.errorMessage()}")
-    return Sink(path.name, writer, fields, is_csv=driver == "CSV")
-
-
-def _keep_as_text(feature: QgsFeature, index: int) -> None:
-    """A spreadsheet would run a CSV cell that starts like a formula; after an apostrophe it stays text."""
-    value = feature[index]
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS) and not _is_number(value):
-        feature[index] = "'" + value

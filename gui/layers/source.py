@@ -74,12 +74,18 @@ class Source:
         self.ids = np.empty(0, np.int64)
         self._features = QgsVectorLayerFeatureSource(layer)
         self._request = QgsFeatureRequest()
+        self._selected: list[int] | None = None
         self._expected = max(layer.featureCount(), 1)
         self._zoneless_is_utc = layer.providerType() in _FILE_PROVIDERS
         narrowed = choice is not None and self._narrow(layer, choice, expressions)
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         self.path = Path(parts["path"]) if parts.get("path") else None
         self.table = geopackage.table_of(layer, parts)
+        self.key = (
+            self.fields.at(0).name()
+            if self.table is not None and layer.primaryKeyAttributes() == [0] and not layer.isEditable()
+            else ""
+        )
         # GDAL reads a whole table thirty times faster than a loop over features, but sees only the file.
         self.whole_table = self.table if not narrowed and geopackage.is_as_stored(layer, parts) else None
 
@@ -102,10 +108,10 @@ class Source:
 
     def sample(self, count: int) -> dict[str, list[str]]:
         """The first values of each field as text, for detecting what the fields hold."""
-        with_attributes = QgsFeatureRequest(self._request).setFlags(Qgis.FeatureRequestFlag.NoGeometry)
-        features = self._features.getFeatures(with_attributes)
-        rows = [feature.attributes() for feature in islice(features, count)]
-        features.close()
+        request = (
+            QgsFeatureRequest(self._request).setFlags(Qgis.FeatureRequestFlag.NoGeometry).setLimit(count)
+        )
+        rows = [feature.attributes() for feature in next(self.batches(request), [])]
         return {
             name: [_as_text(row[index]) for row in rows] for index, name in enumerate(self.fields.names())
         }
@@ -155,7 +161,17 @@ class Source:
         return shapely.transform(shapes, lambda points: reproject(*points.T, self._crs_text(), WGS84))
 
     def batches(self, request: QgsFeatureRequest | None = None) -> Iterator[list[QgsFeature]]:
-        features = self._features.getFeatures(request or self._request)
+        """The features, some thousands at a time, in the layer's order."""
+        request = request or self._request
+        if self._selected is not None:
+            # Features asked for by id come in no set order.
+            for first in range(0, len(self._selected), BATCH_FEATURES):
+                part = QgsFeatureRequest(request).setFilterFids(
+                    self._selected[first : first + BATCH_FEATURES]
+                )
+                yield sorted(self._features.getFeatures(part), key=QgsFeature.id)
+            return
+        features = self._features.getFeatures(request)
         try:
             while batch := list(islice(features, BATCH_FEATURES)):
                 yield batch
@@ -175,7 +191,7 @@ class Source:
             chosen = set(layer.selectedFeatureIds())
             if choice.filterExpression:
                 chosen &= {feature.id() for feature in layer.getFeatures(self._request)}
-            self._request = QgsFeatureRequest().setFilterFids(list(chosen))
+            self._selected = sorted(chosen)[: choice.featureLimit if choice.featureLimit >= 0 else None]
             self._expected = max(len(chosen), 1)
         self._request.setLimit(choice.featureLimit)
         return bool(choice.filterExpression or choice.selectedFeaturesOnly or choice.featureLimit >= 0)

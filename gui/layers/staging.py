@@ -20,7 +20,6 @@ class StagedFile:
     def __init__(self, path: Path, table: str | None = None) -> None:
         self.path = path
         self.table = table or (path.stem if path.suffix.lower() == ".gpkg" else None)
-        self._joins_package = self.table is not None and bool(geopackage.table_names(path))
         try:
             self._check_writable()
             self._folder = Path(tempfile.mkdtemp(prefix=".tweet-atlas-", dir=path.parent))
@@ -35,7 +34,7 @@ class StagedFile:
         return f"{self.path}|layername={self.table}"
 
     def commit(self) -> None:
-        if self._joins_package:
+        if self._joins_package():
             # Replacing the file would lose its other tables, and corrupt it where QGIS has it open.
             geopackage.copy_table(Table(self.draft, self.table), Table(self.path, self.table), SILENT)
             return
@@ -48,6 +47,9 @@ class StagedFile:
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _joins_package(self) -> bool:
+        return self.table is not None and self.path.is_file() and self.path.stat().st_size > 0
+
     def _check_writable(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if self.path.is_dir():
@@ -55,7 +57,7 @@ class StagedFile:
         for path in (self.path, self.path.parent):
             if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
                 raise PermissionError(f"{path.name} is read-only")
-        if self._joins_package:
+        if self._joins_package():
             geopackage.check_unlocked(self.path)
 
     def _failure(self, error: OSError) -> TweetAtlasError:

@@ -147,7 +147,7 @@ class Algorithm(QgsProcessingAlgorithm):
         except TweetAtlasError as error:
             message = str(error)
         except MemoryError:
-            message = "There is not enough memory for this run. Filter the tweets to a shorter time or smaller area."
+            message = "The run is out of memory. Filter the tweets to a shorter time or a smaller area."
         except OSError as error:
             message = f"A file could not be read or written: {error}"
         # Raised out here, the exception holds no frames, and so none of the run's memory.

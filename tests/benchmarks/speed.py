@@ -117,7 +117,8 @@ def main():
         )
     start_qgis()
     print(
-        f"QGIS {Qgis.version()}, Python {platform.python_version()}, {os.cpu_count()} cores, seed {arguments.seed}\n"
+        f"QGIS {Qgis.version()}, Python {platform.python_version()}, "
+        f"{os.cpu_count()} cores, seed {arguments.seed}\n"
     )
     print("| Input | Job | Ours, s | Peer | Peer, s | Ratio |\n|---|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as temporary:

@@ -1,0 +1,44 @@
+"""The aliases, style and record of a result layer, saved with its file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from qgis.core import QgsVectorLayer
+
+from .columns import Column
+from .record import store_record
+from .staging import StagedFile
+
+Style = Callable[[QgsVectorLayer], None]
+
+
+@dataclass(frozen=True)
+class Look:
+    columns: Sequence[Column]
+    style: Style | None
+    record: dict[str, Any]
+
+    def apply(self, layer: QgsVectorLayer) -> None:
+        for column in self.columns:
+            layer.setFieldAlias(layer.fields().lookupField(column.name), column.alias)
+        store_record(layer, self.record)
+        if self.style is not None:
+            self.style(layer)
+
+    def save_with(self, file: StagedFile) -> None:
+        """Store the look where QGIS finds it when it opens the committed file."""
+        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+        options.skipCrsValidation = True
+        layer = QgsVectorLayer(file.uri(), file.path.stem, "ogr", options)
+        if not layer.isValid():
+            return
+        self.apply(layer)
+        if file.table is not None:
+            # QGIS 3.44 renamed the method.
+            save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
+            save(file.table, "Tweet Atlas", True, "")
+        elif layer.isSpatial():
+            layer.saveNamedStyle(str(file.path.with_suffix(".qml")))
