@@ -25,7 +25,7 @@ _CELL_HASH = np.array([73_856_093, 19_349_663, 83_492_791, 49_979_687])
 class Block:
     """Tweets to find all neighbours of (`own`), and tweets that include those neighbours (`around`).
 
-    Both ascend. A dense block is compared as a full matrix, any other through a k-d tree.
+    Both ascend. A dense block is compared as a full matrix, any other through a grid.
     """
 
     own: np.ndarray
@@ -88,7 +88,7 @@ def _cut(
     around = near if 2 * len(near) < len(around) else around
     if len(near) <= 5 * SLAB_TWEETS or len(near) > LARGEST_PILE:
         coordinates = space.take(near, axis=1)
-        cells = _cells(coordinates)
+        cells = _hashed(cells_of(coordinates))
         crowds = np.bincount(cells)
         if len(near) > LARGEST_PILE:
             _refuse_pile(coordinates, int(np.argmax(cells == crowds.argmax())), time[near])
@@ -103,10 +103,14 @@ def _cut(
     return [block for half in halves for block in _cut(space, time, np.sort(half), around, progress)]
 
 
-def _cells(coordinates: np.ndarray) -> np.ndarray:
-    cells = np.floor(coordinates / REACH).astype(np.int64)
+def cells_of(coordinates: np.ndarray) -> np.ndarray:
+    """The grid cell of each column of search coordinates."""
+    return np.floor(coordinates / REACH).astype(np.int64)
+
+
+def _hashed(cells: np.ndarray) -> np.ndarray:
     mixed = np.bitwise_xor.reduce(cells * _CELL_HASH[: len(cells), None])
-    return mixed & ((1 << coordinates.shape[1].bit_length() + 1) - 1)
+    return mixed & ((1 << cells.shape[1].bit_length() + 1) - 1)
 
 
 def _refuse_pile(coordinates: np.ndarray, centre: int, time: np.ndarray) -> None:

@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from ..arrays import count_distinct, is_first
+from ..arrays import count_distinct, distinct, is_first
 from ..progress import SILENT, Progress
 from .neighbours import Neighbours, Pairs
 
@@ -56,10 +54,8 @@ def cluster(
     nearest_core = np.where(core, np.arange(count, dtype=np.int32), -1)
     links = [np.empty((2, 0), np.int32)]
     waiting = 0
-    joined = neighbours.map(
-        lambda pairs: (_links(pairs, core), _border(pairs, core, neighbours)), progress.part(0.7, 1)
-    )
-    for block_links, (border, their_core) in joined:
+    joined = neighbours.map(lambda pairs: _join(pairs, core, neighbours), progress.part(0.7, 1))
+    for block_links, border, their_core in joined:
         nearest_core[border] = their_core
         links.append(block_links)
         waiting += block_links.shape[1]
@@ -76,28 +72,31 @@ def _core_flags(
     sizes = pairs.sizes()
     core = pairs.own & (sizes >= min_tweets)
     if author is not None and core.any():
-        authors, itself = author[pairs.tweets], np.flatnonzero(core)
-        tweet, neighbour = pairs.from_tweets(core)
-        voices = count_distinct(np.append(tweet, itself), authors[np.append(neighbour, itself)], len(sizes))
-        core &= voices / sizes >= diversity
+        authors = author[pairs.tweets]
+        # No neighbourhood has more repeats of authors than its whole block, which settles most of a pile.
+        unsure = core & ((sizes - (len(authors) - len(distinct(authors)))) / sizes < diversity)
+        if unsure.any():
+            itself = np.flatnonzero(unsure)
+            tweet, neighbour = pairs.from_tweets(unsure)
+            voices = count_distinct(
+                np.append(tweet, itself), authors[np.append(neighbour, itself)], len(sizes)
+            )
+            core &= ~unsure | (voices / sizes >= diversity)
     return pairs.tweets[pairs.own], core[pairs.own], sizes[pairs.own]
 
 
-def _links(pairs: Pairs, core: np.ndarray) -> np.ndarray:
-    """As few links as join the same core tweets as the block's pairs do."""
+def _join(
+    pairs: Pairs, core: np.ndarray, neighbours: Neighbours
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As few links as join the block's core tweets; its own border tweets; and their nearest core tweets."""
     is_core = core[pairs.tweets]
-    linked = pairs.where(is_core.take(pairs.first) & is_core.take(pairs.second))
-    return pairs.tweets[_stars(len(is_core), linked.first, linked.second)]
-
-
-def _border(pairs: Pairs, core: np.ndarray, neighbours: Neighbours) -> tuple[np.ndarray, np.ndarray]:
-    """The block's own border tweets, and the nearest core neighbour of each."""
-    is_core = core[pairs.tweets]
-    mixed = pairs.where(is_core.take(pairs.first) != is_core.take(pairs.second))
+    core_ends = is_core.view(np.uint8).take(pairs.first) + is_core.view(np.uint8).take(pairs.second)
+    linked, mixed = pairs.where(core_ends == 2), pairs.where(core_ends == 1)
     border, candidate = (pairs.tweets[end] for end in mixed.from_tweets(pairs.own & ~is_core))
     order = np.lexsort((candidate, neighbours.separation(border, candidate), border))
     nearest = order[is_first(border[order])]
-    return border[nearest], candidate[nearest]
+    links = pairs.tweets[_stars(len(is_core), linked.first, linked.second)]
+    return links, border[nearest], candidate[nearest]
 
 
 def _stars(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -108,9 +107,17 @@ def _stars(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _roots(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The lowest node that each node is connected to."""
-    graph = sparse.coo_matrix((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    groups, group = connected_components(graph, directed=False)
-    lowest = np.full(groups, count, np.int32)
-    np.minimum.at(lowest, group, np.arange(count, dtype=np.int32))
-    return lowest[group]
+    """The lowest node that each node is connected to.
+
+    Hooking each node to its lowest neighbour settles nearly all links of a dense cluster in one round,
+    where scipy's connected_components would first sort them.
+    """
+    root = np.arange(count, dtype=first.dtype)
+    while len(first):
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(root, higher := root.take(root)):
+            root = higher
+        first, second = root.take(first), root.take(second)
+        unsettled = first != second
+        first, second = first.compress(unsettled), second.compress(unsettled)
+    return root

@@ -9,12 +9,12 @@ from threading import Lock
 from typing import Protocol, TypeVar
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ..progress import SILENT, Progress
 from ..threads import map_on_threads
-from .blocks import REACH, Block, plan_blocks, search_space, window
+from .blocks import REACH, Block, cells_of, plan_blocks, search_space, window
+from .sweep import sweep
 
 Answer = TypeVar("Answer")
 
@@ -58,6 +58,8 @@ class Pairs:
         )
 
     def where(self, keep: np.ndarray) -> Pairs:
+        if keep.all():
+            return self
         return replace(self, first=self.first.compress(keep), second=self.second.compress(keep))
 
 
@@ -132,7 +134,7 @@ class Neighbours:
             apart = self.text.distance(pairs.tweets[pairs.first], pairs.tweets[pairs.second])
             pairs = pairs.where(apart <= self.eps_text)
         else:
-            pairs = self._tree_pairs(block)
+            pairs = self._sparse_pairs(block)
         size = sum(array.nbytes for array in (pairs.tweets, pairs.own, pairs.first, pairs.second))
         with self._lock:
             if size <= self._room:
@@ -140,17 +142,16 @@ class Neighbours:
                 self._kept[number] = pairs
         return pairs
 
-    def _tree_pairs(self, block: Block) -> Pairs:
+    def _sparse_pairs(self, block: Block) -> Pairs:
         tweets = window(self._space, block.own, block.around)
-        tree = cKDTree(self._space.take(tweets, axis=1).T, leafsize=12, balanced_tree=False)
-        first, second = np.ascontiguousarray(tree.query_pairs(REACH, p=np.inf, output_type="ndarray").T)
-        time = self.time[tweets]
-        close = np.abs(time.take(first) - time.take(second)) <= self.eps_time
-        close &= _squared_distance(self.points.T.take(tweets, axis=1), first, second) <= self.eps_space**2
-        position = _position_type(tweets)
-        return Pairs(tweets, _owned(tweets, block), first.astype(position), second.astype(position)).where(
-            close
-        )
+        cells = cells_of(self._space[1:].take(tweets, axis=1))
+        order, candidates = sweep(cells, self.time[tweets], self.eps_time)
+        axes, position = self.points.T.take(tweets[order], axis=1), order.astype(_position_type(tweets))
+        found = []
+        for first, second in candidates:
+            close = _squared_distance(axes, first, second) <= self.eps_space**2
+            found.append((position.take(first.compress(close)), position.take(second.compress(close))))
+        return Pairs(tweets, _owned(tweets, block), *map(np.concatenate, zip(*found, strict=True)))
 
     def _dense_pairs(self, block: Block) -> Pairs:
         tweets = window(self._space, block.own, block.around)
@@ -160,8 +161,9 @@ class Neighbours:
         # In a pile, one look at the extent usually spares a test of every cell.
         if np.square(np.ptp(self.points[tweets], axis=0)).sum() > self.eps_space**2 / REACH:
             close &= cdist(self.points[block.own], self.points[tweets], "sqeuclidean") <= self.eps_space**2
-        if np.ptp(self.time[tweets]) > self.eps_time:
-            close &= cdist(self.time[block.own, None], self.time[tweets, None], "cityblock") <= self.eps_time
+        if self.time[tweets[-1]] > self.time[tweets[0]] + self.eps_time:
+            own_time, time = self.time[block.own, None], self.time[tweets]
+            close &= (time <= own_time + self.eps_time) & (own_time <= time + self.eps_time)
         close[:, rows] = np.triu(close[:, rows], 1)
         if self.text is not None:
             close = self.text.within(block.own, tweets, self.eps_text, close)

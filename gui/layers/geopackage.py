@@ -203,7 +203,7 @@ def _points(geometries: np.ndarray) -> np.ndarray:
 
 
 def clear_empty_geometries(table: Table) -> None:
-    """QGIS's writer stores a missing geometry as an empty one, which expressions would take for a position."""
+    """QGIS's writer stores a missing geometry as an empty one, which expressions take for a position."""
     with opened(table.path, update=True) as package:
         layer = table.layer_in(package)
         name, column = _quoted(layer.GetName()), _quoted(layer.GetGeometryColumn())

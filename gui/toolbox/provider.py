@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -15,6 +16,11 @@ from .base import Algorithm
 
 
 class Provider(QgsProcessingProvider):
+    def __init__(self) -> None:
+        super().__init__()
+        # Imported here, a missing library is an error that QGIS shows; inside loadAlgorithms it could abort.
+        self._algorithms = list(_algorithm_classes())
+
     def id(self) -> str:
         return "tweetatlas"
 
@@ -28,10 +34,15 @@ class Provider(QgsProcessingProvider):
         return QIcon(str(RESOURCES / "icons" / "tweet_atlas.svg"))
 
     def loadAlgorithms(self) -> None:
-        """Every class in this folder that has a NAME is an algorithm."""
-        for found in iter_modules([str(Path(__file__).parent)]):
-            module = import_module(f".{found.name}", __package__)
-            for item in vars(module).values():
-                is_own_class = isinstance(item, type) and item.__module__ == module.__name__
-                if is_own_class and issubclass(item, Algorithm) and "NAME" in vars(item):
-                    self.addAlgorithm(item())
+        for algorithm in self._algorithms:
+            self.addAlgorithm(algorithm())
+
+
+def _algorithm_classes() -> Iterator[type[Algorithm]]:
+    """Every class in this folder that has a NAME."""
+    for found in iter_modules([str(Path(__file__).parent)]):
+        module = import_module(f".{found.name}", __package__)
+        for item in vars(module).values():
+            is_own_class = isinstance(item, type) and item.__module__ == module.__name__
+            if is_own_class and issubclass(item, Algorithm) and "NAME" in vars(item):
+                yield item
