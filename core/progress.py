@@ -30,8 +30,8 @@ class Progress:
             raise Cancelled
 
     def report(self, share: float) -> None:
-        self.check()
         self.on_share(self._overall(share))
+        self.check()
 
     def part(self, start: float, end: float) -> Progress:
         """The progress of a step that fills this stretch of the bar."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -51,7 +52,8 @@ def table_of(layer: QgsVectorLayer, uri: dict[str, Any]) -> Table | None:
         or uri.get("vsiPrefix")
     ):
         return None
-    return Table(Path(uri["path"]), uri.get("layerName") or None)
+    path = Path(uri["path"])
+    return Table(path, uri.get("layerName") or next(iter(table_names(path)), None))
 
 
 def is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
@@ -63,16 +65,24 @@ def is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
 
 @contextmanager
 def opened(path: Path, update: bool = False) -> Iterator[gdal.Dataset]:
-    """An open GeoPackage. GDAL raises errors meanwhile, on this thread only, since plugins share it."""
+    mode = gdal.OF_VECTOR | (gdal.OF_UPDATE if update else 0)
+    with (
+        _failing_as(f"{path.name} could not be {'written' if update else 'read'}"),
+        gdal.OpenEx(str(path), mode, allowed_drivers=["GPKG"]) as package,
+    ):
+        yield package
+
+
+@contextmanager
+def _failing_as(failure: str) -> Iterator[None]:
+    """GDAL raises errors meanwhile, on this thread only, since other plugins share it."""
     try:
         with gdal.ExceptionMgr(useExceptions=True), ogr.ExceptionMgr(useExceptions=True):
-            mode = gdal.OF_VECTOR | (gdal.OF_UPDATE if update else 0)
-            with gdal.OpenEx(str(path), mode, allowed_drivers=["GPKG"]) as package:
-                yield package
-    except RuntimeError as error:
-        raise TweetAtlasError(
-            f"{path.name} could not be {'written' if update else 'copied or read'}: {error}"
-        ) from None
+            yield
+    except (RuntimeError, sqlite3.Error) as error:
+        # SQLite's cause comes after the statement that met it.
+        cause = re.split(r" failed: |\):\s+", str(error))[-1]
+        raise TweetAtlasError(f"{failure}: {cause}. Is the disk full, or the file in use?") from None
 
 
 def table_names(path: Path) -> list[str]:
@@ -105,7 +115,7 @@ def copy_table(source: Table, target: Table, progress: Progress) -> None:
         return not progress.is_cancelled()
 
     try:
-        with opened(source.path) as package:
+        with opened(source.path) as package, _failing_as(f"{target.path.name} could not be written"):
             gdal.VectorTranslate(
                 str(target.path),
                 package,
@@ -158,18 +168,15 @@ def _fill(
     # Only quoted names enter the statement; values are bound.
     settings = ", ".join(f"{_quoted(column.name)} = ?" for column in columns)
     statement = " ".join(["UPDATE", _quoted(name), "SET", settings, "WHERE", _quoted(key), "= ?"])
-    try:
-        with closing(sqlite3.connect(path)) as database:
-            # The index's triggers name these functions, but fire only when a geometry or an id changes.
-            for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
-                database.create_function(function, 1, lambda _: None)
-            database.execute("PRAGMA journal_mode = OFF")
-            for rows in progress.chunks(len(ids)):
-                values = [attributes(column.kind, column.values[rows]) for column in columns]
-                database.executemany(statement, zip(*values, ids[rows].tolist(), strict=True))
-            database.commit()
-    except sqlite3.Error as error:
-        raise TweetAtlasError(f"{path.name} could not be written: {error}") from None
+    with _failing_as(f"{path.name} could not be written"), closing(sqlite3.connect(path)) as database:
+        # The index's triggers name these functions, but fire only when a geometry or an id changes.
+        for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
+            database.create_function(function, 1, lambda _: None)
+        database.execute("PRAGMA journal_mode = OFF")
+        for rows in progress.chunks(len(ids)):
+            values = [attributes(column.kind, column.values[rows]) for column in columns]
+            database.executemany(statement, zip(*values, ids[rows].tolist(), strict=True))
+        database.commit()
 
 
 def _quoted(name: str) -> str:

@@ -1,0 +1,117 @@
+"""Features into a file of any format that QGIS writes, read back to be sure that all arrived."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from itertools import product
+
+from osgeo import gdal
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsFields,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+
+from ...core.errors import TweetAtlasError
+from . import geopackage
+from .columns import TEXT, free_name
+from .geopackage import Table
+from .sink import Sink
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_is_number = re.compile(r"[-+]?[0-9.,]+").fullmatch
+_SHAPEFILE_TEXT_BYTES = 254
+
+
+class FileSink(Sink):
+    """`key` names a field of unique integers that a GeoPackage may take as its own key."""
+
+    def __init__(
+        self,
+        table: Table,
+        fields: QgsFields,
+        wkb_type: Qgis.WkbType,
+        crs: QgsCoordinateReferenceSystem,
+        key: str = "",
+    ) -> None:
+        self._table, self._is_spatial = table, wkb_type != Qgis.WkbType.NoGeometry
+        self._driver = QgsVectorFileWriter.driverForExtension(table.path.suffix)
+        if not self._driver:
+            raise TweetAtlasError(f'QGIS writes no layers as "{table.path.suffix}". End the name in .gpkg.')
+        self._texts = [index for index, field in enumerate(fields) if field.type() == TEXT]
+        self._written, self._all_located = 0, True
+        writer = QgsVectorFileWriter.create(
+            str(table.path),
+            fields,
+            wkb_type,
+            crs,
+            QgsCoordinateTransformContext(),
+            self._options(fields, key),
+        )
+        if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
+            raise TweetAtlasError(f"{table.path.name} could not be written: {writer.errorMessage()}")
+        super().__init__(table.path.name, writer, fields)
+
+    def add_features(self, features: list[QgsFeature]) -> None:
+        mend = {"CSV": _keep_as_text, "ESRI Shapefile": _refuse_long_text}.get(self._driver)
+        if mend is not None:
+            for feature, index in product(features, self._texts):
+                mend(feature, index)
+        self._all_located = self._all_located and all(map(QgsFeature.hasGeometry, features))
+        gdal.ErrorReset()
+        super().add_features(features)
+        # Some drivers report a failed write to GDAL's log alone.
+        if gdal.GetLastErrorType() >= gdal.CE_Failure and self._driver != "GPKG":
+            raise TweetAtlasError(f"{self._table.path.name} could not be written: {gdal.GetLastErrorMsg()}")
+        self._written += len(features)
+
+    def close(self) -> None:
+        super().close()
+        # The writer's last writes happen as it is dropped, where it cannot report a failure.
+        if self._count_in_file() != self._written or not shutil.disk_usage(self._table.path).free:
+            raise TweetAtlasError(
+                f"{self._table.path.name} could not be written whole. The disk may be full, or the format "
+                "may not hold these rows: try a GeoPackage."
+            )
+        if self._driver == "GPKG" and self._is_spatial and not self._all_located:
+            geopackage.clear_empty_geometries(self._table)
+
+    def _count_in_file(self) -> int:
+        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+        options.skipCrsValidation = True
+        return max(QgsVectorLayer(str(self._table.path), "", "ogr", options).featureCount(), 0)
+
+    def _options(self, fields: QgsFields, key: str) -> QgsVectorFileWriter.SaveVectorOptions:
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        options.driverName, options.fileEncoding = self._driver, "UTF-8"
+        options.layerName = self._table.name or self._table.path.stem
+        options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(self._driver)
+        # A user's own "fid" need not be a unique integer, so it must not become the key.
+        key, geometry = key or free_name("fid", fields.names()), free_name("geom", fields.names())
+        options.layerOptions = {
+            "GPKG": [f"FID={key}", f"GEOMETRY_NAME={geometry}"],
+            "CSV": ["GEOMETRY=AS_WKT"] if self._is_spatial else [],
+            # With an index, this format drops the tweets that have no position.
+            "FlatGeobuf": ["SPATIAL_INDEX=NO"],
+        }.get(self._driver, QgsVectorFileWriter.defaultLayerOptions(self._driver))
+        return options
+
+
+def _keep_as_text(feature: QgsFeature, index: int) -> None:
+    """A spreadsheet would run a CSV cell that starts like a formula; after an apostrophe it stays text."""
+    value = feature[index]
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS) and not _is_number(value):
+        feature[index] = "'" + value
+
+
+def _refuse_long_text(feature: QgsFeature, index: int) -> None:
+    value = feature[index]
+    if isinstance(value, str) and len(value.encode(errors="replace")) > _SHAPEFILE_TEXT_BYTES:
+        raise TweetAtlasError(
+            f'A shapefile would cut "{value[:30]}…" at {_SHAPEFILE_TEXT_BYTES} bytes. Save as a GeoPackage.'
+        )
