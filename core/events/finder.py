@@ -1,73 +1,239 @@
-"""The recommended event finder."""
+"""The recommended event finder: gatherings in space and time, divided by their words, set against the usual."""
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from ..arrays import count_distinct
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..settings import setting
-from ..text.words import CONTENT, split_words
+from ..text.words import CONTENT, Kind, Words, split_words
 from ..tweets import Tweets
-from .clustering import cluster
+from .bursts import NO_BURSTS, Bursts, find_bursts
+from .clustering import Clusters, cluster
 from .describing import describe
+from .grouping import SEED_AUTHORS, find_groups, find_spots
+from .judging import Evidence, Verdict, judge, weigh
 from .result import EventResult, Loss, Role
-from .settings import ScanSettings, eps_text, min_tweets, user_diversity
+from .settings import ScanSettings, eps_text, eps_time, min_tweets, user_diversity
 from .stages import Stages
+from .tallies import look_up, renumber, voices
+from .usual import FEWEST_OTHER_DAYS, History
+from .visits import Visits, find_visits
 
 
 @dataclass(frozen=True)
 class FindSettings(ScanSettings):
-    eps_text: float = eps_text(0.9)
+    eps_time: float = eps_time(7200.0)
+    eps_text: float = eps_text(0.7)
     min_tweets: int = min_tweets(3)
-    user_diversity: float = user_diversity(0.0)
+    user_diversity: float = user_diversity(0.1)
     min_authors: int = setting(
-        4, "Fewest authors", "An event needs this many distinct authors.", minimum=1, maximum=1_000_000
+        5,
+        "Fewest authors",
+        "An event needs this many distinct authors. Accounts that keep repeating themselves count for less.",
+        minimum=SEED_AUTHORS,
+        maximum=1_000_000,
+    )
+    min_score: float = setting(
+        12.0,
+        "Least score",
+        "How far an event must stand above the usual. Lower finds more, and more that is chance.",
+        minimum=0,
+        maximum=1_000_000,
+        advanced=True,
     )
 
 
 def find_events(
     tweets: Tweets, settings: FindSettings | None = None, progress: Progress = SILENT
 ) -> EventResult:
+    """Events, ranked by how far they stand above the usual, and the landmarks that are always busy."""
     return EventFinder(tweets).result(settings or FindSettings(), progress)
 
 
+@dataclass(frozen=True)
+class _Gatherings:
+    clusters: Clusters
+    visits: Visits
+    spot: np.ndarray
+    bursts: Bursts
+
+
 class EventFinder(Stages):
+    """Runs many settings on the same tweets. Each stage is reused while its own settings stay the same."""
+
     def event_ids(self, settings: FindSettings, progress: Progress = SILENT) -> np.ndarray:
-        label = self._label(settings, progress)[0]
-        return self.scene(settings, progress).spread(label + 1, 0)
+        """One id for each tweet, 0 for none."""
+        verdict = self._verdict(settings, progress)
+        return self.scene(settings, progress).spread(verdict.event.astype(np.int32) + 1, 0)
 
     def result(self, settings: FindSettings, progress: Progress = SILENT) -> EventResult:
-        label, core = self._label(settings, progress.part(0, 0.8))
-        scene = self.scene(settings, progress)
-        role = np.select([label < 0, core], [Role.NOISE, Role.CORE], Role.BORDER).astype(np.uint8)
-        loss = Loss("have too few authors around them", int((label < 0).sum()), "Lower MIN_AUTHORS.")
-        events = describe(scene, label, progress.part(0.8, 1))
+        verdict = self._verdict(settings, progress.part(0, 0.9))
+        scene, words = self.scene(settings, progress), self._words(settings, progress)
+        clusters, evidence = self._gatherings(settings, progress).clusters, self._evidence(settings, progress)
+        if words is None:
+            progress.warn("The tweets have no text, so events are found by place, time and authors alone.")
+        _warn_of_short_span(verdict, evidence, progress)
+        in_event = verdict.event >= 0
+        role = np.select(
+            [in_event & clusters.core, in_event, verdict.landmark >= 0],
+            [Role.CORE, Role.BORDER, Role.LANDMARK],
+            Role.NOISE,
+        )
         return EventResult(
-            scene.spread(label + 1, 0), scene.spread(role, Role.EXCLUDED), events, [], [*scene.excluded, loss]
+            event_id=scene.spread(verdict.event.astype(np.int32) + 1, 0),
+            role=scene.spread(role.astype(np.uint8), Role.EXCLUDED),
+            events=describe(scene, verdict.event, progress.part(0.9, 0.97), verdict.event_score, words),
+            landmarks=describe(
+                scene, verdict.landmark, progress.part(0.97, 1), verdict.landmark_score, words
+            ),
+            losses=scene.excluded + _losses(settings, clusters, evidence, verdict),
         )
 
     def text_distances(
         self, settings: FindSettings, first: np.ndarray, second: np.ndarray, progress: Progress = SILENT
     ) -> np.ndarray:
+        """For pairs of input rows, the cosine distance of the unusual words that their authors use there.
+
+        It is 1 for a tweet without such words, and NaN where a tweet is excluded from events.
+        """
         if self.tweets.text is None:
             raise TweetAtlasError("Text distances need the text of each tweet. Name its field in TEXT_FIELD.")
-        counts = split_words(self.tweets.text, progress).only(*CONTENT).counts().sign()
-        sizes = np.maximum(counts.getnnz(axis=1), 1)
-        return 1 - counts[first].multiply(counts[second]).sum(axis=1).A1 / np.sqrt(
-            sizes[first] * sizes[second]
+        found = self._gatherings(settings, progress.part(0, 0.9))
+        bursts, count = found.bursts, len(found.visits)
+        weight = np.sqrt(bursts.surprise[bursts.burst])
+        weight /= np.sqrt(np.bincount(bursts.visit, weight**2))[bursts.visit]
+        shape = count + 1, bursts.word.max(initial=0) + 1
+        vectors = sparse.csr_matrix((weight, (bursts.visit, bursts.word[bursts.burst])), shape)
+        scene = self.scene(settings, progress)
+        visit = scene.spread(np.where(found.visits.of_tweet < 0, count, found.visits.of_tweet), -1)
+        first, second = visit[first], visit[second]
+        alike = np.empty(len(first))
+        for some in progress.part(0.9, 1).chunks(len(first)):
+            alike[some] = vectors[first[some]].multiply(vectors[second[some]]).sum(axis=1).A1
+        return np.where((first < 0) | (second < 0), np.nan, np.clip(1 - alike, 0, 1))
+
+    def _verdict(self, settings: FindSettings, progress: Progress) -> Verdict:
+        evidence = self._evidence(settings, progress)
+        return judge(evidence, self.scene(settings, progress).voice, settings.min_authors, settings.min_score)
+
+    def _evidence(self, settings: FindSettings, progress: Progress) -> Evidence:
+        def make() -> Evidence:
+            found = self._gatherings(settings, progress.part(0, 0.75))
+            visits, dividing = found.visits, found.bursts if settings.eps_text < 1 else NO_BURSTS
+            label = find_groups(visits, found.spot, dividing, settings, progress.part(0.75, 0.9))
+            label = renumber(label, voices(label, visits.voice) >= SEED_AUTHORS)
+            scene, uses = self.scene(settings, progress), self._uses(settings, progress)
+            history = self._history(settings, progress)
+            return weigh(
+                scene, visits, label, found.bursts, uses, history, settings.eps_space, progress.part(0.9, 1)
+            )
+
+        return self.stage("evidence", (self._gatherings_key(settings), settings.eps_text), make)
+
+    def _gatherings_key(self, settings: FindSettings) -> Hashable:
+        return self.neighbours_key(settings), settings.min_tweets, settings.user_diversity
+
+    def _gatherings(self, settings: FindSettings, progress: Progress) -> _Gatherings:
+        def make() -> _Gatherings:
+            neighbours = self.neighbours(settings, progress.part(0, 0.1))
+            scene = self.scene(settings, progress)
+            clusters = cluster(
+                neighbours,
+                settings.min_tweets,
+                scene.author,
+                settings.user_diversity,
+                progress.part(0.1, 0.3),
+            )
+            visits = find_visits(
+                scene, clusters, settings, voices(clusters.label, scene.voice) >= SEED_AUTHORS
+            )
+            spot = find_spots(visits, settings, progress.part(0.3, 0.4))
+            uses = self._uses(settings, progress.part(0.4, 0.8))
+            if uses is None:
+                return _Gatherings(clusters, visits, spot, NO_BURSTS)
+            history = self._history(settings, progress)
+            return _Gatherings(
+                clusters, visits, spot, find_bursts(visits, uses, history, settings, progress.part(0.8, 1))
+            )
+
+        return self.stage("gatherings", self._gatherings_key(settings), make)
+
+    def _history(self, settings: FindSettings, progress: Progress) -> History:
+        scene = self.scene(settings, progress)
+        return self.stage(
+            "history",
+            self.neighbours_key(settings),
+            lambda: History(scene, settings.eps_space, settings.eps_time),
         )
 
-    def _label(self, settings: FindSettings, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        neighbours = self.neighbours(settings, progress.part(0, 0.4))
-        scene = self.scene(settings, progress)
-        found = cluster(
-            neighbours, settings.min_tweets, scene.author, settings.user_diversity, progress.part(0.4, 1)
+    def _words(self, settings: FindSettings, progress: Progress) -> Words | None:
+        texts = self.scene(settings, progress).tweets.text
+        if texts is None:
+            return None
+        return self.stage("words", self.scene_key(settings), lambda: split_words(texts, progress))
+
+    def _uses(self, settings: FindSettings, progress: Progress) -> sparse.csr_matrix | None:
+        words = self._words(settings, progress.part(0, 0.9))
+        if words is None:
+            return None
+        return self.stage("uses", self.scene_key(settings), lambda: _word_uses(words, progress.part(0.9, 1)))
+
+
+def _word_uses(words: Words, progress: Progress) -> sparse.csr_matrix:
+    """Tweets x words, with a 1 where a tweet has a word. Mentions count: people name the host or the act."""
+    parts = [
+        words.take(np.arange(rows.start, rows.stop)).only(*CONTENT, Kind.MENTION).counts().astype(bool)
+        for rows in progress.chunks(len(words), 100_000)
+    ]
+    return sparse.vstack(parts, "csr", np.float32) if parts else sparse.csr_matrix((0, 1))
+
+
+def _warn_of_short_span(verdict: Verdict, evidence: Evidence, progress: Progress) -> None:
+    unknown = look_up(np.isnan(evidence.usual), evidence.group, False)
+    unchecked = len(np.unique(verdict.event[unknown & (verdict.event >= 0)]))
+    if unchecked:
+        progress.warn(
+            f"The tweets span too short a time to tell landmarks from events: {unchecked:,} of "
+            f"{len(verdict.event_score):,} events have tweets from fewer than {FEWEST_OTHER_DAYS} other days "
+            "within a week to compare with, and may be places that are always busy."
         )
-        inside = found.label >= 0
-        voices = count_distinct(found.label[inside], scene.voice[inside], 0)
-        rank = np.argsort(np.argsort(-voices, kind="stable"))
-        return np.append(np.where(voices >= settings.min_authors, rank, -1), -1)[found.label], found.core
+
+
+def _losses(settings: FindSettings, clusters: Clusters, evidence: Evidence, verdict: Verdict) -> list[Loss]:
+    """Each tweet outside events counts under the first condition that it fails."""
+    noise = clusters.label < 0
+    authors = look_up(np.round(evidence.authors), evidence.group, 0)
+    conditions = [
+        (
+            noise & (clusters.sizes < settings.min_tweets),
+            f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m and {settings.eps_time:g} s",
+            "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
+        ),
+        (noise, "have too few distinct authors around them", "Lower the author diversity (USER_DIVERSITY)."),
+        (
+            verdict.landmark >= 0,
+            "are at landmarks, which are as busy on other days",
+            "See the LANDMARKS layer, or add tweets from days on which those places were quiet.",
+        ),
+        (
+            authors < settings.min_authors,
+            f"are in no group of {settings.min_authors} authors who share a spot or a subject",
+            "Lower the fewest authors (MIN_AUTHORS), or raise the distance (EPS_SPACE).",
+        ),
+        (
+            verdict.event < 0,
+            "are in groups that do not stand out from the usual",
+            "Lower the least score (MIN_SCORE).",
+        ),
+    ]
+    losses, left = [], verdict.event < 0
+    for fails, condition, remedy in conditions:
+        losses.append(Loss(condition, int((left & fails).sum()), remedy))
+        left &= ~fails
+    return losses

@@ -1,0 +1,134 @@
+"""Bursts: a word that several neighbours use, far more than is usual anywhere or at that place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import count_distinct
+from ..progress import Progress
+from ..threads import map_on_threads
+from .settings import ScanSettings
+from .tallies import components, extremes, incidence, renumber, squared_lengths, surprise, tally
+from .usual import History, sites_of
+from .visits import Visits
+
+LIFT = 3.0
+LEAST_SURPRISE = 4.0
+# Each use of a word is compared with the next few, and with more where the word marks its whole gathering.
+NEXT_USES, NEXT_USES_OF_MARKS = 2, 24
+# Keeps word rates finite in a file that holds little but the gathering itself.
+PRIOR_TWEETS = 200
+
+
+@dataclass(frozen=True)
+class Bursts:
+    """Each use of a burst, in order of visit; and for each burst its word, authors and expected authors."""
+
+    visit: np.ndarray
+    burst: np.ndarray
+    word: np.ndarray
+    authors: np.ndarray
+    expected: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    @property
+    def surprise(self) -> np.ndarray:
+        """The first author is free: some word has to be used."""
+        return surprise(self.authors - 1, self.expected)
+
+    def significant(self) -> Bursts:
+        return self._only((self.authors >= LIFT * self.expected) & (self.surprise >= LEAST_SURPRISE))
+
+    def among(self, visits: slice) -> Bursts:
+        """The bursts of one batch, with its visits counted from 0."""
+        inside = slice(*np.searchsorted(self.visit, [visits.start, visits.stop]))
+        keep, burst = np.unique(self.burst[inside], return_inverse=True)
+        visit = self.visit[inside] - visits.start
+        return Bursts(visit, burst, self.word[keep], self.authors[keep], self.expected[keep])
+
+    def matrix(self, visits: int) -> sparse.csr_matrix:
+        """Visits x bursts, with a 1 for each use."""
+        return sparse.csr_matrix((np.ones(len(self.visit)), (self.visit, self.burst)), (visits, len(self)))
+
+    def _only(self, keep: np.ndarray) -> Bursts:
+        used = np.flatnonzero(keep[self.burst])
+        used = used[np.argsort(self.visit[used], kind="stable")]
+        burst = renumber(self.burst[used], keep)
+        return Bursts(self.visit[used], burst, self.word[keep], self.authors[keep], self.expected[keep])
+
+
+NO_BURSTS = Bursts(*np.empty((4, 0), int), np.empty(0))
+
+
+def find_bursts(
+    visits: Visits, uses: sparse.csr_matrix, history: History, settings: ScanSettings, progress: Progress
+) -> Bursts:
+    """`uses` is tweets x words, with a 1 where a tweet has a word."""
+    frequency = np.zeros(uses.shape[1])
+    for rows in progress.part(0, 0).chunks(uses.nnz, 5_000_000):
+        frequency += np.bincount(uses.indices[rows], minlength=len(frequency))
+    tweets_of = incidence(visits.of_tweet, len(visits))
+
+    def of_some(part: slice) -> Bursts:
+        said = (tweets_of[part] @ uses).tocsc()
+        return _local_bursts(visits, part.start, said, frequency, settings).significant()
+
+    parts = [NO_BURSTS, *map_on_threads(of_some, visits.batches(), progress.part(0, 0.7))]
+    offsets = np.cumsum([0, *map(len, parts)])
+    bursts = Bursts(
+        np.concatenate([part.visit for part in parts]),
+        np.concatenate([part.burst + offset for part, offset in zip(parts, offsets, strict=False)]),
+        np.concatenate([part.word for part in parts]),
+        np.concatenate([part.authors for part in parts]),
+        np.concatenate([part.expected for part in parts]),
+    )
+    sites = sites_of(bursts.burst, visits.points[bursts.visit], visits.time[bursts.visit], len(bursts))
+    usual = history.of_words(sites, bursts.word, uses, progress.part(0.7, 1))
+    np.fmax(bursts.expected, usual, out=bursts.expected)
+    return bursts.significant()
+
+
+def _local_bursts(
+    visits: Visits, offset: int, said: sparse.csc_matrix, frequency: np.ndarray, settings: ScanSettings
+) -> Bursts:
+    """`said` counts, for the visits from `offset` on, their tweets that have each word."""
+    total = len(visits.of_tweet)
+    word = np.repeat(np.arange(said.shape[1], dtype=np.int32), np.diff(said.indptr))
+    visit = said.indices + offset
+    gathering = visits.gathering[visit]
+    begins = np.append(True, (word[1:] != word[:-1]) | (gathering[1:] != gathering[:-1]))[: len(word)]
+    shared = np.flatnonzero(~(begins & np.append(begins[1:], True)))
+    word, visit, tweets, term = word[shared], visit[shared], said.data[shared], np.cumsum(begins[shared]) - 1
+    points, time = visits.points.take(visit, 0), visits.time[visit]
+
+    ends = np.searchsorted(visits.gathering, gathering[shared[begins[shared]]] + np.array([[0], [1]]))
+    marks = tally(term) >= LIFT * frequency[word[begins[shared]]] / total * (ends[1] - ends[0])
+    links = [np.empty((2, 0), int)]
+    active = np.arange(len(term))
+    for step in range(1, NEXT_USES_OF_MARKS + 1):
+        active = active[active + step < len(term)]
+        active = active[term[active + step] == term[active]]
+        active = active[time[active + step] - time[active] <= 2 * settings.eps_time]
+        apart = squared_lengths(points.take(active + step, 0) - points.take(active, 0))
+        near = active[apart <= settings.eps_space**2]
+        links.append(np.array([near, near + step]))
+        if step == NEXT_USES:
+            active = active[marks[term[active]]]
+    burst = components(len(term), *np.hstack(links))
+    several = tally(burst) > 1
+    burst, kept = renumber(burst, several), several[burst]
+    burst, word, visit, tweets, time = burst[kept], word[kept], visit[kept], tweets[kept], time[kept]
+
+    count = int(several.sum())
+    word_of = np.zeros(count, np.int32)
+    word_of[burst] = word
+    start, end = extremes(burst, time, count)
+    crowd = tally(burst, count, visits.crowd[visit]) / tally(burst, count)
+    crowd = np.minimum(crowd * np.maximum(1, (end - start) / (2 * settings.eps_time)), total)
+    rate = (frequency[word_of] - tally(burst, count, tweets) + 1) / (total - crowd + PRIOR_TWEETS)
+    return Bursts(visit, burst, word_of, count_distinct(burst, visits.voice[visit], count), rate * crowd)

@@ -1,0 +1,91 @@
+"""Divide gatherings into groups: seeds from shared words or a shared spot, then everyone who fits them."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import sparse
+
+from ..progress import Progress
+from ..threads import map_on_threads
+from .attaching import attach
+from .bursts import Bursts
+from .clustering import cluster
+from .neighbours import Neighbours
+from .settings import ScanSettings
+from .tallies import best_of, components, incidence, look_up, renumber, tally, voices
+from .usual import sites_of
+from .visits import Visits
+
+# Two people who share a word or a spot are a coincidence or a couple.
+SEED_AUTHORS = 3
+MERGING_ROUNDS = 4
+# The reach within one venue, as a share of EPS_SPACE.
+SPOT = 0.25
+
+
+def find_spots(visits: Visits, settings: ScanSettings, progress: Progress) -> np.ndarray:
+    """Each visit's spot, or -1: its gathering where that is compact, else a tight cluster within it."""
+    count = len(tally(visits.gathering))
+    sprawls = (
+        sites_of(visits.gathering, visits.points, visits.time, count).radius > COMPACT * settings.eps_space
+    )
+    rows = np.flatnonzero(sprawls[visits.gathering])
+    spot = visits.gathering << 32
+    if len(rows):
+        rows = rows[np.argsort(visits.time[rows], kind="stable")]
+        reach = SPOT * settings.eps_space, settings.eps_time
+        close = Neighbours(visits.points[rows], visits.time[rows], *reach, progress.part(0, 0.1))
+        spot[rows] |= cluster(close, SEED_AUTHORS, progress=progress.part(0.1, 1)).label
+    return np.unique(np.append(spot, -1), return_inverse=True)[1][:-1] - 1
+
+
+COMPACT = 0.5
+
+
+def find_groups(
+    visits: Visits, spot: np.ndarray, bursts: Bursts, settings: ScanSettings, progress: Progress
+) -> np.ndarray:
+    """Each visit's group, or -1 for a passer-by."""
+
+    def of_some(batch: slice) -> np.ndarray:
+        some, their_bursts = visits.take(batch), bursts.among(batch)
+        seed = _seeds(some, spot[batch], _topics(some, their_bursts, settings.eps_text))
+        return attach(some, seed, their_bursts, settings, progress)
+
+    labels, groups = [np.empty(0, int)], 0
+    for label in map_on_threads(of_some, visits.batches(), progress):
+        labels.append(np.where(label >= 0, label + groups, -1))
+        groups += label.max() + 1
+    label = np.concatenate(labels)
+    return renumber(label, tally(label) > 0)
+
+
+def _topics(visits: Visits, bursts: Bursts, eps_text: float) -> np.ndarray:
+    """Visits start under their strongest burst; then each topic joins a larger one that uses its words."""
+    strength, users = bursts.surprise, tally(bursts.burst, len(bursts))
+    label = look_up(bursts.burst, best_of(bursts.visit, strength[bursts.burst], len(visits)))
+    used = bursts.matrix(len(visits))
+    for _ in range(MERGING_ROUNDS if len(bursts) else 0):
+        label = renumber(label, tally(label) > 0)
+        sizes = tally(label)
+        profile = incidence(label, len(sizes)) @ used
+        # Pick one of a topic's words, then another of that word's users: how often is that user in the other topic?
+        flow = (profile @ sparse.diags(strength / users / (users - 1)) @ profile.T).tocoo()
+        share = flow.data / (profile @ (strength / users))[flow.row]
+        rank = np.argsort(np.argsort(sizes, kind="stable"))
+        able = np.flatnonzero((rank[flow.col] > rank[flow.row]) & (share >= 1 - eps_text))
+        if not len(able):
+            break
+        best = best_of(flow.row[able], share[able], len(sizes))
+        best = able[best[best >= 0]]
+        label = look_up(components(len(sizes), flow.row[best], flow.col[best]), label)
+    return renumber(label, voices(label, visits.voice) >= SEED_AUTHORS)
+
+
+def _seeds(visits: Visits, spot: np.ndarray, topic: np.ndarray) -> np.ndarray:
+    """The topics, and the spots that no topic has a hold on."""
+    spot = np.unique(np.append(spot, -1), return_inverse=True)[1][:-1] - 1
+    spot = renumber(spot, tally(spot, 0, topic >= 0) < 2)
+    spot[topic >= 0] = -1
+    spot = renumber(spot, voices(spot, visits.voice) >= SEED_AUTHORS)
+    return np.where(spot >= 0, spot + topic.max(initial=-1) + 1, topic)

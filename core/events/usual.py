@@ -1,0 +1,148 @@
+"""What is usual: how many people post at a place, or use a word there, at the same hours on other days."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import count_distinct, distinct, ranges
+from ..progress import Progress
+from ..threads import map_on_threads
+from .scene import Scene
+from .tallies import extremes, squared_lengths, tally
+from .visits import DAY
+
+OTHER_DAYS = np.array([day for day in range(-7, 8) if day])
+FEWEST_OTHER_DAYS = 2
+# A landmark is busy even on its quiet days. A stadium is not, however many matches the week has.
+QUIET_SHARE = 1 / 3
+
+_SITES_AT_ONCE = 1000
+_TWEETS_AT_ONCE = 1_000_000
+_CELL_HASH = np.array([1, 2**21 + 7, 2**42 + 11])
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Where and when each of some groups is: a disc in metres, and a stretch of time."""
+
+    centre: np.ndarray
+    radius: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.radius)
+
+    def take(self, rows: np.ndarray | slice) -> Sites:
+        return Sites(*(getattr(self, item.name)[rows] for item in fields(self)))
+
+    def lasting(self, seconds: float) -> Sites:
+        """The same sites, each widened to last at least this long."""
+        margin = np.maximum(seconds - (self.end - self.start), 0) / 2
+        return replace(self, start=self.start - margin, end=self.end + margin)
+
+
+def sites_of(label: np.ndarray, points: np.ndarray, time: np.ndarray, count: int) -> Sites:
+    """The site of each group. Its radius is the root mean square distance from the centre."""
+    inside = label >= 0
+    label, points, time = label[inside], points[inside], time[inside]
+    sizes = np.maximum(tally(label, count), 1)
+    centre = np.column_stack([tally(label, count, axis) / sizes for axis in points.T])
+    radius = np.sqrt(tally(label, count, squared_lengths(points - centre[label])) / sizes)
+    return Sites(centre, radius, *extremes(label, time, count))
+
+
+class History:
+    """Answers in authors for each site, and NaN where too few other days have tweets to compare with."""
+
+    def __init__(self, scene: Scene, eps_space: float, eps_time: float) -> None:
+        self._scene, self._eps_space, self._eps_time = scene, eps_space, eps_time
+
+    def at_places(self, sites: Sites, progress: Progress) -> np.ndarray:
+        points, reach = self._scene.points, self._eps_space
+        # With cells twice the reach, a disc touches only the cells of the corners of its box.
+        corners = np.array(list(product((-reach, reach), repeat=points.shape[1])))
+        known, index = self._by_cell
+        wanted = self._cells(sites.centre[:, None] + corners)
+        keys = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
+        keys[known[keys] != wanted] = -1
+        return self._usual(sites.lasting(2 * self._eps_time), keys, index, progress)
+
+    def of_words(
+        self, sites: Sites, word: np.ndarray, uses: sparse.csr_matrix, progress: Progress
+    ) -> np.ndarray:
+        """For one word at each site. `uses` is tweets x words."""
+        words, keys = np.unique(word, return_inverse=True)
+        postings = uses[:, words].tocsc()
+        index = np.repeat(np.arange(len(words)) << 32, np.diff(postings.indptr))
+        index |= postings.indices
+        # A word that is used there on every day, at whatever hour, names the place and not an event.
+        return self._usual(sites.lasting(DAY), keys[:, None], index, progress)
+
+    @cached_property
+    def _by_cell(self) -> tuple[np.ndarray, np.ndarray]:
+        cells = self._cells(self._scene.points)
+        known = distinct(cells)
+        return known, np.sort(np.searchsorted(known, cells) << 32 | np.arange(len(cells)))
+
+    def _cells(self, points: np.ndarray) -> np.ndarray:
+        return np.floor(points / (2 * self._eps_space)).astype(np.int64) @ _CELL_HASH[: points.shape[-1]]
+
+    def _usual(self, sites: Sites, keys: np.ndarray, index: np.ndarray, progress: Progress) -> np.ndarray:
+        """`index` ascends, and holds key << 32 | row for the tweets under each key. Key -1 has none."""
+        parts = [slice(first, first + _SITES_AT_ONCE) for first in range(0, len(sites), _SITES_AT_ONCE)]
+        answers = map_on_threads(
+            lambda part: self._usual_of_some(sites.take(part), keys[part], index, progress), parts, progress
+        )
+        return np.concatenate([np.empty(0), *answers])
+
+    def _usual_of_some(
+        self, sites: Sites, keys: np.ndarray, index: np.ndarray, progress: Progress
+    ) -> np.ndarray:
+        scene, days = self._scene, np.append(0, OTHER_DAYS)
+        middle, half = (sites.start + sites.end) / 2, (sites.end - sites.start) / 2
+        moments = middle[:, None] + np.maximum(np.round(2 * half / DAY), 1)[:, None] * DAY * days
+        first = np.searchsorted(scene.time, moments - half[:, None] - 1)
+        last = np.searchsorted(scene.time, moments + half[:, None] + 1)
+
+        site, column = np.nonzero(keys >= 0)
+        key = keys[site, column, None] << 32
+        low = np.searchsorted(index, key | first[site]).ravel()
+        lengths = np.searchsorted(index, key | last[site]).ravel() - low
+        window = (site[:, None] * len(days) + np.arange(len(days))).ravel()
+        reach = np.square(np.clip(2 * sites.radius, self._eps_space / 2, self._eps_space))
+        authors, tweets = np.zeros((2, first.size))
+        batch = np.cumsum(np.bincount(window, lengths))[window] // _TWEETS_AT_ONCE
+        for number in np.unique(batch):
+            progress.check()
+            chosen = np.flatnonzero(batch == number)
+            rows = index[ranges(low[chosen], lengths[chosen])] & 0xFFFFFFFF
+            within = np.repeat(window[chosen], lengths[chosen])
+            owner = within // len(days)
+            near = squared_lengths(scene.points.take(rows, 0) - sites.centre.take(owner, 0)) <= reach[owner]
+            authors += count_distinct(within[near], scene.voice[rows[near]], first.size)
+            tweets += np.bincount(within[near], minlength=first.size)
+        recorded = (moments >= scene.time[0]) & (moments <= scene.time[-1]) & (last > first)
+        elsewhere = last - first - tweets.reshape(first.shape)
+        return _on_quiet_days(authors.reshape(first.shape), elsewhere, recorded)
+
+
+def _on_quiet_days(authors: np.ndarray, elsewhere: np.ndarray, recorded: np.ndarray) -> np.ndarray:
+    """The mean of the quietest other days. Each row is a site, and its first column the day itself.
+
+    Collections have gaps and changes of pace, so a day counts for as much as was collected elsewhere.
+    """
+    volume = elsewhere + 20
+    pace = (volume / volume[:, :1])[:, 1:]
+    weight, level = np.minimum(pace, 1) * recorded[:, 1:], authors[:, 1:] / pace
+    order = np.argsort(level, axis=1, kind="stable")
+    weight, level = np.take_along_axis(weight, order, 1), np.take_along_axis(level, order, 1)
+    quota = np.maximum(QUIET_SHARE * weight.sum(axis=1, keepdims=True), 1e-9)
+    taken = np.diff(np.minimum(weight.cumsum(axis=1), quota), axis=1, prepend=0)
+    usual = (taken * level / quota).sum(axis=1)
+    return np.where(recorded[:, 1:].sum(axis=1) >= FEWEST_OTHER_DAYS, usual, np.nan)
