@@ -87,14 +87,16 @@ class Truth:
 
     def __init__(self, tags: Sequence[Any] | np.ndarray, progress: Progress = SILENT) -> None:
         codes, spellings = number_names(as_texts(tags), progress)
-        self.names = sorted({spelling.strip() for spelling in spellings} - {""})
+        # Spellings that differ only in case are one event, named by the first of them in order.
+        named = {name.casefold(): name for name in sorted(map(str.strip, spellings), reverse=True) if name}
+        self.names = sorted(named.values())
         if not self.names:
             raise TweetAtlasError(
                 "No tweet is tagged with an event. Fill the truth field with an event's name for its "
                 "tweets, and leave it empty for the rest."
             )
-        position = {name: number for number, name in enumerate(self.names)}
-        codes = np.array([position.get(spelling.strip(), -1) for spelling in [*spellings, ""]])[codes]
+        position = {name.casefold(): number for number, name in enumerate(self.names)}
+        codes = np.array([position.get(name.strip().casefold(), -1) for name in [*spellings, ""]])[codes]
         self.count = len(codes)
         self.rows = np.flatnonzero(codes >= 0)
         self.tag = codes[self.rows]

@@ -97,4 +97,4 @@ def shown(value: Any, float_format: str = ",.3f") -> str:
 
 
 def _is_numeric(value: Any) -> bool:
-    return shown(value)[:1] in "–-0123456789"
+    return shown(value)[:1] in set("–-0123456789")

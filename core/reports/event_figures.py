@@ -1,0 +1,138 @@
+"""The plots for choosing and checking event parameters, drawn from the tables that the algorithms write."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..events.studies import PAIR_KINDS, Study
+from .figures import COLOURS, add_axes, add_legend, plain_ticks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Columns = Mapping[str, np.ndarray]
+
+CURVE_PANELS = ("distance", "seconds")
+LABELS = {
+    "eps_space": "Distance ε1 (m)",
+    "eps_time": "Time apart ε2 (s)",
+    "eps_text": "Text difference ε3",
+    "min_tweets": "Fewest tweets",
+    "user_diversity": "Author diversity μ",
+}
+
+_LONGEST_NAME = 50
+
+
+def draw_curves(figure: Figure, curves: Columns, marked: int | None = None) -> None:
+    """A panel for each of `CURVE_PANELS`, with a cross at the row `marked`. Values under 1 are drawn at 1."""
+    for place, column, label in zip((121, 122), CURVE_PANELS, ("eps_space", "eps_time"), strict=True):
+        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=place)
+        values = np.maximum(curves[column], 1)
+        for ratio in np.unique(curves["ratio"]):
+            rows = curves["ratio"] == ratio
+            knee = np.flatnonzero(curves["knee"][rows]).tolist()
+            axes.semilogy(curves["rank"][rows], values[rows], "o-", markevery=knee, label=f"{ratio:g}")
+        if marked is not None:
+            axes.axvline(curves["rank"][marked], color=COLOURS[6], linestyle="--", linewidth=1)
+            axes.axhline(values[marked], color=COLOURS[6], linestyle="--", linewidth=1)
+        # A few far-off tweets would squeeze the part that matters.
+        axes.set_ylim(max(0.8 * np.quantile(values, 0.002), 0.8), 2 * np.quantile(values, 0.97))
+        plain_ticks(axes.xaxis)
+        plain_ticks(axes.yaxis)
+        axes.locator_params("x", nbins=4, integer=True)
+    add_legend(figure, "ε1/ε2 (m/s)")
+
+
+def draw_matches(figure: Figure, matches: Columns) -> None:
+    sizes = matches["tweets"]
+    shares = _share_axes(figure, "Recall: share of its tweets found", "Precision", "Each tagged event", 121)
+    shares.set_xlim(-0.04, 1.04)
+    area = 15 + 200 * sizes / sizes.max()
+    shares.scatter(matches["recall"], matches["precision"], area, alpha=0.5, linewidths=0, clip_on=False)
+    by_size = _share_axes(figure, "Tagged tweets", "F1", "By size", 122)
+    by_size.plot(sizes, matches["f1"], "o", alpha=0.5, markeredgewidth=0)
+    by_size.set_xlim(left=0)
+    by_size.locator_params("x", integer=True)
+
+
+def draw_study(figure: Figure, kind: Study, table: Columns) -> None:
+    """`table` is the trials of all studies, or for the study of two events their distances."""
+    if kind is Study.PAIR:
+        _draw_pair(figure, table)
+        return
+    trials = {name: column[table["study"] == kind.value] for name, column in table.items()}
+    if kind is Study.GRID:
+        _draw_grid(figure, trials)
+        return
+    varied = "eps_text" if kind is Study.TEXT else "user_diversity"
+    scores = _share_axes(figure, LABELS[varied], "F-measure", place=121)
+    scores.plot(trials[varied], trials["f_measure"], "o-", markersize=4)
+    counts = add_axes(figure, LABELS[varied], "Events found", place=122)
+    counts.plot(trials[varied], trials["events"], "o-", markersize=4, color=COLOURS[1])
+    _count_axis(counts, trials["events"])
+
+
+def draw_trials(figure: Figure, trials: Columns) -> None:
+    """The F-measure against each parameter that was varied. The first row is the best."""
+    varied = [name for name in LABELS if len(np.unique(trials[name])) > 1] or ["eps_space"]
+    default = np.array(["defaults" in (note or "") for note in trials["note"]])
+    # Trials fan out within their column in a fixed pattern, so that equal scores stay visible.
+    offsets = (np.arange(len(default)) * 0.618 + 0.5) % 1 * 0.4 - 0.2
+    across = 2 if len(varied) == 4 else min(len(varied), 3)
+    grid = 100 * -(-len(varied) // across) + 10 * across
+    for number, name in enumerate(varied):
+        axes = add_axes(figure, LABELS[name], "" if number % across else "F-measure", place=grid + number + 1)
+        values, column = np.unique(trials[name], return_inverse=True)
+        x, y = column + offsets, trials["f_measure"]
+        axes.plot(x, y, "o", markersize=3.5, alpha=0.45, markeredgewidth=0, label="Tried")
+        axes.plot(x[default], y[default], "D", markersize=6, label="Defaults")
+        axes.plot(x[:1], y[:1], "*", markersize=12, color=COLOURS[3], label="Best")
+        step = -(-len(values) // 4)
+        axes.set_xticks(range(0, len(values), step), [f"{value:,g}" for value in values[::step]])
+        axes.set_xlim(-0.5, len(values) - 0.5)
+        axes.margins(y=0.1)
+        axes.tick_params(labelleft=not number % across, labelsize=8)
+    add_legend(figure)
+
+
+def _draw_grid(figure: Figure, trials: Columns) -> None:
+    axes = _share_axes(figure, LABELS["eps_text"], "F-measure")
+    reaches = np.column_stack([trials["eps_space"], trials["eps_time"]])
+    for (metres, seconds), style in zip(np.unique(reaches, axis=0), ("o--", "o-", "s--", "s-"), strict=True):
+        rows = (reaches == (metres, seconds)).all(axis=1)
+        label = f"{metres:,g} m, {seconds:,g} s"
+        axes.plot(trials["eps_text"][rows], trials["f_measure"][rows], style, markersize=4, label=label)
+    add_legend(figure, "ε1, ε2")
+
+
+def _draw_pair(figure: Figure, distances: Columns) -> None:
+    for number, kind in enumerate(PAIR_KINDS):
+        rows, is_last = distances["pairs_of"] == kind, kind == PAIR_KINDS[-1]
+        name = distances["events"][rows][0]
+        name = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+        labels = ("Text difference of two tweets" if is_last else ""), "Pairs"
+        axes = add_axes(figure, *labels, "Between the two" if is_last else f"Within {name}", 311 + number)
+        starts, ends, pairs = (distances[key][rows] for key in ("distance_from", "distance_to", "pairs"))
+        axes.bar((starts + ends) / 2, pairs, 0.9 * (ends - starts), color=COLOURS[number])
+        axes.set_xlim(0, 1)
+        axes.tick_params(labelbottom=is_last)
+        _count_axis(axes, pairs)
+        axes.set_ylim(bottom=0)
+
+
+def _share_axes(figure: Figure, x_label: str, y_label: str, title: str = "", place: int = 111) -> Axes:
+    axes = add_axes(figure, x_label, y_label, title, place)
+    axes.set_ylim(-0.04, 1.04)
+    return axes
+
+
+def _count_axis(axes: Axes, counts: np.ndarray) -> None:
+    most = max(counts.max(), 1)
+    axes.set_ylim(-0.04 * most, 1.04 * most)
+    axes.locator_params("y", integer=True, steps=[1, 2, 5, 10], nbins="auto")
+    plain_ticks(axes.yaxis)

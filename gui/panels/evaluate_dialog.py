@@ -1,0 +1,89 @@
+"""Scores of found events against tagged ones."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QStandardItem
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...core.reports.event_figures import draw_matches
+from ...core.reports.event_reports import HEADINGS, MATCHES_CAPTION
+from .check_dialog import Tables, TruthDialog
+from .plot_view import PlotView
+from .settings_form import FormGrid
+from .tables import LazyTable, cell
+from .truth_chooser import field_box
+from .widgets import column, label
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LISTED = ("name", "tweets", "event_id", "precision", "recall", "f1", "pieces")
+_MEASURES = {
+    "PURITY": "Purity",
+    "INVERSE_PURITY": "Inverse purity",
+    "BCUBED_F": "BCubed F",
+    "EVENT_PRECISION": "Event precision",
+}
+
+
+class EvaluateDialog(TruthDialog):
+    ALGORITHM = "evaluateevents"
+    TITLE = "Evaluate events"
+    PURPOSE = "Score the events that were found against events that you have tagged."
+    ACTION = "Evaluate"
+    TABLES = ("MATCHES",)
+
+    def __init__(
+        self, iface: QgisInterface | None, base: dict[str, Any], parent: QWidget | None = None
+    ) -> None:
+        super().__init__(iface, base, parent)
+        self.verdict = field_box()
+        self.verdict.setLayer(self.layer())
+        self.layers.layerChanged.connect(self.verdict.setLayer)
+        form = FormGrid()
+        form.add(
+            "Verdicts (optional)",
+            self.verdict,
+            'A field with "not_event" for tweets of false events, and any other word for those of real ones.',
+        )
+        self.measures = label()
+        self.view = PlotView("The scores appear here.")
+        self.table = LazyTable([HEADINGS[name] for name in _LISTED], wide=0)
+        for number in range(1, len(_LISTED)):
+            self.table.model().horizontalHeaderItem(number).setTextAlignment(_RIGHT)
+        self.table.horizontalHeader().setMinimumSectionSize(9 * self.fontMetrics().horizontalAdvance("0"))
+        results = column(self.measures, self.view, self.table)
+        results.setStretch(1, 3)
+        results.setStretch(2, 2)
+        self.arrange([self.truth, form], results)
+
+    def parameters(self) -> dict[str, Any]:
+        return {**self.truth.parameters(), "VERDICT_FIELD": self.verdict.currentField()}
+
+    def clear_results(self) -> None:
+        self.measures.clear()
+        self.view.clear()
+        self.table.show_rows()
+
+    def show_results(self, results: dict[str, Any], tables: Tables) -> None:
+        matches = tables["MATCHES"]
+        self.headline.setText(f"F-measure {results['F_MEASURE']:.3f}")
+        known = [name for name in _MEASURES if isinstance(results[name], float)]
+        self.measures.setText("  ·  ".join(f"{_MEASURES[name]} {results[name]:.3f}" for name in known))
+        self.caption.setText(MATCHES_CAPTION)
+        self.view.plot(draw_matches, matches)
+        self.table.show_rows(len(matches["name"]), lambda rows: [_cells(matches, row) for row in rows])
+
+
+def _cells(matches: dict[str, np.ndarray], row: int) -> list[QStandardItem]:
+    name, *numbers = (matches[key].item(row) for key in _LISTED)
+    cells = [
+        cell(f"{value:.2f}" if isinstance(value, float) else "–" if value is None else value)
+        for value in numbers
+    ]
+    for item in cells:
+        item.setTextAlignment(_RIGHT)
+    return [cell(name, name), *cells]
