@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,8 @@ from ...core.projection import WGS84, reproject
 from ...core.tweets import as_texts
 from . import geopackage
 
-BATCH_FEATURES = 5_000
+# Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
+BATCH_FEATURES = 500
 
 _TIME_TYPES = (QMetaType.Type.QDateTime, QMetaType.Type.QDate)
 # Files may hold times without a zone. Qt would read those in this machine's zone; we read them as UTC.
@@ -161,7 +163,7 @@ class Source:
         return shapely.transform(shapes, lambda points: reproject(*points.T, self._crs_text(), WGS84))
 
     def batches(self, request: QgsFeatureRequest | None = None) -> Iterator[list[QgsFeature]]:
-        """The features, some thousands at a time, in the layer's order."""
+        """The features, a batch at a time, in the layer's order."""
         request = request or self._request
         if self._selected is not None:
             # Features asked for by id come in no set order.
@@ -203,26 +205,20 @@ class Source:
         for features in self.batches(request):
             columns = [np.fromiter(map(QgsFeature.id, features), np.int64, len(features))]
             for name in names:
-                index = self.fields.indexOf(name)
-                values = [feature[index] for feature in features]
+                values = list(map(itemgetter(self.fields.indexOf(name)), features))
                 columns.append(self._seconds(values) if self.is_time(name) else _plain(values))
             if positions:
                 columns.append(_points(features))
             yield columns
 
     def _seconds(self, values: list[object]) -> np.ndarray:
-        milliseconds = []
-        for value in values:
-            if isinstance(value, QDate):
-                value = QDateTime(value, QTime(0, 0), QTimeZone.utc())
-            if not (isinstance(value, QDateTime) and value.isValid()):
-                milliseconds.append(np.nan)
-            elif self._zoneless_is_utc and value.timeSpec() == Qt.TimeSpec.LocalTime:
-                milliseconds.append(
-                    QDateTime(value.date(), value.time(), QTimeZone.utc()).toMSecsSinceEpoch()
-                )
-            else:
-                milliseconds.append(value.toMSecsSinceEpoch())
+        zoneless = Qt.TimeSpec.LocalTime if self._zoneless_is_utc else None
+        milliseconds = [
+            value.toMSecsSinceEpoch()
+            if type(value) is QDateTime and value.isValid() and value.timeSpec() != zoneless
+            else _as_utc(value)
+            for value in values
+        ]
         return np.array(milliseconds, float) / 1000
 
     def _crs_text(self) -> str:
@@ -244,6 +240,14 @@ class Source:
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
     """A CRS as pyproj takes it."""
     return crs.authid() if crs.authid().startswith("EPSG:") else crs.toWkt(Qgis.CrsWktVariant.Preferred)
+
+
+def _as_utc(value: object) -> float:
+    """Milliseconds since 1970 of a date, or of a time without a zone; NaN for NULL."""
+    if not (isinstance(value, (QDateTime, QDate)) and value.isValid()):
+        return np.nan
+    day, time = (value, QTime(0, 0)) if isinstance(value, QDate) else (value.date(), value.time())
+    return QDateTime(day, time, QTimeZone.utc()).toMSecsSinceEpoch()
 
 
 def _plain(values: list[object]) -> np.ndarray:
