@@ -1,0 +1,50 @@
+"""The pages that tweets link to, and which addresses may be visited."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+
+import numpy as np
+
+from ..progress import SILENT, Progress
+
+# Says whether a URL may be visited, given every IP address of its host.
+AddressRule = Callable[[str, Sequence[str]], bool]
+
+_LINKS = re.compile(r"(?i)https?://[!#-;=?-~]+").findall
+_IS_TWEET = re.compile(r"(?i)https?://([a-z]+\.)?(twitter|x|twimg)\.com(/|$)").match
+_TRANSLATED_IPV4 = IPv6Network("64:ff9b::/96")
+
+
+def most_linked(texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> list[str]:
+    """The distinct links, those in most texts first. Links to tweets and their pictures are no articles."""
+    shares: Counter[str] = Counter()
+    for rows in progress.chunks(len(texts)):
+        for text in texts[rows]:
+            if "://" in text:
+                shares.update({_trimmed(link) for link in _LINKS(text) if not _IS_TWEET(link)})
+    return sorted(sorted(shares), key=shares.__getitem__, reverse=True)
+
+
+def is_public(url: str, addresses: Sequence[str]) -> bool:
+    """The default rule. Strangers write these links, so none may lead into the user's own network."""
+    is_web = url.lower().startswith(("http://", "https://"))
+    return is_web and bool(addresses) and all(_is_global(ip_address(address)) for address in addresses)
+
+
+def _trimmed(link: str) -> str:
+    return link.partition("#")[0].rstrip(".,;:!?'" if "(" in link else ".,;:!?')]")
+
+
+def _is_global(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        if address in _TRANSLATED_IPV4:
+            return _is_global(IPv4Address(address.packed[-4:]))
+        if inner := address.ipv4_mapped or address.sixtofour:
+            return _is_global(inner)
+        if address.is_site_local:
+            return False
+    return address.is_global and not (address.is_multicast or address.is_reserved)

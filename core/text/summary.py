@@ -1,0 +1,163 @@
+"""Give the most location-specific tweets of each region a topic, a label and a category."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from ..errors import TweetAtlasError
+from ..progress import SILENT, Progress
+from ..settings import setting
+from ..tweets import as_texts, number_names
+from .inference import infer_topics
+from .topic_model import TopicModel
+from .training import TrainSettings, train_on_tweets
+from .words import Kind, split_words
+
+NO_TOPIC = "No clear topic"
+# The share of tweets that the LCWC paper's annotators found location-specific.
+TOP_SHARE = 0.03
+
+_FEWEST_TRAINING_TWEETS = 2_000
+_MOST_TRAINING_TWEETS = 50_000
+_LEADING_KEYWORDS = 10
+_SMALLEST_TOPIC_SHARE = 0.25
+_SMALLEST_CATEGORY_ODDS = 1.5
+
+
+@dataclass(frozen=True)
+class SummarySettings(TrainSettings):
+    """The settings of training apply where no model is given."""
+
+    top_n: int = setting(
+        0,
+        "Tweets per region",
+        "How many of each region's top tweets to summarise; 0 takes its top 3%.",
+        minimum=0,
+    )
+
+
+@dataclass(frozen=True)
+class Summary:
+    """For each tweet. `topic` counts from 1, with 0 for none. `label` is NO_TOPIC for a tweet that fits
+    none, and None for one that was not summarised. `category` is None without one.
+    """
+
+    topic: np.ndarray
+    label: np.ndarray
+    category: np.ndarray
+
+
+def summarise(
+    texts: Sequence[str] | np.ndarray,
+    regions: Sequence[str] | np.ndarray,
+    ranks: np.ndarray,
+    model: TopicModel | None,
+    settings: SummarySettings,
+    progress: Progress = SILENT,
+) -> Summary:
+    """`ranks` count from 1 in each region; NaN or 0 marks a tweet that is never to be summarised."""
+    texts = as_texts(texts)
+    region = number_names(as_texts(regions), progress.part(0, 0.02))[0] + 1
+    sizes = np.bincount(region)[region]
+    ranked = np.flatnonzero(ranks > 0)
+    top = ranked[ranks[ranked] <= (settings.top_n or np.ceil(TOP_SHARE * sizes[ranked]))]
+    if not len(top):
+        raise TweetAtlasError(
+            "No tweet here is among the top of its region. Use the whole result of Find local tweets, "
+            "or raise TOP_N."
+        )
+    if model is None:
+        model = _own_model(
+            texts[ranked], ranks[ranked], sizes[ranked], len(top), settings, progress.part(0, 0.8)
+        )
+        progress = progress.part(0.8, 1)
+    of_top = apply_model(model, texts[top], progress.part(0.02, 1))
+    summary = Summary(np.zeros(len(texts), np.int32), *np.full((2, len(texts)), None, object))
+    summary.topic[top], summary.label[top], summary.category[top] = (
+        of_top.topic,
+        of_top.label,
+        of_top.category,
+    )
+    return summary
+
+
+def apply_model(model: TopicModel, texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> Summary:
+    """The topic and category of each text, judged alone, and labels that suit them all. Needs no gensim."""
+    counts = known_words(model, texts, progress.part(0, 0.1))
+    clues, category_of_topic = _clues(model), _categories(model, model.word_counts)
+    topic, category = np.empty((2, len(texts)), np.int32)
+    work = progress.part(0.1, 1)
+    for rows in work.chunks(len(texts)):
+        chunk = counts[rows]
+        share = work.part(rows.start / len(texts), rows.stop / len(texts))
+        explained = infer_topics(chunk, model.alpha, model.beta, share) - np.float32(model.alpha)
+        category[rows] = _categories(model, chunk)
+        # LDA finds a topic for any text. One fits only if a reader could see why.
+        fits = (chunk @ clues).toarray() >= 1
+        fits &= explained >= _SMALLEST_TOPIC_SHARE * np.diff(chunk.indptr)[:, None]
+        fits &= category_of_topic == category[rows, None]
+        topic[rows] = np.where(fits.any(axis=1), (explained * fits).argmax(axis=1) + 1, 0)
+    labels = [_label(model, row, counts[topic == number]) for number, row in enumerate(model.keywords, 1)]
+    return Summary(
+        topic,
+        np.array([NO_TOPIC, *labels], object)[topic],
+        np.array([None, *model.categories], object)[category],
+    )
+
+
+def known_words(
+    model: TopicModel, texts: Sequence[str] | np.ndarray, progress: Progress = SILENT
+) -> sparse.csr_matrix:
+    """Texts x the model's words: 1 where a text uses a word."""
+    words = split_words(texts, progress).only(Kind.WORD, Kind.HASHTAG)
+    column_of = {word: column for column, word in enumerate(model.vocabulary)}
+    columns = np.array([column_of.get(word, -1) for word in words.vocabulary], int)[words.word_of_spelling]
+    words = words.where(columns[words.tokens] >= 0)
+    uses = np.ones(len(words.tokens), np.float32)
+    return sparse.csr_matrix(
+        (uses, (words.text_of_token, columns[words.tokens])), (len(texts), len(model.vocabulary))
+    ).sign()
+
+
+def _categories(model: TopicModel, counts: sparse.csr_matrix | np.ndarray) -> np.ndarray:
+    """The likeliest category of each row, from 1; 0 where the words hardly favour one."""
+    if not model.categories:
+        return np.zeros(counts.shape[0], np.int32)
+    odds = softmax(counts @ model.category_weights.T, axis=1) * len(model.categories)
+    return np.where(odds.max(axis=1) >= _SMALLEST_CATEGORY_ODDS, odds.argmax(axis=1) + 1, 0)
+
+
+def _clues(model: TopicModel) -> sparse.csr_matrix:
+    """Words x topics. One of a topic's leading keywords is a whole clue to it, and any other keyword half."""
+    topic, place = np.nonzero(model.keywords >= 0)
+    worth = np.where(place < _LEADING_KEYWORDS, 1, 0.5)
+    return sparse.csr_matrix((worth, (model.keywords[topic, place], topic)), model.word_counts.T.shape)
+
+
+def _label(model: TopicModel, keywords: np.ndarray, tweets: sparse.csr_matrix) -> str:
+    """The keywords that the topic's tweets use most. Names from the news that none of them uses come last."""
+    keywords = keywords[keywords >= 0]
+    uses = np.bincount(tweets.indices, minlength=tweets.shape[1])[keywords]
+    is_name = [model.spellings[word] != model.spellings[word].lower() for word in keywords]
+    return model.label(keywords[np.lexsort((is_name & (uses == 0), -uses))])
+
+
+def _own_model(
+    texts: np.ndarray,
+    ranks: np.ndarray,
+    sizes: np.ndarray,
+    top: int,
+    settings: TrainSettings,
+    progress: Progress,
+) -> TopicModel:
+    """Trained on the most local tweets, since the topics of all would be those of everyday chatter."""
+    depth = (ranks - 1) / sizes
+    wanted = min(np.clip(top, _FEWEST_TRAINING_TWEETS, _MOST_TRAINING_TWEETS), len(texts))
+    is_chosen = depth <= np.partition(depth, wanted - 1)[wanted - 1]
+    is_sampled = ranks % (1 + len(texts) // _MOST_TRAINING_TWEETS) == 0
+    return train_on_tweets(texts[is_chosen], settings, progress, texts[is_sampled & ~is_chosen])

@@ -1,0 +1,79 @@
+"""Give the top local tweets a topic, a label and a category."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsProcessingParameterFile
+
+from ...core.errors import TweetAtlasError
+from ...core.importing.cells import to_numbers
+from ...core.text.summary import SummarySettings, summarise
+from ...core.text.topic_model import load_model
+from ..layers.columns import INTEGER, TEXT, Column
+from ..layers.local_styles import style_local_tweets
+from .base import POINTS, TABLE, Algorithm
+from .run import Run
+from .train_topics import MODEL_FILTER
+
+_RANKING_FIELDS = ("region", "local_rank", "specificity")
+
+
+class SummariseTopics(Algorithm):
+    NAME = "summarisetopics"
+    TITLE = "Summarise topics"
+    GROUP = "Local tweets"
+
+    def define(self) -> None:
+        self.add_source(label="Local tweets", kind=TABLE, help="The result of Find local tweets.")
+        self.add_tweet_fields("text")
+        self.add(
+            QgsProcessingParameterFile(
+                "MODEL", "Topic model", optional=True, fileFilter=f"{MODEL_FILTER};;All files (*.*)"
+            ),
+            "Made by Train topics. Left empty, topics are learnt from the tweets, without categories.",
+        )
+        self.add_settings(SummarySettings)
+        self.add_sink("OUTPUT", "Local tweets by topic", POINTS)
+
+    def execute(self, run: Run) -> dict[str, Any]:
+        source, progress, settings = run.sources["INPUT"], run.progress, run.settings(SummarySettings)
+        if lacking := [name for name in _RANKING_FIELDS if source.fields.lookupField(name) < 0]:
+            raise TweetAtlasError(
+                f'The layer "{source.name}" has no field {", ".join(lacking)}. Run Find local tweets first.'
+            )
+        run.used["MODEL"] = run.text("MODEL")
+        model = load_model(run.text("MODEL")) if run.text("MODEL") else None
+        region, rank, specificity = (source.field(name, "INPUT") for name in _RANKING_FIELDS)
+        tweets, rows = run.tweets(progress.part(0, 0.15), (region, rank, specificity))
+        if tweets.text is None:
+            raise TweetAtlasError(f'No text was found in the layer "{source.name}". Name it in TEXT_FIELD.')
+        ranks, scores = (
+            rows.columns[name].astype(float)
+            if source.fields.field(name).isNumeric()
+            else to_numbers(rows.texts(name))
+            for name in (rank, specificity)
+        )
+        summary = summarise(
+            tweets.text, rows.texts(region), ranks, model, settings, progress.part(0.15, 0.75)
+        )
+        columns = [
+            Column("topic", INTEGER, np.ma.masked_equal(summary.topic, 0), "Topic number"),
+            Column("topic_label", TEXT, summary.label, "Topic"),
+            Column("category", TEXT, summary.category, "Category"),
+        ]
+        run.outputs.copy(
+            "OUTPUT",
+            source,
+            columns,
+            progress.part(0.75, 1),
+            lambda layer: style_local_tweets(layer, scores),
+        )
+        topics, summarised = Counter(summary.topic[summary.topic > 0]), np.count_nonzero(summary.label)
+        progress.info(
+            f"Of the top {summarised:,} tweets, {topics.total():,} fall in {len(topics):,} topics "
+            f"and {summarised - topics.total():,} fit none."
+        )
+        return {}
