@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,19 +14,27 @@ from ..progress import SILENT, Progress
 from ..text.words import Words, split_words
 from ..tweets import Tweets, number_names
 from .regions import Regions
+from .sorting import hashes, renumber, scramble, sort_with_order
+
+# A position with this share of a region's tweets is a pin that everyone uses, such as the city centre.
+_SHARE_OF_PIN = 0.05
 
 
 @dataclass(frozen=True)
 class Corpus:
     """The tweets that have a region, sorted by region and author. `rows` are their places in the input.
 
+    Their order follows from their content, so that no tie or rounding depends on the order of the input.
+
     author: numbers `authors`, the names as `account_name` gives them; -1 for an unknown author.
-    voice: ascending numbers, one for each author in each region.
-    fingerprint: a hash of the tweet, which settles ties without regard to row order.
+    voice: ascending numbers, one for each author in each region. Of tweets without an author, those
+        from one spot are taken for one author's, and so are copies of one text.
+    fingerprint: a hash of the tweet's text, author and position.
     """
 
     regions: Regions
     rows: np.ndarray
+    texts: np.ndarray
     words: Words
     region: np.ndarray
     author: np.ndarray
@@ -52,19 +59,35 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
     author, authors = np.full(len(tweets), -1, np.int32), list[str]()
     if tweets.user is not None:
         author, authors = number_accounts(tweets.user, progress.part(0.05, 0.1))
-    # Copies of one text by unknown authors are one voice, as they are most often one account's.
-    speaker = np.where(author < 0, text_hash.astype(np.int64) + len(authors), author)
-    key = regions.of_tweet.astype(np.int64) << 34 | speaker
-    rows = np.flatnonzero(regions.of_tweet >= 0)
-    rows = rows[np.argsort(key[rows])]
-    fingerprint = text_hash << 32 | np.append(hashes(authors), np.uint64(0))[author]
-    for axis in (tweets.lon, tweets.lat):
-        fingerprint = scramble(fingerprint) ^ np.nan_to_num(axis).view(np.uint64)
-    words = split_words(tweets.text[rows], progress.part(0.15, 1))
-    voice = np.cumsum(is_first(key[rows]), dtype=np.int32) - 1
-    return Corpus(
-        regions, rows, words, regions.of_tweet[rows], author[rows], authors, voice, fingerprint[rows]
+    spot = scramble(
+        scramble(np.nan_to_num(tweets.lon).view(np.uint64)) ^ np.nan_to_num(tweets.lat).view(np.uint64)
     )
+    speaker = np.append(hashes(authors), np.uint64(0))[author]
+    unknown = np.flatnonzero((author < 0) & (regions.of_tweet >= 0))
+    at_home = _is_personal_spot(tweets, regions, spot, unknown)
+    speaker[unknown] = np.where(at_home, spot[unknown] >> 32, text_hash[unknown])
+    fingerprint = scramble(text_hash << 32 | speaker) ^ spot
+    rows = np.flatnonzero(regions.of_tweet >= 0)
+    rows = rows[np.argsort(fingerprint[rows])]
+    keys, order = sort_with_order(
+        regions.of_tweet[rows].astype(np.int64) << 32 | speaker[rows].view(np.int64)
+    )
+    rows = rows[order]
+    texts = tweets.text[rows]
+    words = split_words(texts, progress.part(0.15, 1))
+    voice = np.cumsum(is_first(keys), dtype=np.int32) - 1
+    return Corpus(
+        regions, rows, texts, words, regions.of_tweet[rows], author[rows], authors, voice, fingerprint[rows]
+    )
+
+
+def _is_personal_spot(tweets: Tweets, regions: Regions, spot: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Marks the rows that share an exact position with some others, which is most often one account's doing."""
+    number = renumber((spot[rows] >> 24).view(np.int64))
+    there = np.bincount(number)[number]
+    is_exact = True if tweets.uncertainty is None else tweets.uncertainty[rows] == 0
+    is_pin = there > _SHARE_OF_PIN * regions.sizes[regions.of_tweet[rows]]
+    return tweets.located[rows] & is_exact & (there > 1) & ~is_pin
 
 
 def account_name(name: str) -> str:
@@ -76,19 +99,3 @@ def number_accounts(names: Sequence[str] | np.ndarray, progress: Progress) -> tu
     codes, spellings = number_names(names, progress)
     of_spelling, accounts = number_names(list(map(account_name, spellings)), progress.part(1, 1))
     return np.append(of_spelling, np.int32(-1))[codes], accounts
-
-
-def hashes(texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> np.ndarray:
-    """32 bits for each text that are the same in every run, unlike Python's own hash."""
-    numbers = np.empty(len(texts), np.uint64)
-    for rows in progress.chunks(len(texts)):
-        numbers[rows] = [zlib.crc32(text.encode("utf-8", "surrogatepass")) for text in texts[rows]]
-    return numbers
-
-
-def scramble(numbers: np.ndarray) -> np.ndarray:
-    """SplitMix64: spreads unsigned 64-bit numbers evenly, one to one."""
-    numbers = numbers + np.uint64(0x9E3779B97F4A7C15)
-    numbers = (numbers ^ numbers >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    numbers = (numbers ^ numbers >> 27) * np.uint64(0x94D049BB133111EB)
-    return numbers ^ numbers >> 31

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import is_first
 from ..progress import Progress
 from .corpus import Corpus
+from .sorting import sort_with_order
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,19 @@ class Tally:
     def tweets(self) -> np.ndarray:
         return self.total(self.opens_voice | is_first(self.tweet))
 
+    @cached_property
+    def share_of_voice(self) -> np.ndarray:
+        """For each use, 1 over the number of times that its author used the phrase in the region."""
+        repeats = np.diff(np.flatnonzero(self.opens_voice), append=len(self.entry))
+        return np.repeat(1 / repeats.astype(np.float32), repeats)
+
+    def everywhere(self, of_use: np.ndarray) -> np.ndarray:
+        """For each entry, the sum over its phrase's uses in all regions, where each author weighs 1."""
+        return np.bincount(self.phrase, self.total(of_use * self.share_of_voice))[self.phrase]
+
     def total(self, of_use: np.ndarray) -> np.ndarray:
         """The sum over each entry's uses."""
         return np.add.reduceat(of_use, self.starts, dtype=np.int32 if of_use.dtype == bool else None)
-
-    def everywhere(self, of_entry: np.ndarray) -> np.ndarray:
-        """For each entry, the sum over all regions that use its phrase."""
-        return np.bincount(self.phrase, of_entry)[self.phrase]
 
 
 @dataclass(frozen=True)
@@ -91,42 +98,15 @@ def tally(corpus: Corpus, keys: np.ndarray, first: np.ndarray, last: np.ndarray,
     )
 
 
-def sort_with_order(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Non-negative keys sorted, and their stable order."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 64:
-        order = np.argsort(keys, kind="stable")
-        return keys[order], order
-    # With its position in its low bits, a key sorts several times faster than argsort can.
-    packed = keys.astype(np.uint64)
-    packed <<= np.uint64(bits)
-    packed |= np.arange(len(keys), dtype=np.uint32)
-    packed.sort()
-    order = packed.astype(np.uint32).view(np.int32)
-    order &= (1 << bits) - 1
-    packed >>= np.uint64(bits)
-    return packed.view(np.int64), order
-
-
-def renumber(keys: np.ndarray) -> np.ndarray:
-    """Numbers from 0 up that are equal where the non-negative keys are."""
-    ordered, order = sort_with_order(keys)
-    numbers = np.empty(len(keys), np.int64)
-    numbers[order] = np.cumsum(is_first(ordered)) - 1
-    return numbers
-
-
-def best_entries(tally: Tally, of_use: np.ndarray, tweets: int) -> tuple[np.ndarray, np.ndarray]:
+def best_uses(tally: Tally, of_use: np.ndarray, tweets: int) -> tuple[np.ndarray, np.ndarray]:
     """Each tweet's highest score and the entry that gives it; 0 and -1 for a tweet without a phrase.
 
-    Of equal phrases the first in the tweet wins, and of those the longest.
+    Of equal phrases the first in the tweet wins.
     """
     best = np.full(tweets, -np.inf, of_use.dtype)
     np.maximum.at(best, tally.tweet, of_use)
     winners = np.flatnonzero(of_use == best[tally.tweet])
-    winners = winners[
-        sort_with_order(2 * tally.first[winners].astype(np.int64) + (tally.first == tally.last)[winners])[1]
-    ]
+    winners = winners[sort_with_order(tally.first[winners])[1]]
     winners = winners[is_first(tally.tweet[winners])]
     evidence = np.full(tweets, -1, np.int32)
     evidence[tally.tweet[winners]] = tally.entry[winners]

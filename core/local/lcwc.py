@@ -10,7 +10,8 @@ from ..progress import Progress
 from ..text.language import Language, is_stop_word, stemmed
 from ..text.words import Kind
 from .corpus import Corpus
-from .counting import Scoring, Tally, best_entries, renumber, tally
+from .counting import Scoring, Tally, best_uses, tally
+from .sorting import renumber
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def score_lcwc(
     idf = np.log(len(corpus.regions) / np.bincount(phrases.phrase)[phrases.phrase])
     weight, factors = pmi * tf * idf, {"pmi": pmi, "tf": tf, "idf": idf}
     progress.report(0.8)
-    of_tweet, evidence = best_entries(phrases, weight[phrases.entry], len(corpus))
+    of_tweet, evidence = best_uses(phrases, weight[phrases.entry], len(corpus))
     if network is not None:
         factors["network"] = np.maximum.reduceat(network[phrases.tweet], phrases.starts)
         of_tweet, weight = of_tweet * network, weight * factors["network"]
@@ -63,7 +64,7 @@ def score_frequency(corpus: Corpus, stems: Stems, progress: Progress) -> Scoring
     """The TF of each tweet's most frequent pair of words."""
     phrases = _phrases(corpus, stems, 2, progress)
     tf = _term_frequency(phrases)
-    return Scoring(*best_entries(phrases, tf[phrases.entry], len(corpus)), phrases, tf, {"tf": tf})
+    return Scoring(*best_uses(phrases, tf[phrases.entry], len(corpus)), phrases, tf, {"tf": tf})
 
 
 def _phrases(corpus: Corpus, stems: Stems, length: int, progress: Progress) -> Tally:

@@ -12,7 +12,8 @@ from ..errors import TweetAtlasError
 from ..progress import Progress
 from ..text.words import Kind, split_words
 from ..tweets import Tweets, as_texts
-from .corpus import Corpus, hashes, number_accounts
+from .corpus import Corpus, number_accounts
+from .sorting import hashes
 
 Column = Sequence[str] | np.ndarray
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import starts_of
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
-from .corpus import Corpus, build_corpus, hashes, scramble
+from .corpus import Corpus, build_corpus
 from .counting import Scoring, tally
 from .lcwc import Stems, find_stems, score_frequency, score_lcwc
 from .network import Network, network_scores
@@ -16,6 +15,7 @@ from .recommended import score_recommended
 from .regions import Regions
 from .result import LocalResult, Phrases
 from .settings import LocalSettings, Scheme
+from .sorting import rank_within, scramble
 from .spelling import usual_spellings
 
 # Besides these, every phrase that is some tweet's evidence is listed.
@@ -25,13 +25,14 @@ LISTED_PHRASES = 1_000
 def find_local_tweets(
     tweets: Tweets,
     regions: Regions,
-    settings: LocalSettings = LocalSettings(),  # noqa: B008
-    network: Network = Network(),  # noqa: B008
+    settings: LocalSettings | None = None,
+    network: Network | None = None,
     progress: Progress = SILENT,
 ) -> LocalResult:
     """Score and rank the tweets of one region or of all, each against the other regions."""
-    ranker = Ranker(tweets, regions, settings, network, progress.part(0, 0.5))
-    return ranker.rank(settings.scheme, progress.part(0.5, 1))
+    settings = settings or LocalSettings()
+    ranker = Ranker(tweets, regions, settings, network or Network(), progress.part(0, 0.5))
+    return ranker.result(settings.scheme, progress.part(0.5, 1))
 
 
 class Ranker:
@@ -42,27 +43,40 @@ class Ranker:
     ) -> None:
         _check_regions(regions, progress)
         self._tweets, self._settings, self._network = tweets, settings, network
-        self._wanted = np.ones(len(regions), bool)
-        if settings.primary_region.strip():
-            self._wanted = np.arange(len(regions)) == regions.find(settings.primary_region)
+        self._wanted = regions.chosen(settings.primary_region)
         self._corpus = build_corpus(tweets, regions, progress)
         if not self._corpus.authors:
-            progress.warn("No authors are known, so each distinct text counts as one author.")
+            progress.warn(
+                "No authors are known, so tweets from one spot, and copies of one text, count as one author's."
+            )
         self._luck = scramble(self._corpus.fingerprint ^ scramble(np.array([settings.seed], np.uint64)))
+        ranked = np.flatnonzero(self._wanted[self._corpus.region])
+        # Tweets with equal scores stay in this order.
+        self._ranked = ranked[np.argsort(self._luck[ranked])]
         self._stems: Stems | None = None
         self._network_scores: np.ndarray | None = None
 
-    def rank(self, scheme: Scheme, progress: Progress = SILENT) -> LocalResult:
-        corpus, count = self._corpus, len(self._tweets)
-        scoring = self._score(scheme, progress.part(0, 0.7))
-        ranked = np.flatnonzero(self._wanted[corpus.region])
-        ranked = ranked[np.argsort(self._luck[ranked])]
-        rows = corpus.rows[ranked]
-        specificity, rank, evidence = np.full(count, np.nan), np.zeros(count, np.int32), np.full(count, None)
-        specificity[rows] = scoring.of_tweet[ranked]
-        rank[rows] = _rank_within(corpus.region[ranked], scoring.of_tweet[ranked])
-        phrases, evidence[rows] = self._phrases(scoring, scoring.evidence[ranked], progress.part(0.8, 1))
-        return LocalResult(corpus.regions, specificity, rank, evidence, phrases)
+    def result(self, scheme: Scheme, progress: Progress = SILENT) -> LocalResult:
+        scoring, count = self._score(scheme, progress.part(0, 0.7)), len(self._tweets)
+        rows = self._corpus.rows[self._ranked]
+        specificity, evidence = np.full(count, np.nan), np.full(count, None)
+        specificity[rows] = scoring.of_tweet[self._ranked]
+        rank = self._ranks(scoring)
+        phrases, evidence[rows] = self._phrases(
+            scoring, scoring.evidence[self._ranked], progress.part(0.8, 1)
+        )
+        return LocalResult(self._corpus.regions, specificity, rank, evidence, phrases)
+
+    def ranks(self, scheme: Scheme, progress: Progress = SILENT) -> np.ndarray:
+        """Just the `rank` of the result, which is quicker."""
+        return self._ranks(self._score(scheme, progress))
+
+    def _ranks(self, scoring: Scoring) -> np.ndarray:
+        corpus, rank = self._corpus, np.zeros(len(self._tweets), np.int32)
+        rank[corpus.rows[self._ranked]] = rank_within(
+            corpus.region[self._ranked], scoring.of_tweet[self._ranked]
+        )
+        return rank
 
     def _score(self, scheme: Scheme, progress: Progress) -> Scoring:
         corpus, settings = self._corpus, self._settings
@@ -87,20 +101,14 @@ class Ranker:
     ) -> tuple[Phrases, np.ndarray]:
         """The table of phrases, and these entries as text."""
         counts, score = scoring.tally, scoring.of_entry
-        listed = np.zeros(len(counts), bool)
         scored = np.flatnonzero(self._wanted[counts.region] & (score > 0))
-        ranks = _rank_within(counts.region[scored], score[scored])
-        # Phrases that tie at the limit are all left out, since only row order could choose among them.
-        beyond = scored[ranks == LISTED_PHRASES + 1]
-        limit = np.zeros(len(self._wanted))
-        limit[counts.region[beyond]] = score[beyond]
-        listed[scored] = score[scored] > limit[counts.region[scored]]
+        listed = np.zeros(len(counts), bool)
+        listed[scored] = rank_within(counts.region[scored], score[scored]) <= LISTED_PHRASES
         listed[evidence[evidence >= 0]] = True
         entries = np.flatnonzero(listed)
         written = np.full(len(counts) + 1, None)
-        written[entries] = usual_spellings(self._corpus.words, counts, entries, progress.part(0.2, 0.9))
-        entries = entries[np.argsort(hashes(written[entries], progress.part(0.9, 1)))]
-        rank = _rank_within(counts.region[entries], score[entries])
+        written[entries] = usual_spellings(self._corpus, counts, entries, progress.part(0.2, 1))
+        rank = rank_within(counts.region[entries], score[entries])
         order = np.lexsort((rank, counts.region[entries]))
         entries = entries[order]
         phrases = Phrases(
@@ -136,11 +144,3 @@ def _check_regions(regions: Regions, progress: Progress) -> None:
 def _without_phrases(corpus: Corpus, scores: np.ndarray, progress: Progress) -> Scoring:
     none = np.empty(0, np.int32)
     return Scoring(scores, np.full(len(corpus), -1), tally(corpus, none, none, none, progress), np.empty(0))
-
-
-def _rank_within(group: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """1 for each group's highest score. Equal scores keep their order."""
-    order = np.lexsort((-score, group))
-    rank = np.empty(len(group), np.int32)
-    rank[order] = np.arange(1, len(group) + 1) - starts_of(np.bincount(group))[group[order]]
-    return rank

@@ -44,12 +44,14 @@ class Regions:
         """None for a tweet in no region."""
         return np.array([*self.names, None], object)[self.of_tweet]
 
-    def find(self, name: str) -> int:
-        """The number of the region that a user means by this name."""
+    def chosen(self, name: str) -> np.ndarray:
+        """Marks the region that a user means by this name, or all regions for an empty name."""
+        if not name.strip():
+            return np.ones(len(self), bool)
         for names in (self.names, self.short_names):
             found = [number for number, other in enumerate(names) if _key(other) == _key(name)]
             if len(found) == 1:
-                return found[0]
+                return np.arange(len(self)) == found[0]
         largest = [self.names[number] for number in np.argsort(-self.sizes, kind="stable")[:8]]
         near = [self.names[number] for number in found] or difflib.get_close_matches(name.title(), self.names)
         problem = "which names several regions" if found else "but no tweet is in a region of that name"

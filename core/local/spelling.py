@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import numpy as np
 
 from ..arrays import is_first, ranges, starts_of
 from ..progress import Progress
-from ..text.words import _IS_UNSPACED, Kind, Words
-from .corpus import hashes, scramble
+from ..text.words import Kind, is_unspaced
+from .corpus import Corpus
 from .counting import Tally
+from .sorting import hashes, scramble
+
+_CHUNK_PHRASES = 5_000
 
 
-def usual_spellings(words: Words, tally: Tally, entries: np.ndarray, progress: Progress) -> np.ndarray:
+def usual_spellings(corpus: Corpus, tally: Tally, entries: np.ndarray, progress: Progress) -> np.ndarray:
     """The most common way that each entry's region writes it, with any stop words in between."""
+    words = corpus.words
     uses = ranges(tally.starts[entries], tally.uses[entries])
     owner = np.repeat(np.arange(len(entries), dtype=np.uint64), tally.uses[entries])
     first, lengths = tally.first[uses], tally.last[uses] - tally.first[uses] + 1
@@ -25,27 +31,31 @@ def usual_spellings(words: Words, tally: Tally, entries: np.ndarray, progress: P
     examples = order[starts]
     examples = examples[np.lexsort((lengths[examples], -np.diff(starts, append=len(keys)), owner[examples]))]
     examples = examples[is_first(owner[examples])]
-    # A name or a link that happens to stand between two words is no part of the phrase.
-    hidden = np.isin(words.kind_of_spelling, (Kind.MENTION, Kind.LINK))
-    shown = np.where(hidden, "…", np.array(words.spellings, object))
-    written = np.empty(len(entries), object)
-    for rows in progress.part(0.5, 1).chunks(len(entries)):
-        chosen = examples[rows]
-        parts = shown[words.tokens[ranges(first[chosen], lengths[chosen])]].tolist()
-        ends = starts_of(lengths[chosen]).tolist()
-        written[rows] = [_join(parts[start:end]) for start, end in zip(ends, ends[1:], strict=False)]
+    written = np.array(words.spellings, object)[words.tokens[first[examples]]]
+    longer = np.flatnonzero(lengths[examples] > 1)
+    for rows in progress.part(0.5, 1).chunks(len(longer), _CHUNK_PHRASES):
+        written[longer[rows]] = _cut_out(corpus, tally, uses[examples[longer[rows]]])
     return written
 
 
-def _join(parts: list[str]) -> str:
-    text = parts[0]
-    for part in parts[1:]:
-        if part in ".,!?:;)]":
-            text += part
-        elif _IS_UNSPACED(part):
-            # Scripts without spaces were split into overlapping pairs of characters.
-            overlap = next((size for size in range(len(part) - 1, 0, -1) if text.endswith(part[:size])), 0)
-            text += part[overlap:]
-        else:
-            text += " " + part
-    return text
+def _cut_out(corpus: Corpus, tally: Tally, uses: np.ndarray) -> list[str]:
+    """These uses as they stand in their tweets, hyphens and all. Mentions and links become an ellipsis."""
+    words, tweet = corpus.words, tally.tweet[uses]
+    lengths = tally.last[uses] + 1 - words.starts[tweet]
+    tokens = iter(words.tokens[ranges(words.starts[tweet], lengths)].tolist())
+    phrases = []
+    before = tally.first[uses] - words.starts[tweet]
+    for text, skipped, length in zip(corpus.texts[tweet], before.tolist(), lengths.tolist(), strict=True):
+        start = at = end = 0
+        for place, token in enumerate(islice(tokens, length)):
+            spelling = words.spellings[token]
+            at = text.find(spelling, at)
+            if place == skipped:
+                start = at
+            elif place > skipped and words.kind_of_spelling.item(token) in (Kind.MENTION, Kind.LINK):
+                text, spelling = f"{text[:at]}…{text[at + len(spelling) :]}", "…"
+            end = at + len(spelling)
+            # Scripts without spaces were split into pairs of characters that overlap.
+            at = at + 1 if is_unspaced(spelling) else end
+        phrases.append(" ".join(text[start:end].split()))
+    return phrases

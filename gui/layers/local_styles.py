@@ -3,8 +3,58 @@
 from __future__ import annotations
 
 import numpy as np
-from qgis.core import QgsVectorLayer
+from qgis.core import QgsGraduatedSymbolRenderer, QgsMarkerSymbol, QgsRendererRange, QgsVectorLayer
+from qgis.PyQt.QtGui import QColor
+
+from ...core.reports.palette import NOISE_COLOUR
+from .event_styles import play_tweets
+from .tips import tweet_tip
+
+# Only a few tweets in a hundred are about a place, so the classes divide the top: share, colour, size in mm.
+_CLASSES = (
+    (0.01, "#8a0f4d", 2.4),
+    (0.03, "#e0413b", 1.9),
+    (0.10, "#f9a846", 1.4),
+)
+_HEADING = """concat("evidence" || ' · ', 'rank ' || "local_rank" || ' in ', "region")"""
 
 
-def style_local_tweets(layer: QgsVectorLayer, specificity: np.ndarray, text_field: str) -> None:
-    layer.setDisplayExpression("evidence")
+def style_local_tweets(layer: QgsVectorLayer, specificity: np.ndarray) -> None:
+    layer.setMapTipTemplate(tweet_tip(layer, _HEADING))
+    play_tweets(layer)
+    scores = specificity[np.isfinite(specificity)]
+    if layer.isSpatial() and len(scores):
+        renderer = QgsGraduatedSymbolRenderer("specificity", _ranges(np.sort(scores)))
+        renderer.setUsingSymbolLevels(True)
+        layer.setRenderer(renderer)
+
+
+def _ranges(scores: np.ndarray) -> list[QgsRendererRange]:
+    """From the top down. Each bound lies between two scores, so no tweet depends on how a style is rounded."""
+    margin = max(abs(scores[[0, -1]]).max(), 1e-9) * 1e-3
+    ranges, upper, shown = [], scores[-1] + margin, 0
+    for level, (share, colour, size) in enumerate(_CLASSES):
+        # Tweets that score nothing are never shown as local, and equal scores share a class.
+        below = max(
+            np.searchsorted(scores, scores[-int(np.ceil(share * len(scores)))]),
+            np.searchsorted(scores, 0, "right"),
+        )
+        if len(scores) - below > shown and below:
+            lower, shown = (scores[below - 1] + scores[below]) / 2, len(scores) - below
+            label = f"Top {100 * shown / len(scores):.2g}%"
+            symbol = _dot(colour, size, 230, len(_CLASSES) - level)
+            ranges.append(QgsRendererRange(lower, upper, symbol, label if ranges else f"{label}: most local"))
+            upper = lower
+    return [
+        *ranges,
+        QgsRendererRange(scores[0] - margin, upper, _dot(NOISE_COLOUR, 0.9, 70, 0), "Other tweets"),
+    ]
+
+
+def _dot(name: str, size: float, alpha: int, level: int) -> QgsMarkerSymbol:
+    outline = {"outline_color": "white", "outline_width": "0.12"} if level > 1 else {"outline_style": "no"}
+    symbol, colour = QgsMarkerSymbol.createSimple({"size": str(size), **outline}), QColor(name)
+    colour.setAlpha(alpha)
+    symbol.setColor(colour)
+    symbol.symbolLayer(0).setRenderingPass(level)
+    return symbol

@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 
 import shapely
-from osgeo import gdal
 from qgis.core import QgsApplication
 
 from ...core.errors import TweetAtlasError
 from ...core.local.regions import Regions, regions_from_polygons
 from ...core.progress import Progress
 from ...core.tweets import Tweets
+from .geopackage import Table, opened
 from .source import Source
 
 _NAME_LIKE = re.compile(
@@ -39,17 +39,17 @@ def regions_from_layer(tweets: Tweets, source: Source, name_field: str | None, p
 def regions_from_world_map(tweets: Tweets, progress: Progress) -> Regions:
     """Read with a GDAL dataset of its own, which unlike a layer is safe on any thread."""
     path = Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
-    dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_READONLY) if path.exists() else None
-    layer = dataset and dataset.GetLayerByName("states_provinces")
-    if layer is None:
+    if not path.exists():
         raise TweetAtlasError("This QGIS has no map of states and provinces. Give REGIONS or a REGION_FIELD.")
     progress.info("Regions: the states and provinces of QGIS's world map.")
     shapes, names, countries = [], [], []
-    for feature in layer:
-        progress.check()
-        shapes.append(bytes(feature.GetGeometryRef().ExportToWkb()))
-        names.append(feature["name"] or feature["admin"])
-        countries.append(feature["admin"])
+    with opened(path) as package:
+        for feature in Table(path, "states_provinces").layer_in(package):
+            progress.check()
+            shapes.append(bytes(feature.GetGeometryRef().ExportToWkb()))
+            # Some names lost their own script on the way into that file: "?? / Xinjiang".
+            names.append((feature["name"] or "").lstrip("?/ ") or feature["admin"])
+            countries.append(feature["admin"])
     return regions_from_polygons(tweets, shapely.from_wkb(shapes), names, countries, progress)
 
 

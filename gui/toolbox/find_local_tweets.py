@@ -11,19 +11,20 @@ from ...core.local.result import Phrases
 from ...core.local.settings import LocalSettings
 from ..layers.columns import INTEGER, REAL, TEXT, Column
 from ..layers.local_styles import style_local_tweets
-from .base import POINTS
-from .local_algorithm import LocalAlgorithm, read_inputs
+from .base import POINTS, Algorithm
+from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run
 
 _ACRONYMS = ("pmi", "tf", "idf")
 
 
-class FindLocalTweets(LocalAlgorithm):
+class FindLocalTweets(Algorithm):
     NAME = "findlocaltweets"
     TITLE = "Find local tweets"
+    GROUP = LOCAL_GROUP
 
     def define(self) -> None:
-        self.add_inputs()
+        add_inputs(self)
         self.add_settings(LocalSettings)
         self.add_sink("OUTPUT", "Local tweets", POINTS)
         self.add_sink("PHRASES", "Local phrases", optional=True)
@@ -43,7 +44,7 @@ class FindLocalTweets(LocalAlgorithm):
             run.sources["INPUT"],
             columns,
             progress.part(0.7, 0.95),
-            lambda layer: style_local_tweets(layer, result.specificity, run.used["TEXT_FIELD"]),
+            lambda layer: style_local_tweets(layer, result.specificity),
         )
         run.outputs.write("PHRASES", _phrase_columns(result.phrases), progress.part(0.95, 1))
         return {}

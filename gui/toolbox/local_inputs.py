@@ -17,31 +17,32 @@ from ..layers.source import Rows, Source
 from .base import POLYGONS, TABLE, Algorithm
 from .run import Run
 
+LOCAL_GROUP = "Local tweets"
+
 _USER = "user|author|account|screen|handle|source|from|follower"
 _REGION = "region|state|provin|district|county|city|location|place|home"
 _FRIEND = "friend|target|follow(ed|ee|ing|s)|^to"
 
 
-class LocalAlgorithm(Algorithm):
-    GROUP = "Local tweets"
-
-    def add_inputs(self) -> None:
-        self.add_source(kind=TABLE)
-        self.add_tweet_fields("text", "user")
-        self.add_field(
-            "REGION_FIELD",
-            "Region field",
-            help="Names each tweet's region. With neither this nor polygons, states and provinces are used.",
-        )
-        self.add_source("REGIONS", "Region polygons", POLYGONS, True, "Districts, a grid or any other areas.")
-        self.add_field(
-            "REGION_NAME_FIELD",
-            "Name field of the polygons",
-            "REGIONS",
-            help="Detected when left empty. Choose it to make polygons that share a name one region.",
-        )
-        self.add_source("USERS", "Users' regions", TABLE, True, "For LCWC: a table with user and region.")
-        self.add_source("FRIENDS", "Friends", TABLE, True, "For LCWC: a table with user and friend.")
+def add_inputs(algorithm: Algorithm) -> None:
+    algorithm.add_source(kind=TABLE)
+    algorithm.add_tweet_fields("text", "user")
+    algorithm.add_field(
+        "REGION_FIELD",
+        "Region field",
+        help="Names each tweet's region. With neither this nor polygons, states and provinces are used.",
+    )
+    algorithm.add_source(
+        "REGIONS", "Region polygons", POLYGONS, True, "Districts, a grid or any other areas."
+    )
+    algorithm.add_field(
+        "REGION_NAME_FIELD",
+        "Name field of the polygons",
+        "REGIONS",
+        help="Detected when left empty. Choose it to make polygons that share a name one region.",
+    )
+    algorithm.add_source("USERS", "Users' regions", TABLE, True, "For LCWC: a table with user and region.")
+    algorithm.add_source("FRIENDS", "Friends", TABLE, True, "For LCWC: a table with user and friend.")
 
 
 def read_inputs(

@@ -1,0 +1,111 @@
+"""How well each scheme ranks the tweets that are marked as local."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import starts_of
+from ..errors import TweetAtlasError
+from ..progress import SILENT, Progress
+from ..tweets import Tweets, as_texts, number_names
+from .network import Network
+from .ranking import Ranker
+from .regions import Regions
+from .settings import LocalSettings, Scheme
+
+DEPTHS = (20, 40, 60)
+MEASURES = (*(f"precision_at_{depth}" for depth in DEPTHS), "average_precision")
+
+_UNMARKED = -1
+_MARKS = {
+    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y", "x", "local"), 1),
+    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n", "not local"), 0),
+    **dict.fromkeys(("", "na", "n/a", "nan", "null"), _UNMARKED),
+}
+
+
+@dataclass(frozen=True)
+class LocalEvaluation:
+    """`scores` has, for each scheme that ran, a row for each region and a column for each of `MEASURES`.
+
+    judged, local: how many of each region's tweets were scored, and how many of those are local.
+    skipped: why each other scheme could not run.
+    """
+
+    regions: list[str]
+    judged: np.ndarray
+    local: np.ndarray
+    scores: dict[Scheme, np.ndarray]
+    skipped: dict[Scheme, str]
+
+    def mean(self, scheme: Scheme) -> np.ndarray:
+        """Each measure, averaged over the regions."""
+        return self.scores[scheme].mean(axis=0)
+
+
+def measure(is_local: np.ndarray) -> list[float]:
+    """`MEASURES` for one region's marks in ranked order. At least one tweet must be local."""
+    hits = np.cumsum(is_local)
+    precision = hits / np.arange(1, len(hits) + 1)
+    return [*(float(hits[:depth][-1] / depth) for depth in DEPTHS), float(precision[is_local].mean())]
+
+
+def evaluate_local(
+    tweets: Tweets,
+    regions: Regions,
+    truth: Sequence[object] | np.ndarray,
+    settings: LocalSettings | None = None,
+    network: Network | None = None,
+    progress: Progress = SILENT,
+) -> LocalEvaluation:
+    """Score every scheme in each region with a local tweet. All tweets, marked or not, inform the rankings.
+
+    In a region that has marks for "not local" too, unmarked tweets are not scored. Elsewhere they are not local.
+    """
+    settings, marks = settings or LocalSettings(), _read_marks(truth, progress.part(0, 0.02))
+    ranker = Ranker(tweets, regions, settings, network or Network(), progress.part(0.02, 0.25))
+    region = regions.of_tweet
+    local, not_local = (
+        np.bincount(region[marks == mark] + 1, minlength=len(regions) + 1)[1:] for mark in (1, 0)
+    )
+    scored = regions.chosen(settings.primary_region) & (local > 0)
+    if not scored.any():
+        raise TweetAtlasError(
+            f"TRUTH_FIELD marks no tweet as local in {settings.primary_region.strip() or 'any region'}. "
+            "Give local tweets the value 1."
+        )
+    rows = np.flatnonzero((region >= 0) & scored[region] & ((marks != _UNMARKED) | (not_local == 0)[region]))
+    judged = np.bincount(region[rows], minlength=len(regions))[scored]
+    if unmarked := regions.sizes[scored].sum() - len(rows):
+        progress.warn(
+            f"{unmarked:,} tweets of the scored regions are marked neither way, and are not scored."
+        )
+    scores, skipped = {}, {}
+    for done, scheme in enumerate(Scheme):
+        step = progress.part(0.25, 1).part(done / len(Scheme), (done + 1) / len(Scheme))
+        try:
+            rank = ranker.ranks(scheme, step)
+        except TweetAtlasError as error:
+            skipped[scheme] = str(error)
+            continue
+        in_order = marks[rows[np.lexsort((rank[rows], region[rows]))]] == 1
+        scores[scheme] = np.array(list(map(measure, np.split(in_order, starts_of(judged)[1:-1]))))
+    for reason in dict.fromkeys(skipped.values()):
+        names = ", ".join(scheme.value for scheme in skipped if skipped[scheme] == reason)
+        progress.warn(f"Left out: {names}. {reason}")
+    names_scored = [regions.names[number] for number in np.flatnonzero(scored)]
+    return LocalEvaluation(names_scored, judged, local[scored], scores, skipped)
+
+
+def _read_marks(truth: Sequence[object] | np.ndarray, progress: Progress) -> np.ndarray:
+    codes, values = number_names(as_texts(truth), progress)
+    marks = [_MARKS.get(value.strip().casefold()) for value in values]
+    if None in marks:
+        raise TweetAtlasError(
+            f'TRUTH_FIELD holds "{values[marks.index(None)][:40]}". Use 1, true or yes for a local tweet, '
+            "0, false or no for any other, and nothing for one that was not judged."
+        )
+    return np.array([*marks, _UNMARKED], np.int8)[codes]
