@@ -1,0 +1,80 @@
+"""Times as the readers of a map see them: in one zone, and in English under any locale."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta, timezone
+
+import numpy as np
+
+from ..errors import TweetAtlasError
+from ..importing.times import find_zone
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_HOUR, _DAY = 3600, 86_400
+_STEPS = (60, 300, 900, 1800, _HOUR, 3 * _HOUR, 6 * _HOUR, _DAY, 7 * _DAY, 28 * _DAY, 364 * _DAY)
+_MOST_BARS = 260
+
+
+class Clock:
+    def __init__(self, zone: str = "") -> None:
+        self.name = zone.strip() or "UTC"
+        self._zone = find_zone(self.name)
+        if self._zone is None:
+            raise TweetAtlasError(
+                f'TIME_ZONE is "{zone}", which is not a time zone. Give a name such as Europe/Amsterdam or UTC.'
+            )
+
+    def at(self, seconds: float) -> datetime:
+        return (_EPOCH + timedelta(seconds=float(seconds))).astimezone(self._zone)
+
+    def moment(self, seconds: float, with_year: bool = False) -> str:
+        """Such as "Fri 21 Jun, 20:05"; empty for NaN."""
+        if not np.isfinite(seconds):
+            return ""
+        at = self.at(seconds)
+        year = f" {at.year}" if with_year else ""
+        return f"{_DAYS[at.weekday()]} {at.day} {_MONTHS[at.month - 1]}{year}, {at:%H:%M}"
+
+    def period(self, start: float, end: float, with_year: bool = False) -> str:
+        """Such as "Fri 21 Jun, 20:05–01:30". The second day is named if it is not plain from the hours."""
+        if not np.isfinite([start, end]).all():
+            return ""
+        first = self.moment(start, with_year)
+        if end - start < _DAY / 2 or self.at(start).date() == self.at(end).date():
+            return f"{first}–{self.at(end):%H:%M}"
+        return f"{first} – {self.moment(end)}"
+
+    def dates(self, start: float, end: float) -> str:
+        """Such as "17–23 Jun 2024"."""
+        first, last = (
+            [str(at.day), _MONTHS[at.month - 1], str(at.year)] for at in map(self.at, (start, end))
+        )
+        while first and first[-1] == last[len(first) - 1]:
+            first.pop()
+        dash = " – " if len(first) > 1 else "–" * len(first)
+        return " ".join(first) + dash + " ".join(last)
+
+    def bar_edges(self, start: float, end: float) -> np.ndarray:
+        """Round times on the zone's own clock that cover the span, for a timeline."""
+        step = next((step for step in _STEPS if end - start <= step * _MOST_BARS), 50 * _STEPS[-1])
+        first = self.at(start).replace(microsecond=0)
+        first -= timedelta(seconds=(first.hour * _HOUR + first.minute * 60 + first.second) % step)
+        edges = [first.timestamp()]
+        while edges[-1] <= end:
+            # Steps of hours and days follow the wall clock through a change to or from summer time.
+            wall = (first + timedelta(seconds=step * len(edges))).timestamp()
+            edges.append(wall if step > _HOUR else edges[-1] + step)
+        return np.array(edges)
+
+
+def usual_span(times: np.ndarray) -> tuple[float, float] | None:
+    """The first and last time, without strays such as 1970 that lie far outside all others."""
+    times = times[np.isfinite(times)]
+    if not len(times):
+        return None
+    low, high = np.quantile(times, 0.01, method="higher"), np.quantile(times, 0.99, method="lower")
+    reach = max(3 * (high - low), 31 * _DAY)
+    usual = times[(times >= low - reach) & (times <= high + reach)]
+    return float(usual.min()), float(usual.max())

@@ -1,0 +1,173 @@
+"""Where a published map lies: its projection, its frame, and the hexagons that stand in for positions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import count_distinct, is_first
+from ..projection import EARTH_RADIUS, WGS84, reproject
+
+# Metres between the centres of neighbouring hexagons. Nothing is published more finely than this.
+CELL = 200
+# Whole multiples, so that each larger cell gathers equally many of the smallest.
+CELL_SIZES = tuple(CELL * times for times in (1, 2, 3, 5, 10, 15, 25, 50, 100, 150, 250, 500, 1000))
+ROW_HEIGHT = 3**0.5 / 2
+
+# Where fewer authors than this share a cell of _LONELY_CELL metres, a quote could lead to a home.
+FEWEST_AUTHORS = 3
+_LONELY_CELL = 2_000
+
+# Snapped points can lie on the border of two larger cells; this settles those alike everywhere.
+_NUDGE = np.array([0.7, 0.3])
+_NEVER_FAR = 30_000
+_NARROWEST_FRAME = 3_000
+_WIDEST_AZIMUTHAL = np.radians(45)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """An equal-area projection in metres: azimuthal about the centre, or Equal Earth for the whole world."""
+
+    lon: float
+    lat: float
+    is_world: bool = False
+
+    @classmethod
+    def around(cls, directions: np.ndarray) -> Plane:
+        """The plane for these unit vectors. Its centre is rounded, since it is published too."""
+        middle = (directions.min(axis=0) + directions.max(axis=0)) / 2
+        lon, lat = (np.round(2 * degrees(middle)) / 2).tolist()
+        if (directions @ unit_vectors(lon, lat)).min() > np.cos(_WIDEST_AZIMUTHAL):
+            return cls(lon, lat)
+        return cls(0 if abs(lon) < 120 else 150, 0, True)
+
+    @property
+    def crs(self) -> str:
+        kind = "eqearth" if self.is_world else f"laea +lat_0={self.lat:g}"
+        return f"+proj={kind} +lon_0={self.lon:g} +datum=WGS84 +units=m +no_defs"
+
+    def project(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return reproject(lon, lat, WGS84, self.crs)
+
+    def units_per_metre(self) -> float:
+        """Along the parallel through the centre."""
+        if not self.is_world:
+            return 1.0
+        return float(self.project(np.array([self.lon + 1.0]), np.zeros(1))[0, 0]) / 111_319.49
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Hexagons as (column, row), sorted. One is centred at size * (column + row / 2, row * ROW_HEIGHT)."""
+
+    size: int
+    index: np.ndarray
+    count: np.ndarray
+
+    def centres(self) -> np.ndarray:
+        return _centres(self.index, self.size)
+
+    def corners(self, scale: float = 1) -> np.ndarray:
+        """Six points for each hexagon."""
+        angles = np.radians(np.arange(30, 390, 60))
+        ring = np.column_stack([np.cos(angles), np.sin(angles)]) * scale * self.size / 3**0.5
+        return self.centres()[:, None] + ring
+
+    def class_starts(self) -> list[int]:
+        """The lowest count of up to five classes, in round and about equal ratios."""
+        top = max(float(np.quantile(self.count, 0.99)) if len(self.count) else 1, 2)
+        rounds = np.outer(10 ** np.arange(8), [1, 2, 5]).ravel()
+        wanted = np.geomspace(1, top, 5)
+        return sorted(set(rounds[np.abs(np.log(rounds / wanted[:, None])).argmin(axis=1)].tolist()))
+
+
+def snap(points: np.ndarray) -> np.ndarray:
+    """The centre of each point's smallest cell; NaN where the point is not finite."""
+    snapped = np.full(points.shape, np.nan)
+    finite = np.isfinite(points).all(axis=1)
+    snapped[finite] = _centres(_hexagons(points[finite], CELL), CELL)
+    return snapped
+
+
+def blur(points: np.ndarray) -> np.ndarray:
+    """Snapped points, moved to the middle of their large cell."""
+    return snap(_centres(_hexagons(points + _NUDGE, _LONELY_CELL), _LONELY_CELL))
+
+
+def blur_lonely(points: np.ndarray, voice: np.ndarray | None) -> np.ndarray:
+    """Snapped points, of which those with too few authors around them are blurred."""
+    rows = np.flatnonzero(np.isfinite(points[:, 0]))
+    cells, cell_of_row = _gather(points[rows], _LONELY_CELL, None if voice is None else voice[rows])
+    lonely = rows[cells.count[cell_of_row] < FEWEST_AUTHORS]
+    points = points.copy()
+    points[lonely] = blur(points[lonely])
+    return points
+
+
+def count_in_cells(points: np.ndarray, size: int, voice: np.ndarray | None = None) -> Cells:
+    """How many points, or with `voice` how many distinct authors, each hexagon holds."""
+    return _gather(points, size, voice)[0]
+
+
+def unit_vectors(lon: np.ndarray | float, lat: np.ndarray | float) -> np.ndarray:
+    """Positions as directions from the Earth's centre, where no antimeridian splits them."""
+    east, north = np.radians(lon), np.radians(lat)
+    return np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=-1)
+
+
+def degrees(directions: np.ndarray) -> np.ndarray:
+    """Longitude and latitude, along the last axis."""
+    x, y, z = directions.T
+    return np.degrees(np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], axis=-1))
+
+
+def is_near_the_rest(directions: np.ndarray) -> np.ndarray:
+    """False for the few points that would shrink all others to a speck if the map took them in."""
+    distance = EARTH_RADIUS * np.linalg.norm(directions - np.median(directions, axis=0), axis=1)
+    return distance <= max(4 * np.quantile(distance, 0.75, method="lower"), _NEVER_FAR)
+
+
+def frame_around(focus: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """[[west, south], [east, north]] of the `focus`, with a margin and the bulk of the `points` near it."""
+    low, high = focus.min(axis=0), focus.max(axis=0)
+    reach = max((high - low).max(), _NARROWEST_FRAME)
+    near = points[(np.abs(points - (low + high) / 2) <= reach).all(axis=1)]
+    if len(near):
+        bulk = np.quantile(near, [0.04, 0.96], axis=0)
+        low, high = np.minimum(low, bulk[0]), np.maximum(high, bulk[1])
+    half = np.maximum((high - low) / 2 + 0.1 * reach, _NARROWEST_FRAME / 2)
+    return np.array([(low + high) / 2 - half, (low + high) / 2 + half]).round(-2)
+
+
+def is_inside(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    return ((points >= frame[0]) & (points <= frame[1])).all(axis=-1)
+
+
+def distance_text(metres: float) -> str:
+    return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:,g} km"
+
+
+def _gather(points: np.ndarray, size: int, voice: np.ndarray | None) -> tuple[Cells, np.ndarray]:
+    index = _hexagons(points + _NUDGE, size)
+    keys = (index[:, 1] << 32) + index[:, 0]
+    order = np.argsort(keys)
+    first = is_first(keys[order])
+    cell = np.empty(len(points), np.int64)
+    cell[order] = np.cumsum(first) - 1
+    count = np.bincount(cell) if voice is None else count_distinct(cell, voice, int(first.sum()))
+    return Cells(size, index[order[first]], count), cell
+
+
+def _hexagons(points: np.ndarray, size: int) -> np.ndarray:
+    """The nearest centre is the nearer of those in the rows below and above."""
+    x, y = points.T / size
+    rows = np.floor(y / ROW_HEIGHT) + np.array([[0], [1]])
+    columns = np.round(x - rows / 2)
+    upper = np.less(*((x - columns - rows / 2) ** 2 + (y - rows * ROW_HEIGHT) ** 2)[::-1])
+    return np.column_stack([np.where(upper, *columns[::-1]), np.where(upper, *rows[::-1])]).astype(np.int64)
+
+
+def _centres(index: np.ndarray, size: int) -> np.ndarray:
+    return size * np.column_stack([index[:, 0] + index[:, 1] / 2, index[:, 1] * ROW_HEIGHT])

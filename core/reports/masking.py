@@ -1,0 +1,84 @@
+"""Take out of a text what names an account or pins down a tweet."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from ..progress import SILENT, Progress
+from ..tweets import Tweets
+
+ACCOUNT, LINK, NUMBER = "@…", "[link]", "[number]"
+
+# An account called "summer" or "Mets" must not blank out a word that this many other authors use.
+_AUTHORS_OF_COMMON_WORD = 5
+_SHORTEST_NAME, _SHORTEST_NUMERIC_NAME = 3, 5
+
+# Any link can lead to the tweet or to its author, shortened ones above all.
+_LINKS = re.compile(
+    r"(?:https?://|(?<![a-z0-9])www\.)\S*"
+    r"|(?<![a-z0-9@.-])(?:[a-z0-9-]+\.)+(?:[a-z]{2,}/\S*|(?:com|net|org|social)\b)",
+    re.IGNORECASE,
+)
+_ACCOUNTS = re.compile(
+    r"(?<![\w.+-])[a-zA-Z0-9_.+-]+@[\w-]+(?:\.[\w-]+)+"
+    r"|[@＠](?:[a-zA-Z0-9_À-ɏ]+(?:[.@-][a-zA-Z0-9_]+)*|\w+)"
+)
+# Coordinates, which some apps write into the text, and tweet ids.
+_NUMBERS = re.compile(r"-?(?<!\d)\d{1,3}[.,]\d{4,}|\d{15,}")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_words = re.compile(r"\w+").findall
+_is_handle = re.compile(r"[\d_]").search
+
+
+def plain(text: str) -> str:
+    """One line, without the control characters that break a file or turn the text around it."""
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
+def without_positions(text: str) -> str:
+    return _NUMBERS.sub(NUMBER, plain(text))
+
+
+def make_mask(tweets: Tweets, texts: Iterable[str], progress: Progress = SILENT) -> Callable[[str], str]:
+    """A function that masks any of `texts`: mentions, addresses, links, and authors' names without an @."""
+    names = sorted(_names_in(tweets, texts, progress), key=lambda name: (-len(name), name))
+    bare_names = re.compile(rf"#?(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
+
+    def mask(text: str) -> str:
+        text = _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
+        return _NUMBERS.sub(NUMBER, bare_names.sub(ACCOUNT, text) if names else text)
+
+    return mask
+
+
+def _names_in(tweets: Tweets, texts: Iterable[str], progress: Progress) -> set[str]:
+    if tweets.user is None:
+        return set()
+    written = {word for text in texts for word in _words(_ACCOUNTS.sub(" ", text).lower())}
+    names = {
+        name
+        for name in (user.strip().lstrip("@").lower() for user in set(tweets.user))
+        if len(name) >= (_SHORTEST_NUMERIC_NAME if name.isdigit() else _SHORTEST_NAME)
+        and written.issuperset(_words(name) or [""])
+    }
+    return names - _common_words({name for name in names if not _is_handle(name)}, tweets, progress)
+
+
+def _common_words(words: set[str], tweets: Tweets, progress: Progress) -> set[str]:
+    if tweets.text is None or tweets.user is None:
+        return set()
+    doubtful = set(words)
+    users: defaultdict[str, set[str]] = defaultdict(set)
+    for rows in progress.chunks(len(tweets)):
+        if not doubtful:
+            break
+        for text, user in zip(tweets.text[rows], tweets.user[rows], strict=True):
+            if doubtful.isdisjoint(_words(text.lower())):
+                continue
+            for word in doubtful.intersection(_words(_ACCOUNTS.sub(" ", _LINKS.sub(" ", text)).lower())):
+                users[word].add(user)
+                if len(users[word]) > _AUTHORS_OF_COMMON_WORD:
+                    doubtful.remove(word)
+    return words - doubtful

@@ -1,0 +1,132 @@
+"""Result layers read back for an export, with the world map that goes behind them."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import TweetAtlasError
+from ...core.events.result import Event
+from ...core.importing.times import parse_times
+from ...core.progress import SILENT, Progress
+from ...core.reports.map_entries import Findings, LocalColumns
+from ...core.reports.map_world import Areas, World
+from .basemap import world_map
+from .reading import find_fields, read_tweets
+from .record import RECORD_KEY
+from .source import Rows, Source
+
+_LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
+_EVENT_FIELDS = ("event_id", "label", "keywords", "start", "end", "tweets", "users", "example")
+
+
+def record_of(source: Source) -> dict[str, Any]:
+    return json.loads(source.properties.get(RECORD_KEY) or "{}")
+
+
+def read_findings(
+    source: Source, events: Source | None, chosen: dict[str, str], progress: Progress
+) -> Findings:
+    """`chosen` names the text, time and user fields; an empty name means the one that the analysis used."""
+    if not source.has_points:
+        raise TweetAtlasError(
+            f'The layer "{source.name}" has no points. Give the tweets as INPUT, and their events as EVENTS.'
+        )
+    record, names = record_of(source), source.fields.names()
+    used = {role: record.get("parameters", {}).get(f"{role.upper()}_FIELD") for role in chosen}
+    fields = find_fields(
+        source, {role: name or (used[role] if used[role] in names else "") for role, name in chosen.items()}
+    )
+    if events is not None:
+        _check_pair(source, events)
+    present = [name for name in ("event_id", *_LOCAL_FIELDS, "topic_label", "category") if name in names]
+    tweets, rows = read_tweets(source, fields, progress.part(0, 0.9), present)
+    local = None
+    if set(_LOCAL_FIELDS) <= set(present):
+        rank, specificity = (_numbers(rows, name) for name in ("local_rank", "specificity"))
+        local = LocalColumns(rows.texts("region"), rank, specificity, rows.texts("evidence"))
+    # A field called "category" is a result only beside a topic.
+    topic, category = (
+        rows.texts(name) if {name, "topic_label"} <= set(present) else None
+        for name in ("topic_label", "category")
+    )
+    return Findings(
+        tweets,
+        _numbers(rows, "event_id").astype(np.int64) if "event_id" in present else None,
+        None if events is None else _read_events(events, progress.part(0.9, 1)),
+        local,
+        topic,
+        category,
+    )
+
+
+@cache
+def read_world() -> World:
+    tables = (Source(world_map(table)) for table in ("countries", "states_provinces"))
+    return World(*(_areas(table) for table in tables))
+
+
+def _areas(source: Source) -> Areas:
+    name = source.field("name", "The world map")
+    return Areas(source.shapes(SILENT), source.read([name], SILENT).texts(name))
+
+
+def _check_pair(tweets: Source, events: Source) -> None:
+    if missing := [name for name in ("event_id", "label") if name not in events.fields.names()]:
+        raise TweetAtlasError(
+            f'The EVENTS layer "{events.name}" has no field {missing[0]}. Give the Events output of Find events.'
+        )
+    runs = [record_of(source).get("run") for source in (tweets, events)]
+    is_event_output = record_of(tweets).get("algorithm") in ("findevents", "tweetscan")
+    if is_event_output and all(runs) and runs[0] != runs[1]:
+        raise TweetAtlasError(
+            f'"{tweets.name}" and "{events.name}" come from different runs, so their event numbers do not match. '
+            "Give the two layers of one run, or leave EVENTS empty."
+        )
+
+
+def _read_events(source: Source, progress: Progress) -> list[Event]:
+    rows = source.read([name for name in _EVENT_FIELDS if name in source.fields.names()], progress)
+    for name in _EVENT_FIELDS:
+        rows.columns.setdefault(name, np.full(len(rows.lon), None))
+    start, end = (
+        rows.columns[name]
+        if rows.columns[name].dtype == float
+        else parse_times(rows.texts(name), column=name)
+        for name in ("start", "end")
+    )
+    numbers, tweets, users = (
+        _numbers(rows, name).astype(int).tolist() for name in ("event_id", "tweets", "users")
+    )
+    labels, keywords, examples = (rows.texts(name) for name in ("label", "keywords", "example"))
+    return [
+        Event(
+            event_id=numbers[row],
+            label=labels[row],
+            keywords=tuple(keywords[row].split(", ")),
+            start=start[row],
+            end=end[row],
+            tweets=tweets[row],
+            users=users[row] or None,
+            score=np.nan,
+            example=examples[row],
+            footprint=footprint,
+        )
+        for row, footprint in enumerate(source.shapes(progress.part(1, 1)))
+        if numbers[row] > 0
+    ]
+
+
+def _numbers(rows: Rows, name: str) -> np.ndarray:
+    """0 for NULL. A CSV file gives numbers back as text."""
+    column = rows.columns[name]
+    try:
+        return np.nan_to_num(np.where(column == "", None, column).astype(float))
+    except (TypeError, ValueError):
+        raise TweetAtlasError(
+            f"The field {name} holds values that are not numbers, so it is not a result of Tweet Atlas. "
+            "Run Find events or Find local tweets, and export what it gives."
+        ) from None

@@ -1,0 +1,237 @@
+"""The dock's Export page: one button, with the title and other options folded away."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsSettings,
+    QgsVectorLayer,
+)
+from qgis.gui import QgisInterface, QgsCollapsibleGroupBoxBasic
+from qgis.PyQt.QtCore import QDir, Qt, QUrl, pyqtSignal
+from qgis.PyQt.QtGui import QDesktopServices, QPixmap
+from qgis.PyQt.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.reports.map_content import ExportSettings
+from ..toolbox.export_map import FILE_FILTER, FORMATS
+from .messages import Level, Messages
+
+_LAST_FILE_KEY = "tweet_atlas/last_export"
+_EVENTS, _LOCAL = "Events", "Local tweets"
+_PREVIEW_WIDTH = 300
+
+
+class _Log(QgsProcessingFeedback):
+    def __init__(self) -> None:
+        super().__init__(False)
+        self.lines: list[tuple[Level, str]] = []
+
+    def pushWarning(self, text: str) -> None:
+        self.lines.append((Level.WARNING, text))
+
+    def reportError(self, text: str, fatalError: bool = False) -> None:
+        self.lines.append((Level.ERROR, text))
+
+
+class ExportPage(QWidget):
+    exported = pyqtSignal(str)
+
+    def __init__(self, iface: QgisInterface, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._iface = iface
+        # Layers are kept by id, since the user may remove them at any time.
+        self._inputs: dict[str, dict[str, str]] = {}
+        self._time_zone = self._layout_name = ""
+        self._path = Path()
+        self._about = QLabel(wordWrap=True)
+        self.subject = QComboBox(toolTip="What the map shows")
+        self.button = QPushButton(QgsApplication.getThemeIcon("mActionSaveMapAsImage.svg"), "Export map…")
+        self.button.setMinimumHeight(2 * self.fontMetrics().height() + 4)
+        self.button.clicked.connect(lambda: self.export())
+        self.messages = Messages()
+        self.links = QLabel(visible=False, textInteractionFlags=Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.links.linkActivated.connect(self._follow)
+        self._preview = QLabel(visible=False)
+        self.options: dict[str, Any] = {}
+        layout = QVBoxLayout(self)
+        widgets = (
+            self._about,
+            self.subject,
+            self.button,
+            self._option_box(),
+            self.messages,
+            self.links,
+            self._preview,
+        )
+        for widget in widgets:
+            layout.addWidget(widget)
+        layout.addStretch()
+        self.set_results(None, None, None, None)
+        QgsProject.instance().cleared.connect(self._forget)
+
+    def set_results(
+        self,
+        events_tweets_layer: QgsVectorLayer | None,
+        events_layer: QgsVectorLayer | None,
+        local_layer: QgsVectorLayer | None,
+        time_zone_id: str | None,
+    ) -> None:
+        """Offer these results. The one that is new since the last call is the one chosen."""
+        offered = {
+            _EVENTS: {"INPUT": events_tweets_layer, "EVENTS": events_layer},
+            _LOCAL: {"INPUT": local_layer},
+        }
+        inputs = {
+            subject: {name: layer.id() for name, layer in layers.items() if layer is not None}
+            for subject, layers in offered.items()
+            if layers["INPUT"] is not None
+        }
+        chosen = next(
+            (key for key in inputs if inputs[key] != self._inputs.get(key)), self.subject.currentText()
+        )
+        self._inputs, self._time_zone = inputs, time_zone_id or ""
+        self.subject.clear()
+        self.subject.addItems(inputs)
+        self.subject.setCurrentText(chosen)
+        self.subject.setVisible(len(inputs) > 1)
+        self.button.setEnabled(bool(inputs))
+        self._about.setText(
+            "Save a map to publish (PNG, PDF or SVG), or a web page to explore (HTML). "
+            "Positions are gathered into cells, and no author is named unless you choose so."
+            if inputs
+            else "There is nothing to export yet. Find events or local tweets first."
+        )
+
+    def export(self, local: bool | None = None) -> bool:
+        """Ask for a file and write it. `local` picks local tweets or events, instead of the page's choice."""
+        if local is not None:
+            self.subject.setCurrentText(_LOCAL if local else _EVENTS)
+        last = Path(QgsSettings().value(_LAST_FILE_KEY, str(Path(QDir.homePath(), "map.png"))))
+        filters = dict(zip(FORMATS, FILE_FILTER.split(";;"), strict=True))
+        name, chosen = QFileDialog.getSaveFileName(
+            self, "Export map", str(last), FILE_FILTER, filters.get(last.suffix.lower(), "")
+        )
+        if not name:
+            return False
+        if not Path(name).suffix:
+            name += next((suffix for suffix, text in filters.items() if text == chosen), ".png")
+            if Path(name).exists():
+                self.messages.show_lines(
+                    [(Level.ERROR, f"{name} exists. Choose it by its full name to replace it.")]
+                )
+                return False
+        QgsSettings().setValue(_LAST_FILE_KEY, name)
+        return self.export_to(name)
+
+    def export_to(self, path: Path | str) -> bool:
+        """Write the file, in the format that its name gives. A failure is shown on the page."""
+        parameters = {
+            **self._inputs.get(self.subject.currentText(), {}),
+            **{name: read() for name, read in self._readers.items()},
+            "TIME_ZONE": self._time_zone,
+            "OUTPUT": str(path),
+        }
+        self._hide_result()
+        if QgsProject.instance().mapLayer(parameters.get("INPUT", "")) is None:
+            self.messages.add(
+                "There are no results to export. Find events or local tweets first.", Level.ERROR
+            )
+            return False
+        context, log = QgsProcessingContext(), _Log()
+        context.setProject(QgsProject.instance())
+        algorithm = QgsApplication.processingRegistry().createAlgorithmById("tweetatlas:exportmap")
+        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+        try:
+            results, succeeded = algorithm.run(parameters, context, log)
+        finally:
+            QApplication.restoreOverrideCursor()
+        self.messages.show_lines(log.lines)
+        if succeeded:
+            self._show_result(Path(results["OUTPUT"]), results["LAYOUT"])
+        return succeeded
+
+    def _option_box(self) -> QWidget:
+        box = QgsCollapsibleGroupBoxBasic("Title and options")
+        form = QFormLayout(box)
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self._readers = {}
+        for name, default, about in ExportSettings.described():
+            if name == "time_zone":
+                continue
+            if isinstance(default, bool):
+                widget = QCheckBox(about.label, checked=default)
+                form.addRow(widget)
+                read = widget.isChecked
+            elif isinstance(default, int):
+                widget = QSpinBox(minimum=about.minimum, maximum=about.maximum, value=default)
+                form.addRow(about.label, widget)
+                read = widget.value
+            else:
+                widget = QLineEdit(placeholderText=about.help)
+                form.addRow(about.label, widget)
+                read = widget.text
+            widget.setToolTip(about.help)
+            self.options[name.upper()], self._readers[name.upper()] = widget, read
+        box.setCollapsed(True)
+        return box
+
+    def _show_result(self, path: Path, layout_name: str) -> None:
+        self._path, self._layout_name = path, layout_name
+        self.messages.add(f"Saved {path}")
+        links = {
+            "file": "Open it",
+            "folder": "Show folder",
+            **({"layout": "Edit layout"} if layout_name else {}),
+        }
+        self.links.setText(" · ".join(f'<a href="{key}">{text}</a>' for key, text in links.items()))
+        self.links.show()
+        if path.suffix.lower() == ".png":
+            ratio = self.devicePixelRatioF()
+            picture = QPixmap(str(path)).scaledToWidth(
+                round(_PREVIEW_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation
+            )
+            picture.setDevicePixelRatio(ratio)
+            self._preview.setPixmap(picture)
+            self._preview.show()
+        self.exported.emit(str(path))
+
+    def _hide_result(self) -> None:
+        self.messages.show_lines([])
+        self.links.hide()
+        self._preview.hide()
+
+    def _forget(self) -> None:
+        """Consent to name authors must not carry over to another project."""
+        self._hide_result()
+        self.options["NAME_AUTHORS"].setChecked(False)
+        self.options["TITLE"].clear()
+
+    def _follow(self, link: str) -> None:
+        if link != "layout":
+            QDesktopServices.openUrl(
+                QUrl.fromLocalFile(str(self._path if link == "file" else self._path.parent))
+            )
+        elif (layout := QgsProject.instance().layoutManager().layoutByName(self._layout_name)) is not None:
+            self._iface.openLayoutDesigner(layout)
+        else:
+            self.messages.add(
+                "That layout is no longer in the project. Export again for a new one.", Level.WARNING
+            )
