@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse, islice
 
-from .cells import MISSING, to_box, to_number, to_pair
+from .cells import MISSING, to_box, to_number, to_numbers, to_pair
 from .times import has_clock, is_written_time
 
 # Best first. Names are compared without case, accents, spaces and punctuation.
@@ -20,9 +20,10 @@ NAMES = {
         publish_date date_created created_time creation_date utc epoch ts when local_time fecha fecha_hora
         datum zeit zeitpunkt zeitstempel tijd tijdstip data_hora data horodatage 日時 时间 t""",
     "clock": "time tweet_time time_utc clock hour hora heure uhrzeit zeit tijd ora",
-    "text": """extended_tweet.full_text full_text tweet_full_text text tweet_text raw_content content
+    "text": """full_text tweet_full_text text tweet_text raw_content content
         tweet_content tweet original_tweet tweets message body status_text text_content post_text texto
         texte tekst testo mensaje bericht nachricht inhalt contenido 本文 内容 msg txt post status caption""",
+    "long_text": "extended_tweet.full_text note_tweet.text full_text extended_text",
     "user": """screen_name user_screen_name author.username author_screen_name user.username from_user
         username user_handle author_handle handle twitter_handle user author account usuario utilisateur
         auteur autor autore gebruiker benutzer nutzer utente ユーザー 用户 user_id_str from_user_id_str
@@ -34,7 +35,7 @@ NAMES = {
     "point": """point_lon_lat wkt geo.coordinates.coordinates coords_coords coordinates.coordinates
         geo_coords geo_coordinates geometry.coordinates coordinates coords lon_lat lng_lat long_lat lat_lon
         lat_lng lat_long tweet_coord geo geometry geom the_geom point position geolocation gps coordinate
-        coordenadas coordonnees koordinaten location""",
+        coordenadas coordonnees koordinaten location place""",
     "box": """place_box bbox_coords geo.geo.bbox place.bounding_box.coordinates place_coordinates
         place_bounding_box place_bbox place.geo.bbox geo.bbox bounding_box bbox place""",
     "place": "place_full_name geo.full_name place_name place",
@@ -52,7 +53,7 @@ NAMES = {
     "reply_to_id": "in_reply_to_user_id_str in_reply_to_user_id reply_to_user_id to_userid reply_to_uid",
     "links": "links urls_expanded_url expanded_urls entities.urls outlinks urls entities_str entities",
 }
-_LATITUDE_FIRST = "geo geo_coords geo_coordinates lat_lon lat_lng lat_long tweet_coord"
+_LATITUDE_FIRST = "geo geo_coords geo_coordinates lat_lon lat_lng lat_long tweet_coord place"
 _LONGITUDE_FIRST = "coordinates lon_lat lng_lat long_lat geometry geometry.coordinates"
 _FIXED_BY_FORMAT = "point_lon_lat wkt geo.coordinates.coordinates coords_coords coordinates.coordinates"
 
@@ -119,9 +120,8 @@ def detect_columns(sample: Mapping[str, Sequence[str]]) -> dict[str, str]:
         roles.pop("lon" if "lon" in roles else "lat")
     if "clock" in roles and ("time" not in roles or any(map(has_clock, values[roles["time"]]))):
         del roles["clock"]
-    reply_to_id = roles.pop("reply_to_id", None)
-    if reply_to_id and "user" in roles and key_of(roles["user"]).endswith(("id", "idstr")):
-        roles["reply_to"] = reply_to_id
+    if "text" in roles and roles["text"] == roles.get("long_text") and not all(sample[roles["text"]]):
+        roles["text"] = next((name for name in values if key_of(name) == "text"), roles["text"])
     return roles
 
 
@@ -220,6 +220,8 @@ def _guess_the_rest(values: dict[str, list[str]], roles: dict[str, str]) -> None
         roles["clock"] = found[0]
     if not {"lon", "lat"} <= roles.keys() and not values.get(roles.get("point", "")):
         degrees = free(lambda cell: abs(to_number(cell)) <= 180 and re.search(r"[.,]\d{3}|^0$", cell))
+        # Under a name of their own, such numbers are far more often scores.
+        degrees = [name for name in degrees if is_unnamed(name) and max(abs(to_numbers(values[name]))) > 1]
         if found := free(lambda cell: is_pair(cell) and re.search(r"[.,]\d\d", cell)):
             roles["point"] = found[0]
         elif len(degrees) == 2:

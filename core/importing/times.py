@@ -18,6 +18,10 @@ from .cells import to_numbers
 from .time_layouts import LONGEST_TIME, Layout, layout_of
 
 
+class OpenDateOrder(TweetAtlasError):
+    """Nothing in a column tells its days from its months."""
+
+
 class DateOrder(Enum):
     DETECT = "Detect"
     DAY_FIRST = "Day first (31/12/2020)"
@@ -146,7 +150,7 @@ class TimeColumn:
         if not day_only and (self._only_dots or np.array_equal(by_day, by_month, equal_nan=True)):
             return by_day
         doubt = "some have the day first and some the month" if day_only else "either could be the day"
-        raise TweetAtlasError(
+        raise OpenDateOrder(
             f'The order of day and month in "{self._name}" cannot be settled: in dates such as '
             f'"{self._open_example}", {doubt}. Open the file with Import tweets and set DATE_ORDER.'
         )

@@ -1,0 +1,176 @@
+"""A file, folder or archive as a series of streams, within limits."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+
+from ..errors import TweetAtlasError
+from ..progress import Progress
+
+LONGEST_LINE = 32_000_000
+MOST_UNPACKING = 500
+ALWAYS_UNPACKED = 64_000_000
+
+_PIECE_CHARACTERS = 64_000
+_HEAD_BYTES = 256_000
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_ENDS_IN_WHOLE_CHARACTER = re.compile(rb"[\x00-\x7f]{2}").fullmatch
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
+_SIDE_FILES = {".shx", ".prj", ".cpg", ".qix", ".qml", ".qmd", ".csvt", ".gpkg-wal", ".gpkg-shm"}
+_ARCHIVED_TWEETS = re.compile(r"(.*/)?tweets?(-part\d+)?\.js").fullmatch
+
+
+class UnreadableFile(TweetAtlasError):
+    """The rest of one file cannot be read. Other files still can."""
+
+
+@dataclass(frozen=True)
+class File:
+    """`size` is in bytes on disk, and `opened_size` of the stream that `open` gives. GDAL reads `location`."""
+
+    name: str
+    size: int
+    opened_size: int
+    open: Callable[[], IO[bytes]]
+    location: str
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+
+def list_files(path: Path, stack: ExitStack) -> list[File]:
+    """The files at a path, by name. `stack` keeps archives open."""
+    if not path.exists():
+        raise TweetAtlasError(f"{path} does not exist. Check the path.")
+    if not path.is_dir() or path.suffix.lower() == ".gdb":
+        return _files_in(path, path.name, stack)
+    found = {item.relative_to(path).as_posix(): item for item in path.rglob("*") if item.is_file()}
+    return [file for name in _wanted(list(found)) for file in _files_in(found[name], name, stack)]
+
+
+def check_unpacking(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(ALWAYS_UNPACKED, MOST_UNPACKING * packed):
+        raise TweetAtlasError(
+            f"{name} unpacks to over {MOST_UNPACKING} times its size, which is the limit and which no file "
+            "of tweets does. If you trust it, unpack it first."
+        )
+
+
+def too_long(name: str, line: int) -> TweetAtlasError:
+    return TweetAtlasError(
+        f"Line {line:,} of {name} starts a row or record of over {LONGEST_LINE:,} characters, which is the "
+        "limit. Save the file with one tweet to a line."
+    )
+
+
+def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
+    """The text in pieces, with \\n for every kind of line end and without NULs."""
+    try:
+        with file.open() as stored, _UNPACKERS.get(file.suffix, lambda plain: plain)(stored) as stream:
+            text = io.TextIOWrapper(
+                stream, _codec(encoding or _encoding_of(stream, file, progress)), "replace"
+            )
+            # A line at a time would be slow, and a larger piece would be lost whole if the archive is cut.
+            pieces = iter(partial(text.read, _PIECE_CHARACTERS), "")
+            damaged = 0
+            for number, piece in enumerate(pieces):
+                if number == 0 and len(_CONTROLS.findall(piece)) > len(piece) / 12 + 8:
+                    raise UnreadableFile("it is not text, nor a kind of table or archive that can be read")
+                check_unpacking(file.name, file.size, stream.tell())
+                progress.report(min(stored.tell() / max(file.opened_size, 1), 1))
+                damaged += piece.count("\ufffd")
+                yield piece.replace("\0", "").replace("\ufeff", "")
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        RuntimeError,
+        UnicodeError,
+    ) as error:
+        raise UnreadableFile(f"it is cut off, damaged or locked ({error})") from None
+    if damaged:
+        # A few are in most collections, left by whatever cut a tweet short.
+        (progress.warn if damaged > file.opened_size / 20_000 else progress.info)(
+            f"{damaged:,} characters of {file.name} are unreadable and show as \ufffd. "
+            "If the text looks wrong, set ENCODING."
+        )
+
+
+def _encoding_of(stream: IO[bytes], file: File, progress: Progress) -> str:
+    head = stream.read(_HEAD_BYTES)
+    while (
+        not _ENDS_IN_WHOLE_CHARACTER(head[-2:]) and len(head) < 2 * _HEAD_BYTES and (more := stream.read(2))
+    ):
+        head += more
+    stream.seek(0)
+    match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if match and not match.encoding.startswith("utf"):
+        progress.warn(f"{file.name} is read as {match.encoding}. If the text looks wrong, set ENCODING.")
+    return match.encoding if match else "utf_8"
+
+
+def _codec(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise TweetAtlasError(
+            f'ENCODING is "{name}", which is unknown. Write it like utf-8 or cp1252.'
+        ) from None
+    return name
+
+
+def _files_in(path: Path, name: str, stack: ExitStack) -> list[File]:
+    size = path.stat().st_size
+    if path.suffix.lower() != ".zip":
+        return [File(name, size, size, partial(path.open, "rb"), str(path))]
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(path))
+    except zipfile.BadZipFile:
+        raise TweetAtlasError(f"{name} is cut off or is not a zip file. Fetch it again.") from None
+    members = {member.filename: member for member in archive.infolist() if not member.is_dir()}
+    check_unpacking(name, size, sum(member.file_size for member in members.values()))
+    return [
+        File(
+            f"{name}/{inner}",
+            members[inner].compress_size,
+            members[inner].file_size,
+            partial(archive.open, members[inner]),
+            f"/vsizip/{{{path}}}/{inner}",
+        )
+        for inner in _wanted(list(members))
+    ]
+
+
+def _wanted(names: list[str]) -> list[str]:
+    shown = [name for name in sorted(names) if not re.search(r"(^|/)(\.|~\$|__MACOSX/)", name)]
+    # An account archive also holds private messages and liked tweets, which must stay out.
+    accounts = [name for name in shown if PurePosixPath(name).name == "account.js"]
+    if tweets := [name for name in shown if _ARCHIVED_TWEETS(name)]:
+        scripts = [name for name in shown if name.endswith(".js") and name not in tweets]
+        if accounts or scripts:
+            return sorted(accounts + tweets)
+    shapes = {name[:-4] for name in shown if name.lower().endswith(".shp")}
+    return [
+        name
+        for name in shown
+        if PurePosixPath(name).suffix.lower() not in _SIDE_FILES
+        and not (name.lower().endswith(".dbf") and name[:-4] in shapes)
+    ]

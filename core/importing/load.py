@@ -1,0 +1,67 @@
+"""A file of tweets in memory, for notebooks and scripts."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..progress import SILENT, Progress
+from ..tweets import Tweets
+from .batches import Skipped
+from .importer import import_batches
+from .positions import LandTest
+from .result import Counts, Imported
+from .settings import ImportSettings
+from .tables import read_batches
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """`columns` has every field of `importtweets`, the file's own included; None or NaN is no value."""
+
+    tweets: Tweets
+    columns: dict[str, np.ndarray]
+    counts: Counts
+    skipped: list[Skipped]
+    roles: dict[str, str]
+
+
+def load_tweets(
+    path: str | Path,
+    settings: ImportSettings | None = None,
+    progress: Progress = SILENT,
+    on_land: LandTest | None = None,
+) -> Loaded:
+    """Read a file, folder or archive as `importtweets` does. `on_land` helps to catch swapped axes."""
+    settings = settings or ImportSettings()
+    with (
+        closing(read_batches(path, progress.part(0, 0.8), settings.encoding)) as batches,
+        import_batches(Path(path).name, batches, settings, progress, on_land) as imported,
+    ):
+        return gather(imported, progress.part(0.8, 1))
+
+
+def gather(imported: Imported, progress: Progress = SILENT) -> Loaded:
+    lons, lats, parts = zip(*imported.batches(progress), strict=True)
+    columns = {
+        name: np.concatenate([np.array(part[name], float if kind is float else object) for part in parts])
+        for name, kind in imported.fields.items()
+    }
+    columns["is_retweet"] = columns["is_retweet"].astype(bool)
+    sizes = np.nan_to_num(columns["uncertainty_m"], nan=np.inf)
+    tweets = Tweets(
+        np.concatenate(lons),
+        np.concatenate(lats),
+        columns["time"] if np.isfinite(columns["time"]).any() else None,
+        *(columns[name] if any(columns[name]) else None for name in ("text", "user")),
+        np.where(columns["precision"] == "place", sizes, 0),
+    )
+    skipped = [
+        Skipped(file, line, reason, content or "")
+        for part in imported.skipped(progress)
+        for file, line, reason, content in zip(*part.values(), strict=True)
+    ]
+    return Loaded(tweets, columns, imported.counts, skipped, imported.roles)

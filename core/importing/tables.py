@@ -1,0 +1,68 @@
+"""Any file, folder or archive as rows of text, whatever they are about."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+
+from ..errors import TweetAtlasError
+from ..progress import SILENT, Progress
+from .batches import Batch, Skipped
+from .delimited import read_delimited
+from .files import File, UnreadableFile, list_files, read_text
+from .json_records import JsonReader
+from .json_values import is_json
+from .sheets import DRIVERS, read_with_gdal
+
+
+def read_batches(
+    path: str | Path, progress: Progress = SILENT, encoding: str = ""
+) -> Generator[Batch, None, None]:
+    """The rows of every table at a path, some thousands at a time. What cannot be read is in `skipped`."""
+    with ExitStack() as stack:
+        files = list_files(Path(path), stack)
+        total, done, json_reader = sum(file.size + 1 for file in files), 0, JsonReader()
+        for file in files:
+            part = progress.part(done / total, (done + file.size + 1) / total)
+            done += file.size + 1
+            try:
+                yield from _read_file(file, encoding, json_reader, part)
+            except UnreadableFile as failure:
+                yield Batch(file.name, skipped=[Skipped(file.name, None, str(failure))])
+
+
+def read_table(path: str | Path, progress: Progress = SILENT) -> dict[str, list[str]]:
+    """A whole table in memory, as text by column. Lines that cannot be read are counted in a warning."""
+    columns: dict[str, list[str]] = {}
+    skipped: list[Skipped] = []
+    count = 0
+    for batch in read_batches(path, progress):
+        for name in {**columns, **batch.columns}:
+            if name not in columns:
+                columns[name] = [""] * count
+            columns[name] += batch.columns.get(name, [""] * len(batch))
+        count += len(batch)
+        skipped += batch.skipped
+    if skipped and not count:
+        raise TweetAtlasError(f"{skipped[0].file} cannot be read: {skipped[0].reason}.")
+    if skipped:
+        progress.warn(
+            f"{len(skipped):,} line(s) were left out, such as one in {skipped[0].file}: {skipped[0].reason}."
+        )
+    return columns
+
+
+def _read_file(file: File, encoding: str, json_reader: JsonReader, progress: Progress) -> Iterator[Batch]:
+    if not file.opened_size:
+        progress.info(f"{file.name} is empty.")
+    elif file.suffix in DRIVERS:
+        yield from read_with_gdal(file, progress)
+    else:
+        pieces = read_text(file, encoding, progress)
+        head = next(pieces, "")
+        if is_json(head):
+            yield from json_reader.read(file.name, chain([head], pieces))
+        else:
+            yield from read_delimited(file.name, chain([head], pieces), progress)

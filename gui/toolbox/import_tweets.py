@@ -1,0 +1,103 @@
+"""Import tweets: a file, folder or archive of any usual kind, as a point layer."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsProcessingContext,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterFile,
+)
+
+from ...core.errors import TweetAtlasError
+from ...core.importing.importer import import_batches
+from ...core.importing.result import SKIPPED_FIELDS, Imported
+from ...core.importing.settings import ImportSettings
+from ...core.importing.tables import read_batches
+from ...core.projection import WGS84
+from ..layers.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
+from ..layers.event_styles import style_imported
+from ..layers.land import on_land
+from ..layers.sink import points
+from .base import POINTS, Algorithm
+from .run import Run
+
+ALIASES = {
+    "tweet_id": "Tweet id",
+    "time": "Time (UTC)",
+    "user": "Author",
+    "text": "Text",
+    "precision": "Precision",
+    "uncertainty_m": "Uncertainty (m)",
+    "is_retweet": "Retweet",
+    "mentions": "Mentions",
+    "reply_to": "Reply to",
+    "links": "Links",
+}
+_KINDS = {str: TEXT, int: LONG, float: REAL, bool: BOOLEAN}
+_COUNTS = {
+    "READ": ("read", "Records read"),
+    "EXACT": ("exact", "Located exactly"),
+    "PLACE": ("place", "Located by place"),
+    "NOT_LOCATED": ("not_located", "Not located"),
+    "MERGED": ("merged", "Repeats merged"),
+    "SKIPPED_COUNT": ("skipped", "Skipped"),
+}
+
+
+class _FileOrFolder(QgsProcessingParameterFile):
+    """QGIS's own parameter takes one or the other."""
+
+    def checkValueIsAcceptable(self, value: Any, context: QgsProcessingContext | None = None) -> bool:
+        return bool(value) if isinstance(value, str) else super().checkValueIsAcceptable(value, context)
+
+
+class ImportTweets(Algorithm):
+    NAME = "importtweets"
+    TITLE = "Import tweets"
+    GROUP = "Data"
+
+    def define(self) -> None:
+        self.add(
+            _FileOrFolder("INPUT", "File or folder of tweets"),
+            "JSON, delimited text, a workbook or a GIS file; or a folder, .zip or .gz of them.",
+        )
+        self.add_settings(ImportSettings)
+        self.add_sink("OUTPUT", "Tweets", POINTS)
+        self.add_sink("SKIPPED", "Skipped lines", optional=True)
+        for name, (_, label) in _COUNTS.items():
+            self.addOutput(QgsProcessingOutputNumber(name, label))
+
+    def execute(self, run: Run) -> dict[str, Any]:
+        if not run.text("INPUT"):
+            raise TweetAtlasError("INPUT is empty. Choose a file or a folder of tweets.")
+        path, settings, progress = Path(run.text("INPUT")), run.settings(ImportSettings), run.progress
+        with (
+            closing(read_batches(path, progress.part(0, 0.35), settings.encoding)) as batches,
+            import_batches(path.name, batches, settings, progress, on_land) as imported,
+        ):
+            _write(imported, run)
+        progress.info(str(imported.counts))
+        return {name: getattr(imported.counts, count) for name, (count, _) in _COUNTS.items()}
+
+
+def _write(imported: Imported, run: Run) -> None:
+    if run.outputs.wants("OUTPUT"):
+        columns = [
+            Column(name, TIME if name == "time" else _KINDS[kind], alias=ALIASES.get(name, ""))
+            for name, kind in imported.fields.items()
+        ]
+        crs = QgsCoordinateReferenceSystem(WGS84)
+        sink = run.outputs.open("OUTPUT", columns, Qgis.WkbType.Point, crs, style_imported)
+        for lon, lat, values in imported.batches(run.progress.part(0.35, 0.98)):
+            sink.add(list(values.values()), points(lon, lat))
+    if run.outputs.wants("SKIPPED"):
+        columns = [Column(name, _KINDS[kind], alias=name.title()) for name, kind in SKIPPED_FIELDS.items()]
+        sink = run.outputs.open("SKIPPED", columns)
+        for values in imported.skipped(run.progress):
+            sink.add(list(values.values()))
