@@ -2,27 +2,78 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication
+from qgis.core import QgsApplication, QgsSettings
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QAction
 
+from .extras_folder import activate
+from .panels.tasks import stop_all
 from .toolbox.provider import Provider
+
+if TYPE_CHECKING:
+    from .panels.dock import Dock
+
+_MENU = "&Tweet Atlas"
+_WAS_OPEN = "tweet_atlas/dock_open"
 
 
 class TweetAtlasPlugin:
+    """`dock` is None until the user first opens it."""
+
     def __init__(self, iface: Any) -> None:
         self.iface = iface
         self.provider: Provider | None = None
+        self.action: QAction | None = None
+        self.dock: Dock | None = None
 
     def initProcessing(self) -> None:
         if self.provider is None:
+            activate()
             self.provider = Provider()
             QgsApplication.processingRegistry().addProvider(self.provider)
 
     def initGui(self) -> None:
         self.initProcessing()
+        if self.iface is None or self.provider is None:
+            return
+        self.action = QAction(self.provider.icon(), "Tweet Atlas", self.iface.mainWindow())
+        self.action.setObjectName("tweetAtlasAction")
+        self.action.setToolTip("Tweet Atlas: find events and local topics in tweets")
+        self.action.setCheckable(True)
+        self.action.triggered.connect(self.show_dock)
+        self.iface.addPluginToMenu(_MENU, self.action)
+        self.iface.addToolBarIcon(self.action)
+        if QgsSettings().value(_WAS_OPEN, False, bool):
+            self.show_dock()
+
+    def show_dock(self, visible: bool = True) -> None:
+        if self.dock is None and self.action is not None:
+            from .panels.dock import Dock
+
+            self.dock = Dock(self.iface)
+            self.iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
+            window = self.iface.mainWindow()
+            if not window.restoreDockWidget(self.dock):
+                window.resizeDocks([self.dock], [self.dock.sizeHint().width()], Qt.Orientation.Horizontal)
+            self.dock.visibilityChanged.connect(self.action.setChecked)
+        if self.dock is not None:
+            self.dock.setUserVisible(visible)
 
     def unload(self) -> None:
+        stop_all()
+        if self.dock is not None:
+            QgsSettings().setValue(_WAS_OPEN, not self.dock.isHidden())
+            self.dock.release()
+            self.iface.removeDockWidget(self.dock)
+            # Deleted later, the dock would go on answering the project's signals beside its successor.
+            sip.delete(self.dock)
+        if self.action is not None:
+            self.iface.removePluginMenu(_MENU, self.action)
+            self.iface.removeToolBarIcon(self.action)
+            sip.delete(self.action)
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
-            self.provider = None
+        self.provider = self.action = self.dock = None

@@ -15,12 +15,14 @@ from qgis.core import (
     QgsRendererCategory,
     QgsSimpleLineCallout,
     QgsSingleSymbolRenderer,
+    QgsSymbol,
     QgsSymbolLayer,
     QgsTextFormat,
     QgsUnitTypes,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS, LANDMARK_COLOUR, NOISE_COLOUR
@@ -54,6 +56,11 @@ def style_tweets(layer: QgsVectorLayer) -> None:
     renderer = QgsCategorizedSymbolRenderer("role", [QgsRendererCategory(*entry) for entry in categories])
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
+    # The usual yellow would hide which event a selected tweet is in.
+    selected = _dot(NOISE_COLOUR, 2.3)
+    selected.symbolLayer(0).setDataDefinedProperty(_FILL, QgsProperty.fromExpression(EVENT_COLOUR))
+    _outline(selected, "black", 0.2)
+    _select_with(layer, selected)
     layer.setMapTipTemplate(tweet_tip(layer, """'Event ' || "event_id" """))
     play_tweets(layer)
 
@@ -106,23 +113,32 @@ def play_tweets(layer: QgsVectorLayer) -> None:
 
 def _dot(colour: str, size: float, alpha: int = 255, shape: str = "circle") -> QgsMarkerSymbol:
     symbol = QgsMarkerSymbol.createSimple({"name": shape, "size": str(size), "outline_style": "no"})
-    symbol.setColor(_faded(colour, alpha))
+    symbol.setColor(faded(colour, alpha))
     return symbol
 
 
-def _faded(name: str, alpha: int) -> QColor:
+def faded(name: str, alpha: int) -> QColor:
     colour = QColor(name)
     colour.setAlpha(alpha)
     return colour
 
 
+def _outline(marker: QgsMarkerSymbol, colour: str, width: float) -> None:
+    shape = marker.symbolLayer(0)
+    shape.setStrokeStyle(Qt.PenStyle.SolidLine)
+    shape.setStrokeColor(QColor(colour))
+    shape.setStrokeWidth(width)
+
+
+def _select_with(layer: QgsVectorLayer, symbol: QgsSymbol) -> None:
+    layer.selectionProperties().setSelectionRenderingMode(Qgis.SelectionRenderingMode.CustomSymbol)
+    layer.selectionProperties().setSelectionSymbol(symbol)
+
+
 def _footprint(colour: str, marker: QgsMarkerSymbol) -> QgsFillSymbol:
     symbol = QgsFillSymbol.createSimple({"outline_color": colour, "outline_width": "0.35"})
-    symbol.symbolLayer(0).setFillColor(_faded(colour, 28))
-    outlined = marker.symbolLayer(0)
-    outlined.setStrokeStyle(symbol.symbolLayer(0).strokeStyle())
-    outlined.setStrokeColor(QColor(colour))
-    outlined.setStrokeWidth(0.4)
+    symbol.symbolLayer(0).setFillColor(faded(colour, 28))
+    _outline(marker, colour, 0.4)
     centre = QgsCentroidFillSymbolLayer()
     centre.setSubSymbol(marker)
     symbol.appendSymbolLayer(centre)
@@ -141,10 +157,9 @@ def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) ->
     labels.setFormat(text)
     labels.fieldName, labels.isExpression, labels.autoWrapLength = expression, True, 26
     # Labels fan out around the centre, on leader lines, so that each night at a venue finds room.
-    labels.placement, labels.centroidWhole, labels.dist = Qgis.LabelPlacement.AroundPoint, True, 3.5
+    labels.placement = Qgis.LabelPlacement.AroundPoint
     labels.geometryGenerator, labels.geometryGeneratorEnabled = "centroid(@geometry)", True
     labels.geometryGeneratorType = Qgis.GeometryType.Point
-    labels.pointSettings().setMaximumDistance(14)
     labels.obstacleSettings().setIsObstacle(False)
     leader = QgsSimpleLineCallout()
     leader.setEnabled(True)
@@ -156,7 +171,12 @@ def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) ->
     metres = QgsUnitTypes.fromUnitToUnitFactor(layer.crs().mapUnits(), Qgis.DistanceUnit.Meters)
     span = 0 if extent.isEmpty() else round(max(extent.width(), extent.height()) * metres)
     views = f"max(1, ({span} / (0.2 * @map_scale)) ^ 2)"
+    # In millimetres, on a map some 200 mm wide: clear of the footprint, and of the ring.
+    width = "bounds_width(transform(@geometry, @layer_crs, @map_crs)) / @map_extent_width"
+    clearance = f"clamp(3.5, coalesce(try(100 * {width}), 0), 30)"
     rules = {
+        QgsPalLayerSettings.Property.LabelDistance: clearance,
+        QgsPalLayerSettings.Property.MaximumDistance: f"{clearance} + 12",
         QgsPalLayerSettings.Property.Show: f'"{rank}" <= {_LABELS_IN_VIEW} * {views}',
         QgsPalLayerSettings.Property.Priority: f'{priority} / "{rank}" ^ 0.4',
     }
@@ -170,6 +190,10 @@ def _dress(layer: QgsVectorLayer, rank: str, symbol: QgsFillSymbol, labels: QgsP
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(rank, False)]))
     renderer.setOrderByEnabled(True)
     layer.setRenderer(renderer)
+    selected = symbol.clone()
+    selected.symbolLayer(0).setStrokeWidth(1)
+    selected.symbolLayer(1).subSymbol().symbolLayer(0).setStrokeWidth(1)
+    _select_with(layer, selected)
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
     layer.setDisplayExpression('"label"')

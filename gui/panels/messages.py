@@ -12,6 +12,7 @@ _MOST_LINES_IN_VIEW = 5
 
 
 class Level(IntEnum):
+    DETAIL = -1
     INFO = 0
     WARNING = 1
     ERROR = 2
@@ -41,6 +42,9 @@ class Messages(QWidget):
         """What is on show."""
         return self._text.toPlainText()
 
+    def log(self) -> str:
+        return "\n".join(text for level, text in self._lines if level is not Level.DETAIL)
+
     def show_lines(self, lines: list[tuple[Level, str]]) -> None:
         if lines != self._lines:
             self._lines = lines
@@ -50,8 +54,8 @@ class Messages(QWidget):
         self.show_lines([*self._lines, (level, text)])
 
     def _refresh(self) -> None:
-        worst = max((level for level, _ in self._lines), default=Level.INFO)
-        brief = self._lines[-1:] if worst is Level.INFO else [ln for ln in self._lines if ln[0] is worst]
+        worst = max([Level.INFO, *(level for level, _ in self._lines)])
+        brief = [line for line in self._lines if line[0] is worst][-1 if worst is Level.INFO else 0 :]
         self._text.setPlainText(
             "\n".join(text.strip() for _, text in (self._lines if self._all.isChecked() else brief))
         )

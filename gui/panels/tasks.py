@@ -96,11 +96,13 @@ def stop_all() -> None:
 class TaskBar(QWidget):
     """Runs one algorithm at a time, and takes no room until it has something to show.
 
-    Closing the project, or the dialog that holds the bar, cancels the run.
+    Closing the project, or the dialog that holds the bar, cancels the run. `stopped` is emitted when
+    a run ends without a result, and then `failed` unless it was cancelled.
     """
 
     busyChanged = pyqtSignal(bool)
     failed = pyqtSignal(str)
+    stopped = pyqtSignal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -176,7 +178,9 @@ class TaskBar(QWidget):
             return
         if succeeded:
             on_done(job.results, job.context)
-        elif job.cancelled:
+            return
+        self.stopped.emit()
+        if job.cancelled:
             self.show_message("Cancelled.")
         else:
             self.failed.emit("\n".join(text for level, text in job.log.lines if level is Level.ERROR))

@@ -1,0 +1,98 @@
+"""What the lists of events and of local tweets share: following one result and its layers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from qgis.core import QgsVectorLayer
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QObject, QTimer
+from qgis.PyQt.QtWidgets import QWidget
+
+from ...core.progress import Progress
+from ..layers.results import Result
+from .canvas import Picker
+from .loader import Loader
+from .workspace import Workspace
+
+
+class Browser(QWidget):
+    """`index` is the result as arrays, or None while there is none or it is being read.
+
+    `MAIN` is the output without which there is nothing to list, and that a click on the map picks from.
+    """
+
+    MAIN: ClassVar[str]
+
+    def __init__(self, workspace: Workspace, pick_tip: str) -> None:
+        super().__init__()
+        self.workspace, self.canvas = workspace, workspace.iface.mapCanvas()
+        self.result: Result | None = None
+        self.index: Any = None
+        self.loader = Loader(self)
+        self.picker = Picker(self.canvas, lambda: self.layer(self.MAIN), pick_tip)
+        self._selecting = False
+        self._links: list[Any] = []
+        self._stale = QTimer(self, singleShot=True, timeout=self._reload)
+        self.loader.loaded.connect(self._loaded)
+        self.loader.failed.connect(lambda text: workspace.tasks.show_message(text, error=True))
+
+    def reader(self) -> Callable[[Progress], Any]:
+        """Take snapshots of the layers, and return what makes an index of them in the background."""
+        raise NotImplementedError
+
+    def fill(self) -> None:
+        """Show `index`."""
+        raise NotImplementedError
+
+    def follow_map(self, output: str, fids: Sequence[int]) -> None:
+        """The user selected these features of one of the result's layers."""
+        raise NotImplementedError
+
+    def layer(self, output: str) -> QgsVectorLayer | None:
+        return self.result.layer(output) if self.result else None
+
+    def show_result(self, result: Result | None) -> None:
+        if result == self.result:
+            return
+        for link in self._links:
+            QObject.disconnect(link)
+        self.result, self._links = result, []
+        for output in result.layer_ids if result else ():
+            layer = self.layer(output)
+            self._links += [
+                layer.selectionChanged.connect(partial(self._selected, output)),
+                layer.subsetStringChanged.connect(self._stale.start),
+                layer.afterCommitChanges.connect(self._stale.start),
+            ]
+        self._reload()
+
+    def select(self, output: str, fids: np.ndarray) -> None:
+        """Select on the map, without hearing of it again."""
+        if (layer := self.layer(output)) is not None:
+            self._selecting = True
+            layer.selectByIds(fids.tolist())
+            self._selecting = False
+
+    def release(self) -> None:
+        self.show_result(None)
+        self.loader.close()
+        self.canvas.unsetMapTool(self.picker)
+        sip.delete(self.picker)
+
+    def _reload(self) -> None:
+        self.loader.cancel()
+        self._loaded(None)
+        if self.layer(self.MAIN) is not None:
+            self.loader.load(self.reader())
+
+    def _loaded(self, index: Any) -> None:
+        self.index = index
+        self.fill()
+
+    def _selected(self, output: str, *_: object) -> None:
+        if self.index is not None and not self._selecting:
+            self.follow_map(output, self.layer(output).selectedFeatureIds())

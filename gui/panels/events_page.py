@@ -1,0 +1,102 @@
+"""The Events page."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Mapping
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QComboBox
+
+from ...core.events.finder import FindSettings
+from ...core.events.tweetscan import TweetScanSettings
+from .analysis_page import AnalysisPage
+from .canvas import zoom_to
+from .event_browser import EventBrowser
+from .settings_form import FormGrid, SettingsForm
+from .widgets import column, shrinking
+from .workspace import Workspace
+
+_FIELDS = ("TEXT_FIELD", "TIME_FIELD", "USER_FIELD")
+_LAYERS = {"EVENTS": "Events", "LANDMARKS": "Landmarks", "OUTPUT": "Tweets by event"}
+# Their modules are imported on use, since they bring in matplotlib.
+_DIALOGS = {
+    "Choose distance and time (k-distance)…": ("k_distance_dialog", "KDistanceDialog"),
+    "Score against tagged events…": ("evaluate_dialog", "EvaluateDialog"),
+    "Study the effect of each setting…": ("study_dialog", "StudyDialog"),
+    "Tune the settings…": ("tune_dialog", "TuneDialog"),
+}
+
+
+class EventsPage(AnalysisPage):
+    ALGORITHMS = ("findevents", "tweetscan")
+    PURPOSE = "Run finds what happened, where and when, in “{}”."
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, EventBrowser(workspace))
+        self.forms = {"findevents": SettingsForm(FindSettings), "tweetscan": SettingsForm(TweetScanSettings)}
+        self.method = shrinking(QComboBox())
+        self.method.addItem("Recommended", "findevents")
+        self.method.addItem("Tweet-SCAN as published", "tweetscan")
+        choice = FormGrid()
+        choice.add("Method", self.method)
+        self.method.currentIndexChanged.connect(self._show_form)
+        for signal in (self.method.activated, *(form.changed for form in self.forms.values())):
+            signal.connect(workspace.settingsChanged)
+        tools = {title: partial(self._open_dialog, *names) for title, names in _DIALOGS.items()}
+        self.lay_out(column(choice, *self.forms.values()), workspace.clock, tools)
+        self._show_form()
+
+    def set_method(self, algorithm: str) -> None:
+        self.method.setCurrentIndex(max(self.method.findData(algorithm), 0))
+
+    def parameters(self) -> dict[str, Any]:
+        """Without INPUT and outputs."""
+        settings = self.forms[self.method.currentData()].settings()
+        return {**self.workspace.inputs.values(*_FIELDS), **settings.as_parameters()}
+
+    def run(self) -> None:
+        name = self.workspace.tweets().name()
+        self.workspace.run(
+            self.method.currentData(),
+            {"INPUT": self.workspace.source(), **self.parameters()},
+            f"{name} events",
+            {"OUTPUT": "tweets", "EVENTS": "events", "LANDMARKS": "landmarks"},
+            partial(self._found, name),
+        )
+
+    def offer_extras(self) -> None:
+        needed = self.method.currentData() == "tweetscan" and self.forms["tweetscan"].settings().uses_text
+        self.install.offer(*["gensim"] if needed else [])
+
+    def take_parameters(self, algorithm: str, parameters: Mapping[str, Any]) -> None:
+        self.set_method(algorithm)
+        self.forms[algorithm].set_parameters(parameters)
+
+    def _found(self, name: str, results: dict[str, Any]) -> None:
+        if results["EVENT_COUNT"]:
+            self.present(f"Events: {name}", _LAYERS, results)
+            events = self.browser.layer("EVENTS")
+            zoom_to(self.browser.canvas, events, range(1, events.featureCount() + 1), margin=1.4)
+            return
+        shutil.rmtree(results["folder"], ignore_errors=True)
+        self.workspace.tasks.show_message("")
+        self.notice.setText(f"No events were found. {results['ADVICE']}")
+        self.notice.show()
+        self.settings_button.setChecked(True)
+
+    def _show_form(self) -> None:
+        for algorithm, form in self.forms.items():
+            form.setVisible(algorithm == self.method.currentData())
+
+    def _open_dialog(self, module: str, name: str) -> None:
+        algorithm = self.method.currentData()
+        base = {"algorithm": algorithm, "layer": self.workspace.tweets(), "parameters": self.parameters()}
+        dialog = getattr(import_module(f".{module}", __package__), name)(self.workspace.iface, base, self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if hasattr(dialog, "parametersChosen"):
+            dialog.parametersChosen.connect(partial(self.use_parameters, algorithm))
+        dialog.show()

@@ -1,0 +1,146 @@
+"""What the dock's pages share: the chosen tweets, the time zone, and the one run under way."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from qgis.core import Qgis, QgsProcessingFeatureSourceDefinition, QgsProject, QgsVectorLayer
+from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QWidget
+
+from ...core.errors import TweetAtlasError
+from ..layers.results import new_folder
+from .clock import Clock
+from .messages import Level
+from .tasks import TaskBar
+from .widgets import shrinking
+
+Filters = Qgis.LayerFilter
+
+
+class Inputs(QObject):
+    """Layer and field choosers by Processing parameter. `changed` is emitted for the user's choices only."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.layers: dict[str, QgsMapLayerComboBox] = {}
+        self.fields: dict[str, QgsFieldComboBox] = {}
+        # Left alone, a box would move to some other layer when its own is removed.
+        QgsProject.instance().layersWillBeRemoved.connect(self._forget)
+
+    def add_layer(self, name: str, filters: Any, optional: bool = True) -> QgsMapLayerComboBox:
+        box = self.layers[name] = shrinking(QgsMapLayerComboBox())
+        box.setFilters(filters)
+        if optional:
+            box.setAllowEmptyLayer(True, "None")
+            box.setLayer(None)
+        box.activated.connect(self.changed)
+        return box
+
+    def add_field(self, name: str, of: str) -> QgsFieldComboBox:
+        box = self.fields[name] = shrinking(QgsFieldComboBox())
+        box.setAllowEmptyFieldName(True)
+        box.setLayer(self.layers[of].currentLayer())
+        box.setField("")
+        self.layers[of].layerChanged.connect(box.setLayer)
+        self.layers[of].layerChanged.connect(lambda: box.setField(""))
+        box.activated.connect(self.changed)
+        return box
+
+    def values(self, *names: str) -> dict[str, str]:
+        """Those of the named choices, or of all, that are made."""
+        chosen = {name: box.currentLayer().id() for name, box in self.layers.items() if box.currentLayer()}
+        chosen.update({name: box.currentField() for name, box in self.fields.items() if box.currentField()})
+        return {name: value for name, value in chosen.items() if not names or name in names}
+
+    def restore(self, values: Mapping[str, str]) -> None:
+        for name, box in self.layers.items():
+            layer = QgsProject.instance().mapLayer(str(values.get(name, "")))
+            if layer is not None or box.allowEmptyLayer():
+                box.setLayer(layer)
+        for name, box in self.fields.items():
+            box.setField(str(values.get(name, "")))
+
+    def _forget(self, removed: list[str]) -> None:
+        for box in self.layers.values():
+            if box.allowEmptyLayer() and box.currentLayer() and box.currentLayer().id() in removed:
+                box.setLayer(None)
+
+
+class Workspace(QObject):
+    """`layersChanged` follows a batch of additions or removals; `settingsChanged`, an edit worth keeping."""
+
+    layersChanged = pyqtSignal()
+    settingsChanged = pyqtSignal()
+
+    def __init__(self, iface: Any, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.iface, self.tasks, self.clock, self.inputs = iface, TaskBar(), Clock(), Inputs(self)
+        self.tweets_box = self.inputs.add_layer("INPUT", Filters.PointLayer | Filters.NoGeometry, False)
+        self.selected_only = QCheckBox("Selected tweets only")
+        self._unfinished: Path | None = None
+        self._on_failed: Callable[[], None] | None = None
+        self.inputs.changed.connect(self.settingsChanged)
+        self.clock.activated.connect(self.settingsChanged)
+        self.tasks.stopped.connect(self._discard)
+        self.tasks.failed.connect(self._failed)
+        self._timer = QTimer(self, singleShot=True, timeout=self.layersChanged)
+        root = QgsProject.instance().layerTreeRoot()
+        for signal in (root.addedChildren, root.removedChildren, root.nameChanged):
+            signal.connect(self._settle)
+
+    def tweets(self) -> QgsVectorLayer | None:
+        return self.tweets_box.currentLayer()
+
+    def source(self) -> QgsProcessingFeatureSourceDefinition:
+        """The value for INPUT."""
+        chosen = self.inputs.values()["INPUT"]
+        return QgsProcessingFeatureSourceDefinition(chosen, self.selected_only.isChecked())
+
+    def run(
+        self,
+        algorithm: str,
+        parameters: Mapping[str, Any],
+        folder_name: str,
+        files: Mapping[str, str],
+        on_done: Callable[[dict[str, Any]], None],
+        on_failed: Callable[[], None] | None = None,
+    ) -> None:
+        """Run with each output in `files` going to a GeoPackage of that name, in a new folder.
+
+        `on_done` gets the outputs, that `folder`, and as `input` the id of the layer chosen at the start.
+        """
+        try:
+            folder = self._unfinished = new_folder(folder_name)
+        except TweetAtlasError as error:
+            self.tasks.show_message(str(error), error=True)
+            return
+
+        tweets = self.inputs.values().get("INPUT", "")
+
+        def keep(results: dict[str, Any], _: object) -> None:
+            self._unfinished = None
+            self.tasks.messages.add(f"Saved in {folder}", Level.DETAIL)
+            on_done({**results, "folder": folder, "input": tweets})
+
+        self._on_failed = on_failed
+        outputs = {output: str(folder / f"{name}.gpkg") for output, name in files.items()}
+        self.tasks.start(algorithm, {**parameters, **outputs}, keep)
+
+    def _settle(self) -> None:
+        self._timer.start()
+
+    def _failed(self) -> None:
+        if self._on_failed is not None:
+            self._on_failed()
+
+    def _discard(self) -> None:
+        if self._unfinished is not None:
+            shutil.rmtree(self._unfinished, ignore_errors=True)
+        self._unfinished = None

@@ -1,0 +1,94 @@
+"""The real QGIS window, in a fresh profile that has the plugin from its zip and contacts no host."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+TESTS = Path(__file__).resolve().parent
+
+_SETTINGS = r"""
+[PythonPlugins]
+tweet_atlas=true
+processing=true
+db_manager=false
+MetaSearch=false
+grassprovider=false
+[app]
+askToSaveMemoryLayers=false
+fontPointSize=9
+[qgis]
+checkVersion=false
+[core]
+httpsfeedqgisorg\disabled=true
+[fonts]
+downloadMissingFonts=false
+[plugins]
+automatically-check-for-updates=false
+[UI]
+UITheme={theme}
+"""
+_START = """
+import faulthandler, sys, traceback
+from qgis.PyQt.QtCore import QTimer
+from qgis.utils import iface
+
+def main():
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    faulthandler.enable()
+    faulthandler.dump_traceback_later({timeout}, exit=True)
+    sys.path[:0] = [{tests!r}, {tests!r} + "/window"]
+    try:
+        import driving
+        driving.fit_window(*{size})
+        exec({code!r}, {{"__name__": "in_window"}})
+        status = 0
+    except SystemExit as end:
+        status = int(end.code or 0)
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    print("status", status, flush=True)
+    from qgis.core import QgsProject
+    QgsProject.instance().setDirty(False)
+    iface.actionExit().trigger()
+
+QTimer.singleShot(0, main)
+"""
+
+
+def run_in_window(code, folder, size=(1366, 768), scale=1, theme="default", timeout=600):
+    """Run Python in the window and close QGIS. Returns whether both went well, and what was printed."""
+    profile = Path(folder, "profiles", "default")
+    (profile / "QGIS").mkdir(parents=True)
+    for version in (3, 4):
+        (profile / "QGIS" / f"QGIS{version}.ini").write_text(_SETTINGS.format(theme=theme))
+    archive, script = Path(folder, "tweet_atlas.zip"), Path(folder, "start.py")
+    subprocess.run([sys.executable, TESTS.parent / "scripts" / "make_zip.py", archive], check=True)
+    with ZipFile(archive) as plugin:
+        plugin.extractall(profile / "python" / "plugins")
+    script.write_text(
+        _START.format(tests=str(TESTS), code=code, size=size, timeout=timeout), encoding="utf-8"
+    )
+    command = ["qgis", "--noversioncheck", "--nologo", "--profiles-path", folder, "--code", script]
+    settings = {"QT_SCALE_FACTOR": str(scale), "QT_QPA_PLATFORM": "offscreen"}
+    # QGIS marks layers under the temporary folder, where the profile is, as about to be lost.
+    settings["TMPDIR"] = str(Path(folder, "temporary"))
+    Path(settings["TMPDIR"]).mkdir()
+    if shutil.which("xvfb-run"):
+        command = [
+            "xvfb-run",
+            "-a",
+            "-s",
+            f"-screen 0 {size[0] * scale}x{size[1] * scale}x24 -dpi 96",
+            *command,
+        ]
+        settings["QT_QPA_PLATFORM"] = "xcb"
+    inherited = {key: value for key, value in os.environ.items() if key != "QGIS_CUSTOM_CONFIG_PATH"}
+    ended = subprocess.run(
+        command, env=inherited | settings, capture_output=True, text=True, errors="replace"
+    )
+    output = f"{ended.stdout}\n{ended.stderr}\nQGIS ended with {ended.returncode}"
+    return ended.returncode == 0 and "status 0" in ended.stdout, output

@@ -1,0 +1,98 @@
+"""A user's hands, for code that runs inside the QGIS window."""
+
+import time
+from unittest.mock import patch
+
+import qgis.utils
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QEventLoop, Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QFileDialog
+from qgis.utils import iface
+
+
+def fit_window(width, height):
+    pause(100)
+    iface.mainWindow().showNormal()
+    iface.mainWindow().setGeometry(0, 0, width, height)
+    pause(100)
+
+
+def open_dock():
+    plugin = qgis.utils.plugins["tweet_atlas"]
+    if not plugin.action.isChecked():
+        plugin.action.trigger()
+    pause()
+    return plugin.dock
+
+
+def pause(milliseconds=20):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    pause()
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        pause()
+
+
+def settle(dock):
+    workers = dock.workspace.tasks, dock.events.browser.loader, dock.local.browser.loader
+    wait_until(lambda: not any(worker.busy for worker in workers))
+
+
+def click(widget):
+    assert widget.isVisible() and widget.isEnabled()
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def click_row(table, row):
+    index = table.model().index(row, 0)
+    table.scrollTo(index)
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(index).center())
+
+
+def choosing(path):
+    """Answers the file dialogs."""
+    answer = staticmethod(lambda *_: (str(path), ""))
+    return patch.multiple(QFileDialog, getOpenFileName=answer, getSaveFileName=answer)
+
+
+def menu_action(button, text):
+    next(action for action in button.menu().actions() if action.text().startswith(text)).trigger()
+
+
+def open_file(dock, path):
+    dock.tabs.setCurrentWidget(dock.data)
+    with choosing(path):
+        click(dock.data.open_button)
+    settle(dock)
+
+
+def run(dock, page):
+    dock.tabs.setCurrentWidget(page)
+    click(page.run_button)
+    settle(dock)
+
+
+def shown(table, column):
+    """The texts that a table has fetched."""
+    model = table.model()
+    return [item.text() for row in range(model.rowCount()) if (item := model.item(row, column))]
+
+
+def new_project():
+    QgsProject.instance().setDirty(False)
+    iface.newProject()
+    pause()
+
+
+def screenshot(path, widget=None):
+    pause(300)
+    wait_until(lambda: not iface.mapCanvas().isDrawing())
+    pause(100)
+    assert (widget or iface.mainWindow()).grab().save(str(path))
