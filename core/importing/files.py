@@ -84,7 +84,7 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
     try:
         with file.open() as stored, _UNPACKERS.get(file.suffix, lambda plain: plain)(stored) as stream:
             text = io.TextIOWrapper(
-                stream, _codec(encoding or _encoding_of(stream, file, progress)), "replace"
+                stream, _codec(encoding or _stream_encoding(stream, file, progress)), "replace"
             )
             # A line at a time would be slow, and a larger piece would be lost whole if the archive is cut.
             pieces = iter(partial(text.read, _PIECE_CHARACTERS), "")
@@ -114,17 +114,23 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
         )
 
 
-def _encoding_of(stream: IO[bytes], file: File, progress: Progress) -> str:
+def encoding_of(data: bytes) -> str:
+    """The codec for these bytes, among those that exports come in."""
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf_8"
+
+
+def _stream_encoding(stream: IO[bytes], file: File, progress: Progress) -> str:
     head = stream.read(_HEAD_BYTES)
     while (
         not _ENDS_IN_WHOLE_CHARACTER(head[-2:]) and len(head) < 2 * _HEAD_BYTES and (more := stream.read(2))
     ):
         head += more
     stream.seek(0)
-    match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match and not match.encoding.startswith("utf"):
-        progress.warn(f"{file.name} is read as {match.encoding}. If the text looks wrong, set ENCODING.")
-    return match.encoding if match else "utf_8"
+    encoding = encoding_of(head)
+    if not encoding.startswith("utf"):
+        progress.warn(f"{file.name} is read as {encoding}. If the text looks wrong, set ENCODING.")
+    return encoding
 
 
 def _codec(name: str) -> str:

@@ -28,7 +28,7 @@ def read_batches(
             part = progress.part(done / total, (done + file.size + 1) / total)
             done += file.size + 1
             try:
-                yield from _read_file(file, encoding, json_reader, part)
+                yield from read_file(file, encoding, json_reader, part)
             except UnreadableFile as failure:
                 yield Batch(file.name, skipped=[Skipped(file.name, None, str(failure))])
 
@@ -54,7 +54,7 @@ def read_table(path: str | Path, progress: Progress = SILENT) -> dict[str, list[
     return columns
 
 
-def _read_file(file: File, encoding: str, json_reader: JsonReader, progress: Progress) -> Iterator[Batch]:
+def read_file(file: File, encoding: str, json_reader: JsonReader, progress: Progress) -> Iterator[Batch]:
     if not file.opened_size:
         progress.info(f"{file.name} is empty.")
     elif file.suffix in DRIVERS:

@@ -1,0 +1,292 @@
+"""The first rows of a file as they would be imported, with the means to correct what was detected."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QTimeZone
+from qgis.PyQt.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QTableWidget,
+    QTableWidgetItem,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.errors import TweetAtlasError
+from ...core.importing.load import Loaded
+from ...core.importing.preview import Preview, Start, preview, read_start
+from ...core.importing.settings import NO_COLUMN, AxisOrder, ImportSettings
+from ...core.importing.times import DateOrder
+from ...core.progress import Progress
+from ..layers.land import on_land
+from .loader import Loader
+from .messages import Level, Messages
+from .widgets import button, label, row, shrinking
+
+_ROLES = {
+    "text": "Text",
+    "time": "Time",
+    "user": "Author",
+    "id": "Tweet id",
+    "lon": "Longitude",
+    "lat": "Latitude",
+    "point": "Or both in one",
+}
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1254",
+    "cp1256",
+    "cp932",
+    "gb18030",
+    "cp949",
+)
+_ROWS_SHOWN, _COLUMNS_SHOWN, _LONGEST_CELL = 100, 100, 300
+
+_Lines = list[tuple[Level, str]]
+
+
+class ImportDialog(QDialog):
+    """Reads on a thread of its own. Once accepted, `parameters` gives those of `importtweets`."""
+
+    def __init__(self, path: str | Path, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._path = Path(path)
+        self._starts: dict[str, Start] = {}
+        self._detected: Mapping[str, str] = {}
+        self.columns = {role: _choice({"Detect": ""}) for role in _ROLES}
+        self.time_zone = _typed_choice(
+            "UTC, unless the file names one",
+            [bytes(zone).decode() for zone in QTimeZone.availableTimeZoneIds()],
+        )
+        self.date_order, self.axis_order = _enum_choice(DateOrder), _enum_choice(AxisOrder)
+        self.encoding = _typed_choice("Detect", _ENCODINGS)
+        self.swap = button("Swap longitude and latitude", self._swap)
+        self.swap.setAutoDefault(False)
+        self.imported, self.original, self.skipped = _table(), _table(), _table()
+        self.summary, self.messages = label("Reading the first rows…"), Messages()
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.import_button = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._lay_out()
+        # It outlives the dialog, so that closing never waits for GDAL to open a large workbook.
+        self._loader = Loader(QgsApplication.instance())
+        self._loader.loaded.connect(self._show)
+        self._loader.failed.connect(self._show_failure)
+        self._is_open = True
+        self.finished.connect(self._release)
+        for box in (*self.columns.values(), self.date_order, self.axis_order, self.time_zone, self.encoding):
+            box.activated.connect(self._refresh)
+            if box.isEditable():
+                box.lineEdit().editingFinished.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def busy(self) -> bool:
+        return self._is_open and self._loader.busy
+
+    def parameters(self) -> dict[str, Any]:
+        """What is left on "Detect" is detected again, on the whole file."""
+        return {"INPUT": str(self._path), **self._settings().as_parameters()}
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle(f"Import {self._path.name}")
+        self.resize(940, 600)
+        boxes = {_ROLES[role]: box for role, box in self.columns.items()}
+        named = list(boxes.items())
+        forms = [
+            _form(named[:4]),
+            _form([*named[4:], ("Order in a pair", self.axis_order)]),
+            _form(
+                [("Time zone", self.time_zone), ("Date order", self.date_order), ("Encoding", self.encoding)]
+            ),
+        ]
+        forms[2].addRow(self.swap)
+        choices = row(*forms)
+        choices.setSpacing(18)
+        for position in range(len(forms)):
+            choices.setStretch(position, 1)
+        self._tabs = QTabWidget()
+        self._tabs.addTab(self.imported, "As imported")
+        self._tabs.addTab(self.original, "As in the file")
+        self._tabs.addTab(self.skipped, "Skipped")
+        self.import_button.setDefault(True)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addLayout(choices)
+        layout.addWidget(self._tabs, 1)
+        layout.addWidget(self.messages)
+        layout.addLayout(row(self.summary, self._buttons, stretch=0))
+
+    def _settings(self) -> ImportSettings:
+        chosen = {role: box.currentData() for role, box in self.columns.items()}
+        if any(chosen[role] not in ("", NO_COLUMN) for role in ("lon", "lat")):
+            # The other stays as shown, which after a swap is not what its name says.
+            chosen.update({role: chosen[role] or self._detected.get(role, "") for role in ("lon", "lat")})
+        return ImportSettings(
+            time_zone=self.time_zone.currentText().strip(),
+            date_order=DateOrder(self.date_order.currentData()),
+            axis_order=AxisOrder(self.axis_order.currentData()),
+            encoding=self.encoding.currentText().strip(),
+            **{f"{role}_column": name for role, name in chosen.items()},
+        )
+
+    def _refresh(self) -> None:
+        if not self._is_open:
+            return
+        path, settings, starts = self._path, self._settings(), self._starts
+
+        def read(progress: Progress) -> tuple[Start, Preview, _Lines]:
+            lines: _Lines = []
+            progress = replace(progress, warn=lambda text: lines.append((Level.WARNING, text)))
+            if settings.encoding not in starts:
+                starts.clear()
+                try:
+                    starts[settings.encoding] = read_start(path, settings.encoding, progress)
+                except OSError as error:
+                    raise TweetAtlasError(f"{path.name} cannot be opened: {error}") from None
+            start = starts[settings.encoding]
+            return start, preview(start, settings, progress, on_land), lines
+
+        self._loader.load(read)
+
+    def _swap(self) -> None:
+        boxes = self.columns["lon"], self.columns["lat"]
+        names = [self.columns[role].currentData() or self._detected.get(role) for role in ("lat", "lon")]
+        for box, name in zip(boxes, names, strict=True):
+            box.setCurrentIndex(max(box.findData(name), 0))
+        self._refresh()
+
+    def _show(self, answer: tuple[Start, Preview, _Lines]) -> None:
+        start, shown, lines = answer
+        loaded = shown.loaded
+        self._offer(list(start.table.columns), loaded.roles if loaded else {})
+        _fill(self.original, start.table.columns)
+        _fill(self.imported, _as_imported(loaded) if loaded else {})
+        skipped = loaded.skipped if loaded else []
+        parts = ("file", "line", "reason", "content")
+        _fill(self.skipped, {part.title(): [getattr(item, part) for item in skipped] for part in parts})
+        self._tabs.setTabVisible(2, bool(skipped))
+        if loaded is None:
+            self._tabs.setCurrentWidget(self.original)
+        counts = str(loaded.counts) if loaded else ""
+        self.summary.setText(counts if start.is_whole else counts.replace("Read", "Of the first"))
+        self.messages.show_lines([*lines, (Level.ERROR, shown.problem)] if shown.problem else lines)
+        self.import_button.setEnabled(not (shown.problem and start.is_whole))
+
+    def _show_failure(self, message: str) -> None:
+        self.summary.clear()
+        self.messages.show_lines([(Level.ERROR, message)])
+        self.import_button.setEnabled(False)
+
+    def _offer(self, names: list[str], roles: Mapping[str, str]) -> None:
+        self._detected = {**self._detected, **roles}
+        for role, box in self.columns.items():
+            chosen = box.currentData()
+            box.clear()
+            box.addItem(
+                "Detect" if chosen else f"{roles[role]} (detected)" if role in roles else "Not found", ""
+            )
+            box.addItem("None", NO_COLUMN)
+            for name in names:
+                box.addItem(name[:60], name)
+            box.setCurrentIndex(max(box.findData(chosen), 0))
+        self.swap.setEnabled("lon" in roles)
+        self.axis_order.setEnabled("point" in roles)
+
+    def _release(self) -> None:
+        if self._is_open:
+            self._is_open, loader = False, self._loader
+            loader.loaded.disconnect()
+            loader.failed.disconnect()
+            loader.loaded.connect(lambda _: loader.close())
+            loader.loaded.connect(loader.deleteLater)
+            loader.load(lambda progress: None)
+
+
+def _as_imported(loaded: Loaded) -> dict[str, Sequence[Any]]:
+    first = {name: values[:_ROWS_SHOWN].tolist() for name, values in loaded.columns.items()}
+    lon, lat = (axis[:_ROWS_SHOWN].round(5).tolist() for axis in (loaded.tweets.lon, loaded.tweets.lat))
+    times = [
+        None if math.isnan(seconds) else datetime(1970, 1, 1) + timedelta(seconds=int(seconds))
+        for seconds in first["time"]
+    ]
+    return {
+        "Tweet id": first["tweet_id"],
+        "Time (UTC)": times,
+        "Author": first["user"],
+        "Longitude": lon,
+        "Latitude": lat,
+        "Precision": first["precision"],
+        "Text": first["text"],
+    }
+
+
+def _fill(table: QTableWidget, columns: Mapping[str, Sequence[Any]]) -> None:
+    shown = dict(list(columns.items())[:_COLUMNS_SHOWN])
+    table.setRowCount(0)
+    table.setColumnCount(len(shown))
+    table.setRowCount(min(max(map(len, shown.values()), default=0), _ROWS_SHOWN))
+    table.setHorizontalHeaderLabels([name[:60] for name in shown])
+    for position, values in enumerate(shown.values()):
+        for number, value in enumerate(values[:_ROWS_SHOWN]):
+            text = "" if value is None or value != value else " ".join(str(value)[:_LONGEST_CELL].split())
+            table.setItem(number, position, QTableWidgetItem(text))
+    for position in range(len(shown) - 1):
+        table.resizeColumnToContents(position)
+        table.setColumnWidth(position, min(table.columnWidth(position), 22 * table.fontMetrics().height()))
+
+
+def _table() -> QTableWidget:
+    table = QTableWidget(wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
+    table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setResizeContentsPrecision(20)
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 6)
+    table.verticalHeader().hide()
+    return table
+
+
+def _form(rows: Sequence[tuple[str, QWidget]]) -> QFormLayout:
+    form = QFormLayout()
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    form.setSpacing(6)
+    for name, editor in rows:
+        form.addRow(name, editor)
+    return form
+
+
+def _choice(items: Mapping[str, str]) -> QComboBox:
+    box = shrinking(QComboBox())
+    for text, value in items.items():
+        box.addItem(text, value)
+    return box
+
+
+def _enum_choice(kind: type[Enum]) -> QComboBox:
+    return _choice({member.value: member.value for member in kind})
+
+
+def _typed_choice(when_empty: str, items: Sequence[str]) -> QComboBox:
+    box = _choice({item: item for item in ("", *items)})
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.lineEdit().setPlaceholderText(when_empty)
+    return box
