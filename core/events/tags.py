@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
+from ..reports.measures import check_event_count
 from ..tweets import as_texts, number_names
 
 _NO_EVENT = frozenset(("", "-", "-1", "na", "n/a", "nan", "none", "null", "noise", "no event", "not event"))
@@ -23,6 +24,7 @@ def clean_tags(values: Sequence[Any] | np.ndarray, progress: Progress = SILENT) 
     0 is such a word where it is commoner than all of those; otherwise it numbers an event.
     """
     codes, names = number_names(_exact_texts(values, progress.part(0, 0.5)), progress.part(0.5, 1))
+    check_event_count(len(names))
     tags = np.array([*names, ""], object)
     sizes = np.bincount(codes % len(tags), minlength=len(tags))
     blank = np.array([tag.casefold().replace("_", " ") in _NO_EVENT for tag in tags])

@@ -48,7 +48,7 @@ class SearchSettings(Settings):
         "Most settings to try",
         "Where the values make more combinations, a seeded sample of them is tried.",
         minimum=2,
-        maximum=10_000,
+        maximum=2_000,
     )
     folds: int = setting(
         5, "Folds", "The tagged days are dealt into this many groups.", minimum=2, maximum=366, advanced=True

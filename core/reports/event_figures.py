@@ -101,12 +101,13 @@ def draw_trials(figure: Figure, trials: Columns) -> None:
 
 
 def _draw_grid(figure: Figure, trials: Columns) -> None:
-    axes = _share_axes(figure, LABELS["eps_text"], "F-measure")
+    axes = add_axes(figure, LABELS["eps_text"], "F-measure")
     reaches = np.column_stack([trials["eps_space"], trials["eps_time"]])
     for (metres, seconds), style in zip(np.unique(reaches, axis=0), ("o--", "o-", "s--", "s-"), strict=True):
         rows = (reaches == (metres, seconds)).all(axis=1)
         label = f"{metres:,g} m, {seconds:,g} s"
         axes.plot(trials["eps_text"][rows], trials["f_measure"][rows], style, markersize=4, label=label)
+    axes.set_ylim(trials["f_measure"].min() - 0.05, min(trials["f_measure"].max() + 0.05, 1.02))
     add_legend(figure, "ε1, ε2")
 
 

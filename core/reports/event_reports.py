@@ -36,7 +36,7 @@ HEADINGS = {
 CAPTIONS = {
     Study.TEXT: "At 1 the text is ignored. A peak below 1 means that the text helps.",
     Study.DIVERSITY: "A good level drops the events of a few busy accounts, and costs little F-measure.",
-    Study.GRID: "The start, twice its distance and half its time. Wider neighbourhoods need the text more.",
+    Study.GRID: "The starting distance and its double, with the starting time and its half.",
     Study.PAIR: "Text can tell the two apart if the pairs within each lie left of the pairs between them.",
 }
 CURVES_CAPTION = (
@@ -143,7 +143,7 @@ def studies_report(studies: Studies) -> Report:
         # The last of equals is the setting that ignores most text, or asks for most authors.
         best = len(rows) - 1 - int(studies.trials["f_measure"][rows][::-1].argmax())
         trials = {name: studies.trials[name][rows] for name in (*varied, "f_measure", "events")}
-        value = " · ".join(f"{trials[name][best]:,g}{_UNITS.get(name, '')}" for name in varied)
+        value = ", ".join(f"{trials[name][best]:,g}{_UNITS.get(name, '')}" for name in varied[:2])
         headlines.append(Headline(f"Best {kind.value}", value, f"F-measure {trials['f_measure'][best]:.3f}"))
         blocks = [_plot(CAPTIONS[kind], draw_study, kind, studies.trials)]
         sections.append(Section(kind.value.capitalize(), [*blocks, _sweep_table(kind, trials, best)]))
@@ -155,7 +155,13 @@ def studies_report(studies: Studies) -> Report:
         ]
         plot = _plot(CAPTIONS[Study.PAIR], draw_study, Study.PAIR, studies.pair.table())
         sections.append(Section("Two events", [plot, Table(["Pairs", "Number", "Mean", "Median"], summary)]))
-    return Report("What each parameter does", headlines=headlines, sections=sections)
+    about = (
+        "Each study changes only what it names; the rest stays as under Parameters used. The best values are "
+        "chosen and scored on the same tags. Tuning checks whether such a gain holds on other days."
+    )
+    return Report(
+        "What each parameter does", "", headlines, [Section("How to read this", [about]), *sections]
+    )
 
 
 def tuning_report(tuning: Tuning) -> Report:
@@ -176,7 +182,10 @@ def tuning_report(tuning: Tuning) -> Report:
     if tuning.folds:
         sections.append(_folds_section(tuning))
     top = _table({name: column[listed] for name, column in trials.items()}, marked=[0])
-    sections.append(Section("Settings tried", [_plot(TRIALS_CAPTION, draw_trials, trials), top]))
+    start = "These are the top settings. The search started from those under Parameters used."
+    sections.append(
+        Section("Settings tried", [_plot(TRIALS_CAPTION, draw_trials, trials, height=4.8), start, top])
+    )
     headlines = [
         Headline("Held-out F-measure", tuning.held_out_f, "what to expect on new days"),
         Headline("Defaults", tuning.default_f, "on the same events"),
@@ -189,7 +198,7 @@ def tuning_report(tuning: Tuning) -> Report:
 def _folds_section(tuning: Tuning) -> Section:
     rows = [
         [
-            ", ".join(fold.days) if len(fold.days) <= 2 else f"{len(fold.days)} days from {fold.days[0]}",
+            ", ".join(fold.days) if len(fold.days) <= 2 else f"{fold.days[0]} and {len(fold.days) - 1} more",
             fold.events,
             fold.tweets,
             " · ".join(f"{value:,g}" for value in varied_values(tuning.trials.settings[fold.chosen])),
@@ -218,8 +227,8 @@ def _sweep_table(kind: Study, trials: Columns, best: int) -> Table:
     )
 
 
-def _plot(caption: str, draw: Callable[..., None], *data: Any) -> Plot:
-    figure = new_figure(height=4.6 if draw is draw_trials else 3.6)
+def _plot(caption: str, draw: Callable[..., None], *data: Any, height: float = 3.6) -> Plot:
+    figure = new_figure(height=height)
     draw(figure, *data)
     return Plot(figure, caption)
 

@@ -21,8 +21,9 @@ _drawing = Lock()
 def new_figure(width: float = 8.6, height: float = 3.8) -> Figure:
     """An empty figure, sized in inches. Give it panels with `add_axes`."""
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    return Figure(figsize=(width, height), layout="constrained")
+    return Figure(figsize=(width, height), layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
 
 
 def add_axes(figure: Figure, x_label: str, y_label: str, title: str = "", place: int = 111) -> Axes:

@@ -19,6 +19,7 @@ from ..progress import SILENT, Progress
 from ..tweets import as_texts, number_names
 
 NOT_EVENT = "not_event"
+MOST_TAGGED_EVENTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Truth:
 
     def __init__(self, tags: Sequence[Any] | np.ndarray, progress: Progress = SILENT) -> None:
         codes, spellings = number_names(as_texts(tags), progress)
+        check_event_count(len(spellings))
         # Spellings that differ only in case are one event, named by the first of them in order.
         named = {name.casefold(): name for name in sorted(map(str.strip, spellings), reverse=True) if name}
         self.names = sorted(named.values())
@@ -157,6 +159,14 @@ class Truth:
         numbers = np.vstack([self.sizes, best, pieces, in_noise]).T.tolist()
         matches = [Match(name, *row) for name, row in zip(self.names, numbers, strict=True)]
         return sorted(matches, key=lambda match: -match.tweets)
+
+
+def check_event_count(count: int) -> None:
+    if count > MOST_TAGGED_EVENTS:
+        raise TweetAtlasError(
+            f"The tags name {count:,} events; the limit is {MOST_TAGGED_EVENTS:,}. Check that the "
+            "truth field holds the name of an event, not something of each tweet."
+        )
 
 
 def count_events(event_id: np.ndarray) -> int:

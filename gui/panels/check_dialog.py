@@ -56,7 +56,9 @@ class CheckDialog(QDialog):
         ]
         self.tasks.busyChanged.connect(self.run_button.setDisabled)
         self.layers.layerChanged.connect(self._layer_changed)
-        QgsProject.instance().layersWillBeRemoved.connect(self._layers_leave)
+        self.layers.activated.connect(self._remember_layer)
+        self._remember_layer()
+        QgsProject.instance().layersRemoved.connect(self._layers_removed)
 
     def parameters(self) -> dict[str, Any]:
         """The algorithm's parameters besides INPUT and the outputs. May raise TweetAtlasError."""
@@ -127,10 +129,13 @@ class CheckDialog(QDialog):
         self.tasks.cancel()
         self._forget()
 
-    def _layers_leave(self, ids: list[str]) -> None:
-        # Left alone, the box would move on to some other layer.
+    def _remember_layer(self) -> None:
         layer = self.layer()
-        if layer is not None and layer.id() in ids:
+        self._chosen_id = "" if layer is None else layer.id()
+
+    def _layers_removed(self, ids: list[str]) -> None:
+        # The box has moved on to some other layer, which the user never chose.
+        if self._chosen_id in ids:
             self.layers.setLayer(None)
 
     def _open_report(self) -> None:

@@ -21,7 +21,6 @@ class PlotView(QFrame):
 
         super().__init__()
         self.figure = new_figure()
-        self.figure.get_layout_engine().set(w_pad=0.08, h_pad=0.1)  # type: ignore[union-attr, call-arg]
         self.canvas = FigureCanvasQTAgg(self.figure)
         self.canvas.setMinimumSize(480, 200)
         self._text = label(placeholder, "hint")

@@ -6,6 +6,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProject, QgsVectorLayer
 from qgis.gui import QgisInterface, QgsFieldComboBox, QgsMapLayerComboBox
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QFileDialog, QTabWidget, QWidget
 
@@ -32,8 +33,7 @@ class TruthChooser(QTabWidget):
         self.addTab(self._table_page(), "Table of ids")
 
     def set_layer(self, layer: QgsVectorLayer | None) -> None:
-        """Call it before the present layer is deleted."""
-        if self._layer is not None:
+        if self._layer is not None and not sip.isdeleted(self._layer):
             self._layer.selectionChanged.disconnect(self._count_selected)
         self._layer = layer
         self.field.setLayer(layer)
