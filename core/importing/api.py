@@ -8,9 +8,31 @@ Record = dict[str, Any]
 
 # Plain values that the flat record gives in another form, or that only serve to display the tweet.
 _SUPERSEDED = frozenset(
-    """id id_str text full_text created_at timestamp_ms truncated retweeted favorited bookmarked
-    in_reply_to_screen_name in_reply_to_status_id in_reply_to_user_id quoted_status_id filter_level author_id
-    user_id_str _type date content rawContent renderedContent tweet_id""".split()
+    [
+        "id",
+        "id_str",
+        "text",
+        "full_text",
+        "created_at",
+        "timestamp_ms",
+        "truncated",
+        "retweeted",
+        "favorited",
+        "bookmarked",
+        "in_reply_to_screen_name",
+        "in_reply_to_status_id",
+        "in_reply_to_user_id",
+        "quoted_status_id",
+        "filter_level",
+        "author_id",
+        "user_id_str",
+        "_type",
+        "date",
+        "content",
+        "rawContent",
+        "renderedContent",
+        "tweet_id",
+    ]
 )
 
 
@@ -22,7 +44,9 @@ def flatten_tweet(tweet: Record) -> Record | None:
         return _from_snscrape(tweet)
     if not isinstance(tweet.get("full_text", tweet.get("text")), str):
         return None
-    if "id_str" in tweet and ("entities" in tweet or isinstance(tweet.get("user"), dict)):
+    if tweet.keys() & {"id_str", "in_reply_to_status_id"} and (
+        "entities" in tweet or isinstance(tweet.get("user"), dict)
+    ):
         return _from_v1(tweet)
     is_v2 = tweet.keys() & {"author_id", "edit_history_tweet_ids", "public_metrics", "referenced_tweets"}
     if "id" in tweet and is_v2 and not tweet.keys() & {"user", "coordinates", "geometry", "location"}:
@@ -97,7 +121,7 @@ def _from_v1(tweet: Record) -> Record:
         or at(tweet, "user", "id_str")
         or tweet.get("user_id_str"),
         full_text=whole_retweet(_v1_text(tweet), _v1_text(original)),
-        point_lon_lat=point or _listed(tweet.get("coordinates")),
+        point_lon_lat=point,
         place_box=at(place, "bounding_box", "coordinates"),
         is_retweet=bool(original),
         mentions=[name for item in entities for name in names_in(at(item, "user_mentions"))],
@@ -208,6 +232,11 @@ def _record(tweet: Record, **flat: Any) -> Record:
     for key in ("mentions", "links"):
         flat[key] = " ".join(dict.fromkeys(flat[key]))
     flat["point_lon_lat"] = flat["point_lon_lat"] or None
+    if not (flat["point_lon_lat"] or flat.get("place_id")):
+        # A script that trims tweets may give the position a form of its own.
+        flat.update(
+            {key: tweet[key] for key in ("coordinates", "geo", "geometry", "location") if tweet.get(key)}
+        )
     for key, value in tweet.items():
         if (
             value is not None

@@ -11,8 +11,32 @@ import numpy as np
 
 # How R, pandas, databases and spreadsheets write "no value".
 MISSING = frozenset(
-    {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "None", "null", "NULL", "\\N", "[]", "{}"}
-    | {"NA NA", "c(NA, NA)", " ".join(["NA"] * 8), f"c({', '.join(['NA'] * 8)})"}
+    {
+        "",
+        "NA",
+        "N/A",
+        "n/a",
+        "#N/A",
+        "NaN",
+        "nan",
+        "NaT",
+        "<NA>",
+        "-",
+        "None",
+        "null",
+        "NULL",
+        "\\N",
+        "[]",
+        "{}",
+    }
+    | {
+        "NA NA",
+        "NA|NA",
+        "|".join(["NA"] * 8),
+        "c(NA, NA)",
+        " ".join(["NA"] * 8),
+        f"c({', '.join(['NA'] * 8)})",
+    }
 )
 
 _DECIMAL = r"[-+]?\d{1,9}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,3})?"

@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import filterfalse, islice
 
 from .cells import MISSING, to_box, to_number, to_numbers, to_pair
@@ -25,7 +26,7 @@ NAMES = {
         texte tekst testo mensaje bericht nachricht inhalt contenido 本文 内容 msg txt post status caption""",
     "long_text": "extended_tweet.full_text note_tweet.text full_text extended_text",
     "user": """screen_name user_screen_name author.username author_screen_name user.username from_user
-        username user_handle author_handle handle twitter_handle user author account usuario utilisateur
+        actor.preferred_username username user_handle author_handle handle twitter_handle user author account usuario utilisateur
         auteur autor autore gebruiker benutzer nutzer utente ユーザー 用户 user_id_str from_user_id_str
         user_id author_id account_id id_user uid author_name posted_by poster sender tweeter nickname""",
     "lon": """longitude lon lng long tweet_longitude tweet_lon geo_longitude geo_lon geo_lng longitud
@@ -37,7 +38,7 @@ NAMES = {
         lat_lng lat_long tweet_coord geo geometry geom the_geom point position geolocation gps coordinate
         coordenadas coordonnees koordinaten location place""",
     "box": """place_box bbox_coords geo.geo.bbox place.bounding_box.coordinates place_coordinates
-        place_bounding_box place_bbox place.geo.bbox geo.bbox bounding_box bbox place""",
+        place_bounding_box place_bbox place.geo.bbox geo.bbox location.geo.coordinates bounding_box bbox place""",
     "place": "place_full_name geo.full_name place_name place",
     "place_type": "place_type geo.place_type place.place_type",
     "precision": "precision",
@@ -80,6 +81,7 @@ _FALSE = frozenset({"false", "f", "0", "0.0", "no", "n", "falsch", "faux", "onwa
 _SAMPLE_VALUES = 200
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
@@ -92,8 +94,8 @@ _KEYS = {role: _keys(names) for role, names in NAMES.items()}
 _KNOWN = frozenset(key for keys in _KEYS.values() for key in keys)
 
 
-def is_known_name(name: str) -> bool:
-    return key_of(name) in _KNOWN
+def is_known_name(name: str, role: str = "") -> bool:
+    return key_of(name) in (_KEYS[role] if role else _KNOWN)
 
 
 def pair_order(name: str) -> tuple[bool | None, bool]:
@@ -216,6 +218,9 @@ def _guess_the_rest(values: dict[str, list[str]], roles: dict[str, str]) -> None
         roles["id"] = max(found, key=variety)
     if "time" not in roles and (found := free(is_time)):
         roles["time"] = min(found, key=lambda name: not is_written_time(values[name][0]))
+    numbered = [name for name in free(str.isdigit) if is_unnamed(name)]
+    if "id" not in roles and (found := [name for name in numbered if variety(name) > 0.98]):
+        roles["id"] = found[0]
     if "clock" not in roles and (found := free(_CLOCK)):
         roles["clock"] = found[0]
     if not {"lon", "lat"} <= roles.keys() and not values.get(roles.get("point", "")):
@@ -243,6 +248,8 @@ def _guess_the_rest(values: dict[str, list[str]], roles: dict[str, str]) -> None
             or named
         ):
             roles["user"] = max(found, key=lambda name: len(set(values[name])))
+        elif found := [name for name in free(re.compile(r"\d{5,}").fullmatch) if name in numbered]:
+            roles["user"] = found[0]
 
 
 def unnamed(index: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from ..progress import Progress
@@ -25,7 +25,10 @@ def read_delimited(name: str, pieces: Iterator[str], progress: Progress) -> Iter
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     lines = _Lines(name, pieces)
     lines.fill()
-    if any(line.strip(_SEPARATORS + ' "\n') for line in lines.held):
+    while blank := len(list(takewhile(_is_blank, lines.held))):
+        lines.drop(blank)
+        lines.fill()
+    if lines.held:
         reader = _Reader(name, lines, progress)
         while lines.held:
             yield reader.next_batch()
@@ -77,9 +80,6 @@ class _Lines:
 class _Reader:
     def __init__(self, name: str, lines: _Lines, progress: Progress) -> None:
         self._name, self._lines, self._progress = name, lines, progress
-        blank = next(at for at, line in enumerate(lines.held) if line.strip(_SEPARATORS + ' "\n'))
-        lines.drop(blank)
-        lines.safe -= blank
         sample = [line[:100_000] for line in lines.held[:SAMPLE_ROWS]]
         self._separator = max(_SEPARATORS, key=lambda separator: _merit(sample, separator))
         self._quoted = _uses_quotes(sample, self._separator)
@@ -153,7 +153,7 @@ class _Reader:
         """The row that starts at this line, how many lines it takes, and why it is left out if it is."""
         held = self._lines.held
         line = held[at]
-        if not line.strip(self._separator + ' "\t\n'):
+        if _is_blank(line):
             return None, 1, ""
         reader = self._rows_from(at)
         try:
@@ -233,6 +233,10 @@ class _Reader:
         """Some programs leave out the empty cells at the end of a row."""
         row = cells + [""] * (self._width - len(cells))
         return row if 1 < len(cells) < self._width and self._grid.fits(row) else None
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip().strip(_SEPARATORS + ' "')
 
 
 def _rows(lines: Iterator[str] | list[str], separator: str, quoted: bool, strict: bool) -> Any:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import math
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -25,11 +28,11 @@ LONGEST_LINE = 32_000_000
 MOST_UNPACKING = 500
 ALWAYS_UNPACKED = 64_000_000
 
-_PIECE_CHARACTERS = 64_000
+_BLOCK_BYTES = 64_000
 _HEAD_BYTES = 256_000
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
-_ENDS_IN_WHOLE_CHARACTER = re.compile(rb"[\x00-\x7f]{2}").fullmatch
+_UP_TO_WHOLE_CHARACTER = re.compile(rb"(?:..)*[\x00-\x7f]{2}", re.DOTALL).match
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
 _SIDE_FILES = {".shx", ".prj", ".cpg", ".qix", ".qml", ".qmd", ".csvt", ".gpkg-wal", ".gpkg-shm"}
 _ARCHIVED_TWEETS = re.compile(r"(.*/)?tweets?(-part\d+)?\.js").fullmatch
@@ -81,31 +84,23 @@ def too_long(name: str, line: int) -> TweetAtlasError:
 
 def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
     """The text in pieces, with \\n for every kind of line end and without NULs."""
+    head = _head(file, progress.part(0, 0))
+    if not encoding:
+        encoding = encoding_of(head)
+        if not encoding.startswith("utf"):
+            progress.warn(f"{file.name} is read as {encoding}. If the text looks wrong, set ENCODING.")
+    decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=True)
     try:
-        with file.open() as stored, _UNPACKERS.get(file.suffix, lambda plain: plain)(stored) as stream:
-            text = io.TextIOWrapper(
-                stream, _codec(encoding or _stream_encoding(stream, file, progress)), "replace"
-            )
-            # A line at a time would be slow, and a larger piece would be lost whole if the archive is cut.
-            pieces = iter(partial(text.read, _PIECE_CHARACTERS), "")
-            damaged = 0
-            for number, piece in enumerate(pieces):
-                if number == 0 and len(_CONTROLS.findall(piece)) > len(piece) / 12 + 8:
-                    raise UnreadableFile("it is not text, nor a kind of table or archive that can be read")
-                check_unpacking(file.name, file.size, stream.tell())
-                progress.report(min(stored.tell() / max(file.opened_size, 1), 1))
-                damaged += piece.count("\ufffd")
-                yield piece.replace("\0", "").replace("\ufeff", "")
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        lzma.LZMAError,
-        zipfile.BadZipFile,
-        RuntimeError,
-        UnicodeError,
-    ) as error:
-        raise UnreadableFile(f"it is cut off, damaged or locked ({error})") from None
+        start = _decoder(encoding).decode(head[:_BLOCK_BYTES])
+    except UnicodeError:
+        raise UnreadableFile(f"it is not in {encoding}; leave ENCODING empty") from None
+    if len(_CONTROLS.findall(start)) > len(start) / 12 + 8:
+        raise UnreadableFile("it is not text, nor a kind of table or archive that can be read")
+    damaged = 0
+    for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
+        piece = decoder.decode(block, not block)
+        damaged += piece.count("\ufffd")
+        yield piece.replace("\0", "").replace("\ufeff", "")
     if damaged:
         # A few are in most collections, left by whatever cut a tweet short.
         (progress.warn if damaged > file.opened_size / 20_000 else progress.info)(
@@ -116,31 +111,47 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
 
 def encoding_of(data: bytes) -> str:
     """The codec for these bytes, among those that exports come in."""
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf_8"
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # The library ranks by how tidy the text reads, and tweets are untidy: UTF-8 counts whenever it is listed.
+    listed = [name for match in matches for name in (match.encoding, *match.could_be_from_charset)]
+    return min(listed, key="utf_8".__ne__, default="utf_8")
 
 
-def _stream_encoding(stream: IO[bytes], file: File, progress: Progress) -> str:
-    head = stream.read(_HEAD_BYTES)
-    while (
-        not _ENDS_IN_WHOLE_CHARACTER(head[-2:]) and len(head) < 2 * _HEAD_BYTES and (more := stream.read(2))
-    ):
-        head += more
-    stream.seek(0)
-    encoding = encoding_of(head)
-    if not encoding.startswith("utf"):
-        progress.warn(f"{file.name} is read as {encoding}. If the text looks wrong, set ENCODING.")
-    return encoding
+def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
+    """Unpacked bytes, with how many stored bytes have been read so far."""
+    try:
+        with file.open() as stored, _UNPACKERS.get(file.suffix, nullcontext)(stored) as stream:
+            unpacked = 0
+            while block := stream.read1(_BLOCK_BYTES):
+                unpacked += len(block)
+                check_unpacking(file.name, stored.tell(), unpacked)
+                progress.report(min(stored.tell() / max(file.opened_size, 1), 1))
+                yield block, stored.tell()
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
+        raise UnreadableFile(f"it is cut off, damaged or locked ({error})") from None
 
 
-def _codec(name: str) -> str:
+def _head(file: File, progress: Progress) -> bytes:
+    """The start, up to a whole character. Unpacking it also refuses a bomb before any of it is parsed."""
+    head = b""
+    # Damage is met again, and reported, when the rows before it have been read.
+    with suppress(UnreadableFile):
+        for block, stored in _blocks(file, progress):
+            head += block if len(head) < _HEAD_BYTES else b""
+            if stored > _HEAD_BYTES:
+                break
+    whole = _UP_TO_WHOLE_CHARACTER(head) if len(head) >= _HEAD_BYTES else None
+    return whole[0] if whole else head
+
+
+def _decoder(name: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(name)
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise TweetAtlasError(
             f'ENCODING is "{name}", which is unknown. Write it like utf-8 or cp1252.'
         ) from None
-    return name
+    return codecs.getincrementaldecoder(name)("replace")
 
 
 def _files_in(path: Path, name: str, stack: ExitStack) -> list[File]:

@@ -70,7 +70,7 @@ def find_grid(rows: Sequence[Row]) -> Grid:
     body = [row for row in rows[start:] if any(row)]
     if at is not None and _has_row_names(body, len(header)):
         header.insert(0, "")
-    columns = _columns(body, len(header))
+    columns = _columns(_with_whole_text(body, header), len(header))
     kinds = _kinds(columns)
     prose = sorted(
         set(range(len(header))) - set(kinds), key=lambda index: (-wordiness(columns[index]), index)
@@ -126,6 +126,17 @@ def _has_row_names(body: Sequence[Row], width: int) -> bool:
         and all(cell == str(number) for number, cell in enumerate(numbered[:10], 1))
         and all(len(row) <= width + 1 for row in body)
     )
+
+
+def _with_whole_text(body: list[list[str]], header: Row) -> list[list[str]]:
+    """Where every row has too many cells, they end in separators or their text has bare ones in it."""
+    at = next((at for at, name in enumerate(header) if is_known_name(name, "text")), None)
+    if at is None or any(len(row) == len(header) for row in body):
+        return body
+    if not any(any(row[len(header) :]) for row in body):
+        return [row[: len(header)] for row in body]
+    ends = [max(at + 1 + len(row) - len(header), at + 1) for row in body]
+    return [[*row[:at], " ".join(row[at:end]), *row[end:]] for row, end in zip(body, ends, strict=True)]
 
 
 def _columns(body: Sequence[Row], width: int) -> list[list[str]]:

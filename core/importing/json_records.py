@@ -14,11 +14,25 @@ from .grid import MOST_COLUMNS
 from .json_values import DEEPEST, read_objects, too_deep
 
 _NOTICES = frozenset(
-    """delete limit scrub_geo status_withheld user_withheld disconnect warning friends control errors error
-    meta info __twarc""".split()
+    [
+        "delete",
+        "limit",
+        "scrub_geo",
+        "status_withheld",
+        "user_withheld",
+        "disconnect",
+        "warning",
+        "friends",
+        "control",
+        "errors",
+        "error",
+        "meta",
+        "info",
+        "__twarc",
+    ]
 )
 _WRAPPERS = ("tweet", "data", "_source", "doc", "result")
-_LISTS = frozenset("statuses results tweets features items records rows posts hits".split())
+_LISTS = frozenset(["statuses", "results", "tweets", "features", "items", "records", "rows", "posts", "hits"])
 # These keep their shape in one cell, since their parts mean nothing apart.
 _WHOLE = frozenset({"geometry", "boundingbox"})
 _BATCH_CHARACTERS = 8_000_000
@@ -113,7 +127,7 @@ def _records(value: Any, depth: int) -> Iterator[Record | str]:
 
 def _contents(value: Record) -> list[Any] | None:
     """What a page or another wrapper holds. None if the object is a record itself."""
-    if any(isinstance(value.get(key), str) for key in ("text", "full_text")) and "data" not in value:
+    if any(isinstance(inner, str) and _names_text(key) for key, inner in value.items()):
         return None
     data = value.get("data")
     if isinstance(data, list) and isinstance(value.get("columns"), list):
@@ -135,6 +149,11 @@ def _contents(value: Record) -> list[Any] | None:
     if all(isinstance(inner, dict) for inner in value.values()):
         return _keyed_records(value)
     return None
+
+
+def _names_text(key: Any) -> bool:
+    # Services put a "status" or a "message" beside the list that they send.
+    return key not in ("status", "message", "msg") and is_known_name(str(key), "text")
 
 
 def _keyed_records(value: dict[str, Record]) -> list[Record] | None:

@@ -14,7 +14,7 @@ from ..progress import Progress
 from ..projection import EARTH_RADIUS
 from .batches import Batch
 from .cells import MISSING, to_box, to_numbers, to_pair
-from .columns import is_known_name, pair_order
+from .columns import is_unnamed, pair_order
 from .settings import AxisOrder, ImportSettings
 
 # Which points, given as longitudes and latitudes, are on or near land.
@@ -82,7 +82,7 @@ class PositionColumns:
         if "lon" in roles:
             names, chosen = (roles["lon"], roles["lat"]), self._settings.chosen_columns()
             source = _Source(
-                names, False, "lon" in chosen and "lat" in chosen, all(map(is_known_name, names))
+                names, False, "lon" in chosen and "lat" in chosen, not any(map(is_unnamed, names))
             )
             points[source] = np.column_stack([to_numbers(cells["lon"]), to_numbers(cells["lat"])])
         found = np.zeros(len(batch), bool)

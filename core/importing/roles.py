@@ -77,10 +77,12 @@ def _find(name: str, role: str, batch: Batch) -> str:
 def _check_holds_tweets(roles: Mapping[str, str], batch: Batch, text_is_chosen: bool) -> None:
     has_position = bool(roles.keys() & _POSITION_ROLES)
     facts = len(roles.keys() & {"id", "text", "time", "user"}) + has_position
-    is_named = "text" in roles and (text_is_chosen or is_known_name(roles["text"]))
+    is_named = "text" in roles and (text_is_chosen or is_known_name(roles["text"], "text"))
     if is_named or (facts > 1 and ("text" in roles or has_position)):
         return
-    if "id" in roles or (len(batch.columns) == 1 and all(map(str.isdigit, *batch.columns.values()))):
+    if ("id" in roles and "user" not in roles) or (
+        len(batch.columns) == 1 and all(map(str.isdigit, *batch.columns.values()))
+    ):
         raise NoTweets(
             "holds only tweet ids, with no text or position. Fetch the tweets themselves first "
             '("hydrate" the ids), or name the columns with TEXT_COLUMN, LON_COLUMN and LAT_COLUMN'

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -26,17 +29,20 @@ DRIVERS = {
     ".gdb": "OpenFileGDB",
 }  # fmt: skip
 _WORKBOOKS = ("XLSX", "XLS", "ODS")
+_WORKBOOK, _DAYS_TO_1904 = "xl/workbook.xml", 1462
+_FROM_1904 = re.compile(rb'date1904="(1|true)"').search
+_SHEET_DATE = re.compile(r"\d{4}/(0[1-9]|1[0-2])/(0[1-9]|[12]\d|3[01])( [\d:.]+)?").fullmatch
 
 
 def read_with_gdal(file: File, progress: Progress) -> Iterator[Batch]:
     try:
-        from osgeo import gdal
+        from osgeo import gdal, ogr, osr
     except ImportError:
         raise TweetAtlasError(
             f"Reading {file.name} needs GDAL. Install it, or save the file as CSV."
         ) from None
     driver = DRIVERS[file.suffix]
-    _check_size(file)
+    from_1904 = _inspect_package(file)
     with ExitStack() as stack:
         try:
             # GDAL's settings are shared with other plugins, so they change for this call and thread only.
@@ -44,27 +50,37 @@ def read_with_gdal(file: File, progress: Progress) -> Iterator[Batch]:
             if driver == "XLS":
                 del options["OGR_XLS_FIELD_TYPES"]
             stack.enter_context(gdal.config_options(options if driver in _WORKBOOKS else {}))
-            stack.enter_context(gdal.ExceptionMgr(useExceptions=True))
+            for module in (gdal, ogr, osr):
+                stack.enter_context(module.ExceptionMgr(useExceptions=True))
             allowed = [driver, *driver.split()]
             data = stack.enter_context(gdal.OpenEx(file.location, gdal.OF_VECTOR, allowed_drivers=allowed))
             layers = [data.GetLayer(index) for index in range(data.GetLayerCount())]
             layers = [layer for layer in layers if layer.GetName() != "layer_styles"]
             for index, layer in enumerate(layers):
-                read = _read_sheet if driver in _WORKBOOKS else _read_layer
+                read: Any = partial(_read_sheet, from_1904=from_1904) if driver in _WORKBOOKS else _read_layer
                 sheet = layer.GetName() if len(layers) > 1 else ""
                 part = progress.part(index / len(layers), (index + 1) / len(layers))
                 yield from read(layer, file.name, sheet, part)
-        except RuntimeError as error:
+        except (RuntimeError, ValueError) as error:
             raise UnreadableFile(f"it is damaged, locked or not a {file.suffix} file ({error})") from None
 
 
-def _check_size(file: File) -> None:
-    if file.suffix in (".xlsx", ".xlsm", ".ods", ".kmz"):
-        try:
-            with file.open() as stream, zipfile.ZipFile(stream) as archive:
-                check_unpacking(file.name, file.size, sum(part.file_size for part in archive.infolist()))
-        except zipfile.BadZipFile:
-            raise UnreadableFile(f"it is damaged, has a password or is not a {file.suffix} file") from None
+def _inspect_package(file: File) -> bool:
+    """Check the unpacked size, and tell whether dates count from 1904, which GDAL overlooks."""
+    if file.suffix not in (".xlsx", ".xlsm", ".ods", ".kmz"):
+        return False
+    try:
+        with file.open() as stream, zipfile.ZipFile(stream) as archive:
+            check_unpacking(file.name, file.size, sum(part.file_size for part in archive.infolist()))
+            return _WORKBOOK in archive.namelist() and bool(_FROM_1904(archive.read(_WORKBOOK)))
+    except (zipfile.BadZipFile, zlib.error):
+        raise UnreadableFile(f"it is damaged, has a password or is not a {file.suffix} file") from None
+
+
+def _from_1904(cell: str) -> str:
+    if not _SHEET_DATE(cell):
+        return cell
+    return str(np.datetime64(cell[:10].replace("/", "-")) + np.timedelta64(_DAYS_TO_1904, "D")) + cell[10:]
 
 
 def _features(layer: Any, progress: Progress) -> Iterator[Any]:
@@ -81,8 +97,10 @@ def _cells(feature: Any) -> list[str]:
     return [cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in cells]
 
 
-def _read_sheet(layer: Any, name: str, sheet: str, progress: Progress) -> Iterator[Batch]:
+def _read_sheet(layer: Any, name: str, sheet: str, progress: Progress, from_1904: bool) -> Iterator[Batch]:
     numbered = ((feature.GetFID(), _cells(feature)) for feature in _features(layer, progress))
+    if from_1904:
+        numbered = ((line, list(map(_from_1904, row))) for line, row in numbered)
     filled = ((line, row) for line, row in numbered if "".join(row).strip())
     sample = list(islice(filled, SAMPLE_ROWS))
     if not sample:

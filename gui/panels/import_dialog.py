@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import QTimeZone
+from qgis.PyQt.QtCore import Qt, QTimeZone
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
     QComboBox,
@@ -72,7 +72,7 @@ class ImportDialog(QDialog):
         self._detected: Mapping[str, str] = {}
         self.columns = {role: _choice({"Detect": ""}) for role in _ROLES}
         self.time_zone = _typed_choice(
-            "UTC, unless the file names one",
+            "As given, else UTC",
             [bytes(zone).decode() for zone in QTimeZone.availableTimeZoneIds()],
         )
         self.date_order, self.axis_order = _enum_choice(DateOrder), _enum_choice(AxisOrder)
@@ -106,7 +106,7 @@ class ImportDialog(QDialog):
 
     def _lay_out(self) -> None:
         self.setWindowTitle(f"Import {self._path.name}")
-        self.resize(940, 600)
+        self.resize(min(58 * self.fontMetrics().height(), self.screen().availableSize().width()), 600)
         boxes = {_ROLES[role]: box for role, box in self.columns.items()}
         named = list(boxes.items())
         forms = [
@@ -200,9 +200,7 @@ class ImportDialog(QDialog):
         for role, box in self.columns.items():
             chosen = box.currentData()
             box.clear()
-            box.addItem(
-                "Detect" if chosen else f"{roles[role]} (detected)" if role in roles else "Not found", ""
-            )
+            box.addItem("Detect" if chosen else f"{roles[role]} (auto)" if role in roles else "Not found", "")
             box.addItem("None", NO_COLUMN)
             for name in names:
                 box.addItem(name[:60], name)
@@ -228,13 +226,13 @@ def _as_imported(loaded: Loaded) -> dict[str, Sequence[Any]]:
         for seconds in first["time"]
     ]
     return {
-        "Tweet id": first["tweet_id"],
+        "Text": first["text"],
         "Time (UTC)": times,
         "Author": first["user"],
         "Longitude": lon,
         "Latitude": lat,
         "Precision": first["precision"],
-        "Text": first["text"],
+        "Tweet id": first["tweet_id"],
     }
 
 
@@ -248,9 +246,9 @@ def _fill(table: QTableWidget, columns: Mapping[str, Sequence[Any]]) -> None:
         for number, value in enumerate(values[:_ROWS_SHOWN]):
             text = "" if value is None or value != value else " ".join(str(value)[:_LONGEST_CELL].split())
             table.setItem(number, position, QTableWidgetItem(text))
-    for position in range(len(shown) - 1):
+    for position in range(len(shown)):
         table.resizeColumnToContents(position)
-        table.setColumnWidth(position, min(table.columnWidth(position), 22 * table.fontMetrics().height()))
+        table.setColumnWidth(position, min(table.columnWidth(position), 16 * table.fontMetrics().height()))
 
 
 def _table() -> QTableWidget:
@@ -258,6 +256,7 @@ def _table() -> QTableWidget:
     table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
     table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
     table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     table.horizontalHeader().setResizeContentsPrecision(20)
     table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 6)
     table.verticalHeader().hide()

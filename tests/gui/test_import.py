@@ -1,0 +1,197 @@
+"""`importtweets` and its dialog, in real QGIS."""
+
+import time
+import zipfile
+
+import pytest
+from osgeo import gdal
+from qgis.core import QgsProcessingException
+from qgis.PyQt.QtCore import QDateTime, Qt
+
+from headless import run
+from support import real_data
+from tweet_atlas.gui.panels.import_dialog import ImportDialog
+from tweet_files import BOX, HEADER, as_csv, as_lines, rows, v1
+
+
+def written(folder, content, name="tweets.csv"):
+    (folder / name).write_text(content, "utf-8")
+    return folder / name
+
+
+def points(results):
+    return [
+        feature.geometry().asWkt(4).upper() if feature.hasGeometry() else None
+        for feature in results.layer().getFeatures()
+    ]
+
+
+def own_fields(results):
+    return [{name: value for name, value in row.items() if name != "fid"} for row in results.rows()]
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    exact = v1(1, text='@Bob =1+1, "so"\nit goes', coordinates={"coordinates": [2.1, 41.4]}, likes=3)
+    records = [exact, v1(2, place={"bounding_box": {"coordinates": BOX}}), v1(3), exact, {"limit": {}}]
+    (tmp_path / "in").mkdir()
+    return written(tmp_path / "in", as_lines(records), "tweets.jsonl")
+
+
+@pytest.mark.parametrize("output", ["TEMPORARY_OUTPUT", "out.gpkg"])
+def test_a_folder_becomes_a_layer_with_counts_that_add_up(mixed, tmp_path, output):
+    results = run("importtweets", INPUT=mixed.parent, OUTPUT=tmp_path / output if "." in output else output)
+    counts = [results[name] for name in ("READ", "EXACT", "PLACE", "NOT_LOCATED", "MERGED", "SKIPPED_COUNT")]
+    assert counts == [5, 1, 1, 1, 1, 1]
+    assert results.log.splitlines()[-1].startswith("Read 5: 1 located exactly")
+    assert points(results) == ["POINT (2.1 41.4)", "POINT (2.5 41.5)", None]
+    first = results.rows()[0]
+    assert (first["tweet_id"], first["likes"], first["mentions"]) == ("624000000000000101", 3, "Bob")
+    assert first["time"] == QDateTime.fromString("2015-07-23T00:03:09Z", Qt.DateFormat.ISODate)
+    assert results.layer().crs().authid() == "EPSG:4326"
+    assert [(row["file"], row["line"]) for row in results.rows("SKIPPED")] == [("tweets.jsonl", 5)]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".gpkg"])
+def test_an_output_imports_again_as_it_was(mixed, tmp_path, suffix):
+    original = run("importtweets", INPUT=mixed)
+    run("importtweets", INPUT=mixed, OUTPUT=tmp_path / f"out{suffix}")
+    again = run("importtweets", INPUT=tmp_path / f"out{suffix}")
+    assert points(again) == points(original)
+    assert own_fields(again) == own_fields(original)
+
+
+def test_points_at_sea_one_way_and_on_land_the_other_are_turned(tmp_path):
+    amsterdam = {"lon": lambda n: 52.37 + n / 1000, "lat": lambda n: 4.9}
+    results = run("importtweets", INPUT=written(tmp_path, as_csv([HEADER, *rows(**amsterdam)])))
+    assert points(results)[0] == "POINT (4.9 52.37)" and "swapped" in results.log
+
+
+@pytest.mark.parametrize(
+    ("lon", "lat"), [(2.17, 41.39), (-30.0, 40.0)], ids=["land both ways", "sea both ways"]
+)
+def test_points_are_left_as_named_without_plain_evidence(tmp_path, lon, lat):
+    results = run(
+        "importtweets", INPUT=written(tmp_path, as_csv([HEADER, *rows(lon=lambda n: lon, lat=lambda n: lat)]))
+    )
+    assert points(results)[0] == f"POINT ({lon:g} {lat:g})"
+
+
+def converted(source, name, *options):
+    target = source.with_name(name)
+    with gdal.ExceptionMgr(useExceptions=True):
+        opened = gdal.OpenEx(
+            str(source),
+            open_options=[
+                "X_POSSIBLE_NAMES=lon",
+                "Y_POSSIBLE_NAMES=lat",
+                "KEEP_GEOM_COLUMNS=" + ("NO" if options else "YES"),
+            ],
+        )
+        gdal.VectorTranslate(str(target), opened, options=list(options)).Close()
+    return target
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.xlsx", ()),
+        ("a.ods", ()),
+        ("a.shp", ("-s_srs", "EPSG:4326", "-t_srs", "EPSG:32618")),
+        ("a.geojson", ("-a_srs", "EPSG:4326")),
+    ],
+)
+def test_what_gdal_reads_gives_the_same_tweets(tmp_path, name, options):
+    source = written(tmp_path, as_csv([HEADER, *rows()]))
+    expected, results = (
+        run("importtweets", INPUT=source),
+        run("importtweets", INPUT=converted(source, name, *options)),
+    )
+    assert (own_fields(results), points(results)) == (own_fields(expected), points(expected))
+
+
+def test_a_zipped_workbook_whose_dates_count_from_1904(tmp_path):
+    source = written(tmp_path, "time,text\n2011/07/22 10:00:00,some words\n")
+    source.with_suffix(".csvt").write_text("DateTime,String")
+    with (
+        zipfile.ZipFile(converted(source, "a.xlsx")) as old,
+        zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'date1904="false"', b'date1904="1"'))
+    with zipfile.ZipFile(tmp_path / "c.zip", "w") as archive:
+        archive.write(tmp_path / "b.xlsx", "b.xlsx")
+    when = run("importtweets", INPUT=tmp_path / "c.zip").rows()[0]["time"]
+    assert when.toString(Qt.DateFormat.ISODate) == "2015-07-23T10:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.xlsx", "not a workbook", "damaged"),
+        ("a.zip", "not an archive", "not a zip"),
+        ("a.csv", "date,text\n01/02/2020,some words\n", "DATE_ORDER"),
+    ],
+)
+def test_a_refused_file_leaves_no_output(tmp_path, name, content, message):
+    with pytest.raises(QgsProcessingException, match=message):
+        run("importtweets", INPUT=written(tmp_path, content, name), OUTPUT=tmp_path / "out.gpkg")
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_the_real_new_york_file_lands_in_new_york():
+    results = run("importtweets", INPUT=real_data("events/nyc_july.csv"))
+    centre = results.layer().extent().center()
+    assert (results["EXACT"], round(centre.x()), round(centre.y())) == (19_186, -74, 41)
+
+
+def settled(app, dialog):
+    deadline = time.monotonic() + 60
+    while dialog.busy and time.monotonic() < deadline:
+        app.processEvents()
+        time.sleep(0.005)
+    return dialog
+
+
+def choose(app, dialog, box, index):
+    box.setCurrentIndex(index)
+    box.activated.emit(index)
+    settled(app, dialog)
+
+
+def test_the_dialog_shows_what_was_detected_and_takes_corrections(qgis_app, tmp_path):
+    table = [HEADER, *rows(lon=lambda n: 40.7, lat=lambda n: -73.9, text=lambda n: "<b>some</b> words")]
+    dialog = settled(qgis_app, ImportDialog(written(tmp_path, as_csv(table))))
+    shown = [dialog.imported.item(0, column).text() for column in range(5)]
+    assert shown == ["<b>some</b> words", "2015-07-23 10:00:00", "author0", "-73.9", "40.7"]
+    assert "swapped" in dialog.messages.text() and dialog.columns["lon"].currentText() == "lat (auto)"
+    dialog.swap.click()
+    choose(qgis_app, dialog, dialog.columns["user"], dialog.columns["user"].findText("None"))
+    assert dialog.imported.item(0, 3).text() == "40.7"
+    dialog.accept()
+    results = run("importtweets", **dialog.parameters())
+    assert (points(results)[0], results.rows()[0]["user"]) == ("POINT (40.7 -73.9)", None)
+
+
+def test_the_dialog_asks_for_an_open_date_order(qgis_app, tmp_path):
+    dialog = settled(qgis_app, ImportDialog(written(tmp_path, "date,text\n01/02/2020,some words\n")))
+    assert not dialog.import_button.isEnabled() and "date order" in dialog.messages.text()
+    choose(qgis_app, dialog, dialog.date_order, 2)
+    assert dialog.import_button.isEnabled() and dialog.imported.item(0, 1).text().startswith("2020-01-02")
+    dialog.reject()
+
+
+def test_the_dialog_offers_the_columns_of_a_table_that_it_cannot_place(qgis_app, tmp_path):
+    dialog = settled(qgis_app, ImportDialog(written(tmp_path, "town,label\nA,hello\nB,bye\n")))
+    assert not dialog.import_button.isEnabled() and dialog.original.item(1, 1).text() == "bye"
+    choose(qgis_app, dialog, dialog.columns["text"], dialog.columns["text"].findData("label"))
+    assert dialog.import_button.isEnabled()
+    dialog.reject()
+
+
+def test_the_dialog_reads_only_the_start_and_may_close_at_any_time(qgis_app, tmp_path):
+    path = written(tmp_path, as_csv([HEADER, *rows(20_000)]))
+    ImportDialog(path).reject()
+    dialog = settled(qgis_app, ImportDialog(path))
+    assert dialog.summary.text().startswith("Of the first")
+    dialog.reject()
