@@ -107,9 +107,12 @@ def _look_up(host: str) -> Generator[None, None, list[str]]:
     addresses = [QHostAddress(host)]
     if addresses[0].isNull():
         answers: list[list[QHostAddress]] = []
-        QHostInfo.lookupHost(host, lambda answer: answers.append(answer.addresses()))
-        while not answers:
-            yield
+        lookup = QHostInfo.lookupHost(host, lambda answer: answers.append(answer.addresses()))
+        try:
+            while not answers:
+                yield
+        finally:
+            QHostInfo.abortHostLookup(lookup)
         addresses = answers[0]
     if not addresses:
         raise _Failed("host not found")

@@ -21,7 +21,7 @@ from ..importing.columns import key_of, wordiness
 from ..importing.files import File, UnreadableFile, list_files, read_text
 from ..importing.json_records import JsonReader
 from ..importing.sheets import DRIVERS
-from ..importing.tables import _read_file as read_file
+from ..importing.tables import read_file
 from ..progress import SILENT, Progress
 
 LARGEST_DOCUMENT_BYTES = 5_000_000

@@ -23,10 +23,10 @@ def learn_categories(
     members = sparse.csr_matrix(of_article == np.arange(len(categories))[:, None], dtype=np.float64)
     # A tweet seldom repeats a word, so an article counts each of its words once.
     articles_with = (members @ (counts > 0)).toarray()
-    # How much news was collected says nothing about tweets, so every category is brought to the median
+    # How much news was collected says nothing about tweets, so every category is brought to one
     # size: the larger are scaled down, and the smaller filled up with the average text.
     sizes = articles_with.sum(axis=1, keepdims=True)
-    size, average = np.median(sizes), articles_with.sum(axis=0) / sizes.sum()
+    size, average = np.average(sizes, weights=sizes), articles_with.sum(axis=0) / sizes.sum()
     weights = np.log1p(articles_with * np.minimum(size / sizes, 1) + np.maximum(size - sizes, 0) * average)
     return categories, (weights - weights.mean(axis=0)).astype(np.float32)
 

@@ -26,6 +26,7 @@ def fit_lda(counts: sparse.csr_matrix, topics: int, seed: int, progress: Progres
     names = dict.fromkeys(range(counts.shape[1]), "")
     # In single precision, gensim's guard against division by zero outweighs the rarer words.
     model = ldamodel.LdaModel(None, topics, names, eta=ETA, random_state=seed, dtype=np.float64)
+    progress.check()
     # From gensim's random start, a few thousand documents leave most of 200 topics a jumble of stories.
     model.state.sstats = (_clusters(counts, topics, seed, progress.part(0, 0.1)) @ counts).toarray()
     chunk_rows = max(1, _CHUNK_CELLS * counts.shape[0] // (counts.nnz * max(topics, 100)))

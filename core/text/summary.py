@@ -25,6 +25,9 @@ TOP_SHARE = 0.03
 _FEWEST_TRAINING_TWEETS = 2_000
 _MOST_TRAINING_TWEETS = 50_000
 _LEADING_KEYWORDS = 10
+_SMALLEST_LEADING_WEIGHT = 0.25
+_SMALLEST_LABEL_SHARE = 0.15
+_HANDFUL = 3
 _SMALLEST_TOPIC_SHARE = 0.25
 _SMALLEST_CATEGORY_ODDS = 1.5
 
@@ -135,7 +138,8 @@ def _categories(model: TopicModel, counts: sparse.csr_matrix | np.ndarray) -> np
 def _clues(model: TopicModel) -> sparse.csr_matrix:
     """Words x topics. One of a topic's leading keywords is a whole clue to it, and any other keyword half."""
     topic, place = np.nonzero(model.keywords >= 0)
-    worth = np.where(place < _LEADING_KEYWORDS, 1, 0.5)
+    weight = model.word_counts[topic, model.keywords[topic, place]] / model.word_counts.max(axis=1)[topic]
+    worth = np.where((place < _LEADING_KEYWORDS) & (weight >= _SMALLEST_LEADING_WEIGHT), 1, 0.5)
     return sparse.csr_matrix((worth, (model.keywords[topic, place], topic)), model.word_counts.T.shape)
 
 
@@ -144,7 +148,10 @@ def _label(model: TopicModel, keywords: np.ndarray, tweets: sparse.csr_matrix) -
     keywords = keywords[keywords >= 0]
     uses = np.bincount(tweets.indices, minlength=tweets.shape[1])[keywords]
     is_name = [model.spellings[word] != model.spellings[word].lower() for word in keywords]
-    return model.label(keywords[np.lexsort((is_name & (uses == 0), -uses))])
+    order = np.lexsort((is_name & (uses == 0), -uses))
+    # A word that few of the tweets use would mislabel the rest. A handful of tweets cannot tell.
+    enough = max(_SMALLEST_LABEL_SHARE * tweets.shape[0], 2) if tweets.shape[0] > _HANDFUL else 0
+    return model.label(keywords[order[uses[order] >= min(enough, uses.max(initial=0))]])
 
 
 def _own_model(

@@ -30,7 +30,6 @@ MOST_CHARACTERS = 200_000_000
 
 _ARTICLES_PER_TOPIC = 3
 _TWEETS_PER_TOPIC = 25
-_POOLS_PER_TOPIC = 2
 _SMALLEST_POOL = 3
 _CHATTER_SHARE = 0.002
 _PASSAGES = re.compile(r"(?s).{1,200}\S*").findall
@@ -111,7 +110,7 @@ def train_on_tweets(
     by_hashtag = pool_by_hashtag(words, counts)
     # A hashtag that few tweets carry gathers nothing.
     by_hashtag = by_hashtag[by_hashtag.max(axis=1).toarray().ravel() >= _SMALLEST_POOL]
-    pools = sparse.vstack([by_hashtag, pool_by_keyword(counts, topics * _POOLS_PER_TOPIC)], format="csr")
+    pools = sparse.vstack([by_hashtag, pool_by_keyword(counts, topics)], format="csr")
     progress.info(f"Learning {topics} topics from {len(words):,} tweets in {pools.shape[0]:,} pools.")
     return _fit(pools, words, columns, topics, settings.seed, progress.part(0.2, 1))
 

@@ -69,8 +69,8 @@ class InstallBar(QFrame):
         self.installed.emit()
 
     def _failed(self, reason: str) -> None:
-        advice = "Nothing was changed. Try again, or run this in a terminal (on Windows, the OSGeo4W Shell):"
-        self._show(f"{reason}\n{advice}", "Try again")
+        advice = "Try again when online, or run this in a terminal (on Windows, the OSGeo4W Shell):"
+        self._show(f"{reason}\nNothing was changed. {advice}", "Try again")
         self.command.show()
 
     def _show(self, message: str, action: str) -> None:

@@ -87,7 +87,7 @@ class TrainTopicsDialog(QDialog):
         most = FetchSettings().max_links
         sources.add("Your tweets", self.links, f"The {most} most shared. Those sites will see your address.")
         target.add("Save the model as", self.model)
-        about = label("Give one source or several. Recent news from your tweets' area works best.")
+        about = label("Give one source or several. If you can, use news from your tweets' area.")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.addButton(self.train_button, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.rejected.connect(self.reject)

@@ -5,8 +5,9 @@ import pytest
 from tweet_atlas.core.text.links import is_public, most_linked
 
 URL = "https://news.example/story"
-PRIVATE = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.7.7 100.64.0.1 224.0.0.1 255.255.255.255
-    ::1 :: fe80::1 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1 2002:c0a8:101::"""
+PRIVATE = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.7.7 100.64.0.1 224.0.0.1
+    255.255.255.255 ::1 :: fe80::1 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1
+    64:ff9b::10.0.0.1 2002:c0a8:101::"""
 
 
 @pytest.mark.parametrize("address", PRIVATE.split())

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 import zipfile
 from dataclasses import replace
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from news import THEMES, stories
 from scipy import sparse
 
+from support import ROOT
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.progress import SILENT, Progress
 from tweet_atlas.core.text import topic_model, training
@@ -88,10 +90,10 @@ def test_order_and_repeats_of_articles_change_nothing(trained, tmp_path):
 
 
 def test_category_weights_match_sums_on_paper():
-    # "b" has twice the words of the median category and is halved; "c" has half and is filled up.
+    # Categories of 2, 4 and 1 words are brought to (4 + 16 + 1) / 7 = 3; the average text is 3/7 and 4/7.
     counts = sparse.csr_matrix([[5, 1], [1, 1], [1, 1], [0, 1], [1, 1]])
     categories, weights = learn_categories(counts, ["a", "B", "b ", "c", ""], SILENT)
-    expected = np.log1p([[1, 1], [1, 1], [3 / 7, 1 + 4 / 7]])
+    expected = np.log1p([[1 + 3 / 7, 1 + 4 / 7], [1.5, 1.5], [6 / 7, 1 + 8 / 7]])
     assert categories == ["a", "B", "c"]
     np.testing.assert_allclose(weights, expected - expected.mean(axis=0), atol=1e-6)
     assert learn_categories(counts, ["a"] * 5, SILENT)[0] == []
@@ -121,6 +123,7 @@ def test_training_can_be_cancelled_at_any_stage(can_train, share):
 def test_labels_name_only_those_whom_the_tweets_name(model):
     assert apply_model(model, ["what a match"]).label[0] == "match, goal, Rooney"
     assert apply_model(model, ["Rooney!", "rooney goals"]).label[0] == "Rooney, goals, match"
+    assert apply_model(model, ["match"] * 5 + ["Rooney"]).label[0] == "match"
 
 
 @given(st.lists(st.text(max_size=30), max_size=5))
@@ -221,3 +224,10 @@ def test_a_damaged_file_is_refused_or_still_right(model, tmp_path, data):
         assert "Train topics" in str(error)
     else:
         assert loaded.vocabulary == model.vocabulary and (loaded.word_counts == model.word_counts).all()
+
+
+def test_the_example_in_the_manual(can_train, capsys):
+    page = (ROOT / "docs/topics.md").read_text(encoding="utf-8")
+    code, printed = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
+    exec(code, {})
+    assert capsys.readouterr().out == printed

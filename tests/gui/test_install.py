@@ -1,5 +1,6 @@
 """The Install button, with real pip on a folder of tiny wheels."""
 
+import gc
 import os
 import sys
 import zipfile
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+from qgis.PyQt import sip
 from qgis.PyQt.QtTest import QTest
 
 from tweet_atlas.core import extras
@@ -99,6 +101,19 @@ def test_a_failure_changes_nothing_and_shows_the_command(wheels, fault):
     assert not bar.command.isHidden() and bar.command.text().endswith('-m pip install "tiny_extra"')
     assert not bar.emitted and sys.path == before and extras.missing("tiny_extra")
     assert list((wheels / "my prófile").iterdir()) == []
+
+
+def test_closing_the_bar_during_an_installation_leaves_nothing(wheels, monkeypatch):
+    errors = []
+    monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error))
+    wheel(wheels, "tiny_extra", "1.0")
+    bar = InstallBar()
+    bar.offer("tiny_extra")
+    bar.button.click()
+    sip.delete(bar)
+    del bar
+    gc.collect()
+    assert errors == [] and list((wheels / "my prófile").iterdir()) == []
 
 
 def test_nothing_is_offered_when_nothing_is_missing(wheels):

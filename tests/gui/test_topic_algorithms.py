@@ -39,7 +39,7 @@ def site(monkeypatch):
     """A news site on loopback, and the only address that the algorithm may visit."""
     pages = {f"/{number}": page(text) for number, (text, _) in enumerate(stories(each=4))}
     with serving({**pages, "/feed": rss(stories())}) as server:
-        rule = staticmethod(lambda url, _: url.startswith(server.url + "/"))
+        rule = staticmethod(lambda url, _: f":{server.server_port}/" in url)
         monkeypatch.setattr(TrainTopics, "address_rule", rule)
         yield server
 
@@ -133,7 +133,7 @@ def test_the_dialog_trains_in_the_background(site, table, tmp_path):
     dialog.train_button.click()
     assert "Choose a file" in dialog.tasks.messages.text()
     dialog.file.setFilePath(str(table))
-    dialog.feeds.setPlainText(f"{site.url}/feed")
+    dialog.feeds.setPlainText(f"http://localhost:{site.server_port}/feed")
     dialog.links.setChecked(True)
     dialog.model.setFilePath(str(tmp_path / "my.topics"))
     dialog.train_button.click()
