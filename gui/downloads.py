@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 from qgis.core import QgsNetworkAccessManager
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEventLoop, QTimer, QUrl
 from qgis.PyQt.QtNetwork import QHostAddress, QHostInfo, QNetworkReply, QNetworkRequest
 
@@ -67,6 +68,8 @@ def download(
         tick.stop()
         for _, steps, _ in running:
             steps.close()
+        # Left to the garbage collector, it might be deleted on another thread than its own.
+        sip.delete(manager)
 
 
 def _advance(url: str, steps: Generator[None, None, bytes], is_late: bool) -> Download | None:
@@ -94,8 +97,7 @@ def _fetch(manager: QgsNetworkAccessManager, url: QUrl, allowed: AddressRule) ->
             content = yield from _read(reply)
             target = reply.attribute(_Attribute.RedirectionTargetAttribute)
         finally:
-            reply.abort()
-            reply.deleteLater()
+            _discard(reply)
         if not target:
             return content
         url = url.resolved(target)
@@ -150,3 +152,11 @@ def _read(reply: QNetworkReply) -> Generator[None, None, bytes]:
     if reply.error() != QNetworkReply.NetworkError.NoError:
         raise _Failed("connection failed")
     return bytes(content)
+
+
+def _discard(reply: QNetworkReply) -> None:
+    reply.abort()
+    # PyQt hears of the deletion later, on the main thread, and would then strike out whichever
+    # new reply has taken this one's address.
+    reply.disconnect()
+    sip.delete(reply)

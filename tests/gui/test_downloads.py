@@ -1,8 +1,11 @@
 """Every request here goes to a server of the test's own, on loopback."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from news import serving
-from qgis.core import QgsNetworkAccessManager
+from qgis.core import QgsApplication, QgsNetworkAccessManager
 from qgis.PyQt.QtNetwork import QNetworkProxy
 
 from tweet_atlas.core.errors import Cancelled
@@ -100,3 +103,14 @@ def test_requests_go_through_the_proxy_of_qgis():
             assert fetch(server, "/page") == {"/page": b"by proxy"}
         finally:
             manager.setFallbackProxyAndExcludes(*before)
+
+
+def test_many_downloads_on_a_thread_while_the_window_is_busy():
+    routes = {f"/{number}": str(number).encode() for number in range(150)}
+    with serving(routes) as server, ThreadPoolExecutor() as pool:
+        assert fetch(server, "/0") == {"/0": b"0"}
+        pages = pool.submit(fetch, server, *routes)
+        while not pages.done():
+            time.sleep(0.1)
+            QgsApplication.processEvents()
+        assert pages.result() == routes
