@@ -17,10 +17,9 @@ ROUNDS = 4
 # Until its members say otherwise, a group has this spread, in shares of EPS_SPACE and EPS_TIME.
 VENUE, STAY = 0.1, 0.5
 PRIOR_VISITS = 2.0
-PRIOR_STRANGERS = 1.0
+PRIOR_STRANGERS = 3.0
 # Among so many words, one other user of a word is mostly chance.
 CHANCE_USERS = 0.9
-DISSOLVE = 2.5
 
 
 def attach(
@@ -71,7 +70,8 @@ class _Mixture:
         in_time = (1 + late / (2 * length)) ** -1.5 / np.sqrt(8 * length)
         fit = size * in_place * in_time * self._in_words(size)
 
-        room = np.pi * (1 + np.sqrt(spread)) ** 2 * 2 * (1 + np.sqrt(length))
+        # Strangers would be all around a group too, so a wide group leaves them more room to fill.
+        room = np.pi * (1 + 4 * spread) ** 2 * 2 * (1 + np.sqrt(length))
         scatter = (self._in_group(self.stranger) + PRIOR_STRANGERS) / room
         scatter = self._of_visit(scatter) / self._of_visit(None)
         whole = self._of_visit(fit) + scatter

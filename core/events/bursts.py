@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -14,13 +14,13 @@ from .settings import ScanSettings
 from .tallies import components, extremes, incidence, renumber, squared_lengths, surprise, tally
 from .usual import History, sites_of
 from .visits import Visits
+from .wording import Wording, rate_elsewhere
 
+# A word or a crowd stands out at this many times what is expected.
 LIFT = 3.0
 LEAST_SURPRISE = 4.0
 # Each use of a word is compared with the next few, and with more where the word marks its whole gathering.
 NEXT_USES, NEXT_USES_OF_MARKS = 2, 24
-# Keeps word rates finite in a file that holds little but the gathering itself.
-PRIOR_TWEETS = 200
 
 
 @dataclass(frozen=True)
@@ -62,42 +62,43 @@ class Bursts:
         return Bursts(self.visit[used], burst, self.word[keep], self.authors[keep], self.expected[keep])
 
 
-NO_BURSTS = Bursts(*np.empty((4, 0), int), np.empty(0))
+_NONE = np.empty(0, int)
+NO_BURSTS = Bursts(_NONE, _NONE, _NONE, _NONE, np.empty(0))
 
 
-def find_bursts(
-    visits: Visits, uses: sparse.csr_matrix, history: History, settings: ScanSettings, progress: Progress
-) -> Bursts:
-    """`uses` is tweets x words, with a 1 where a tweet has a word."""
-    frequency = np.zeros(uses.shape[1])
-    for rows in progress.part(0, 0).chunks(uses.nnz, 5_000_000):
-        frequency += np.bincount(uses.indices[rows], minlength=len(frequency))
+def find_bursts(visits: Visits, wording: Wording, settings: ScanSettings, progress: Progress) -> Bursts:
+    """Bursts against each word's rate in all other tweets."""
     tweets_of = incidence(visits.of_tweet, len(visits))
 
     def of_some(part: slice) -> Bursts:
-        said = (tweets_of[part] @ uses).tocsc()
-        return _local_bursts(visits, part.start, said, frequency, settings).significant()
+        said = wording.said_by(tweets_of[part]).tocsc()
+        return _local_bursts(visits, part.start, said, wording, settings).significant()
 
-    parts = [NO_BURSTS, *map_on_threads(of_some, visits.batches(), progress.part(0, 0.7))]
+    parts = [NO_BURSTS, *map_on_threads(of_some, visits.batches(), progress)]
     offsets = np.cumsum([0, *map(len, parts)])
-    bursts = Bursts(
+    return Bursts(
         np.concatenate([part.visit for part in parts]),
         np.concatenate([part.burst + offset for part, offset in zip(parts, offsets, strict=False)]),
         np.concatenate([part.word for part in parts]),
         np.concatenate([part.authors for part in parts]),
         np.concatenate([part.expected for part in parts]),
     )
+
+
+def new_to_the_place(
+    bursts: Bursts, visits: Visits, uses: sparse.csr_matrix, history: History, progress: Progress
+) -> Bursts:
+    """The bursts that also stand out against the word's use at that place on other days."""
     sites = sites_of(bursts.burst, visits.points[bursts.visit], visits.time[bursts.visit], len(bursts))
-    usual = history.of_words(sites, bursts.word, uses, progress.part(0.7, 1))
-    np.fmax(bursts.expected, usual, out=bursts.expected)
-    return bursts.significant()
+    usual = history.of_words(sites, bursts.word, uses, progress)
+    return replace(bursts, expected=np.fmax(bursts.expected, usual)).significant()
 
 
 def _local_bursts(
-    visits: Visits, offset: int, said: sparse.csc_matrix, frequency: np.ndarray, settings: ScanSettings
+    visits: Visits, offset: int, said: sparse.csc_matrix, wording: Wording, settings: ScanSettings
 ) -> Bursts:
     """`said` counts, for the visits from `offset` on, their tweets that have each word."""
-    total = len(visits.of_tweet)
+    total, frequency = len(visits.of_tweet), wording.frequency
     word = np.repeat(np.arange(said.shape[1], dtype=np.int32), np.diff(said.indptr))
     visit = said.indices + offset
     gathering = visits.gathering[visit]
@@ -130,5 +131,7 @@ def _local_bursts(
     start, end = extremes(burst, time, count)
     crowd = tally(burst, count, visits.crowd[visit]) / tally(burst, count)
     crowd = np.minimum(crowd * np.maximum(1, (end - start) / (2 * settings.eps_time)), total)
-    rate = (frequency[word_of] - tally(burst, count, tweets) + 1) / (total - crowd + PRIOR_TWEETS)
+    rate = rate_elsewhere(
+        tally(burst, count, tweets), frequency[word_of], crowd, total, wording.commonness[word_of]
+    )
     return Bursts(visit, burst, word_of, count_distinct(burst, visits.voice[visit], count), rate * crowd)

@@ -1,4 +1,4 @@
-"""The recommended event finder: gatherings in space and time, divided by their words, set against the usual."""
+"""The recommended event finder: gatherings, divided by their words and set against the usual."""
 
 from __future__ import annotations
 
@@ -11,36 +11,38 @@ from scipy import sparse
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..settings import setting
-from ..text.words import CONTENT, Kind, Words, split_words
+from ..text.words import Words, split_words
 from ..tweets import Tweets
-from .bursts import NO_BURSTS, Bursts, find_bursts
+from .bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
 from .clustering import Clusters, cluster
 from .describing import describe
 from .grouping import SEED_AUTHORS, find_groups, find_spots
 from .judging import Evidence, Verdict, judge, weigh
+from .merging import merge_fragments
 from .result import EventResult, Loss, Role
 from .settings import ScanSettings, eps_text, eps_time, min_tweets, user_diversity
 from .stages import Stages
 from .tallies import look_up, renumber, voices
 from .usual import FEWEST_OTHER_DAYS, History
 from .visits import Visits, find_visits
+from .wording import Wording, read_wording
 
 
 @dataclass(frozen=True)
 class FindSettings(ScanSettings):
     eps_time: float = eps_time(7200.0)
-    eps_text: float = eps_text(0.7)
+    eps_text: float = eps_text(0.65)
     min_tweets: int = min_tweets(3)
     user_diversity: float = user_diversity(0.1)
     min_authors: int = setting(
-        5,
+        4,
         "Fewest authors",
         "An event needs this many distinct authors. Accounts that keep repeating themselves count for less.",
         minimum=SEED_AUTHORS,
         maximum=1_000_000,
     )
     min_score: float = setting(
-        12.0,
+        10.0,
         "Least score",
         "How far an event must stand above the usual. Lower finds more, and more that is chance.",
         minimum=0,
@@ -62,6 +64,7 @@ class _Gatherings:
     visits: Visits
     spot: np.ndarray
     bursts: Bursts
+    new_bursts: Bursts
 
 
 class EventFinder(Stages):
@@ -125,13 +128,23 @@ class EventFinder(Stages):
     def _evidence(self, settings: FindSettings, progress: Progress) -> Evidence:
         def make() -> Evidence:
             found = self._gatherings(settings, progress.part(0, 0.75))
-            visits, dividing = found.visits, found.bursts if settings.eps_text < 1 else NO_BURSTS
+            visits, by_text = found.visits, settings.eps_text < 1
+            dividing = found.new_bursts if by_text else NO_BURSTS
             label = find_groups(visits, found.spot, dividing, settings, progress.part(0.75, 0.9))
+            if by_text:
+                label = merge_fragments(visits, label, found.bursts, settings)
             label = renumber(label, voices(label, visits.voice) >= SEED_AUTHORS)
-            scene, uses = self.scene(settings, progress), self._uses(settings, progress)
+            scene, wording = self.scene(settings, progress), self._wording(settings, progress)
             history = self._history(settings, progress)
             return weigh(
-                scene, visits, label, found.bursts, uses, history, settings.eps_space, progress.part(0.9, 1)
+                scene,
+                visits,
+                label,
+                found.new_bursts,
+                wording,
+                history,
+                settings.eps_space,
+                progress.part(0.9, 1),
             )
 
         return self.stage("evidence", (self._gatherings_key(settings), settings.eps_text), make)
@@ -154,13 +167,13 @@ class EventFinder(Stages):
                 scene, clusters, settings, voices(clusters.label, scene.voice) >= SEED_AUTHORS
             )
             spot = find_spots(visits, settings, progress.part(0.3, 0.4))
-            uses = self._uses(settings, progress.part(0.4, 0.8))
-            if uses is None:
-                return _Gatherings(clusters, visits, spot, NO_BURSTS)
+            wording = self._wording(settings, progress.part(0.4, 0.8))
+            if wording is None:
+                return _Gatherings(clusters, visits, spot, NO_BURSTS, NO_BURSTS)
             history = self._history(settings, progress)
-            return _Gatherings(
-                clusters, visits, spot, find_bursts(visits, uses, history, settings, progress.part(0.8, 1))
-            )
+            bursts = find_bursts(visits, wording, settings, progress.part(0.8, 0.95))
+            new_bursts = new_to_the_place(bursts, visits, wording.uses, history, progress.part(0.95, 1))
+            return _Gatherings(clusters, visits, spot, bursts, new_bursts)
 
         return self.stage("gatherings", self._gatherings_key(settings), make)
 
@@ -178,20 +191,13 @@ class EventFinder(Stages):
             return None
         return self.stage("words", self.scene_key(settings), lambda: split_words(texts, progress))
 
-    def _uses(self, settings: FindSettings, progress: Progress) -> sparse.csr_matrix | None:
+    def _wording(self, settings: FindSettings, progress: Progress) -> Wording | None:
         words = self._words(settings, progress.part(0, 0.9))
         if words is None:
             return None
-        return self.stage("uses", self.scene_key(settings), lambda: _word_uses(words, progress.part(0.9, 1)))
-
-
-def _word_uses(words: Words, progress: Progress) -> sparse.csr_matrix:
-    """Tweets x words, with a 1 where a tweet has a word. Mentions count: people name the host or the act."""
-    parts = [
-        words.take(np.arange(rows.start, rows.stop)).only(*CONTENT, Kind.MENTION).counts().astype(bool)
-        for rows in progress.chunks(len(words), 100_000)
-    ]
-    return sparse.vstack(parts, "csr", np.float32) if parts else sparse.csr_matrix((0, 1))
+        return self.stage(
+            "wording", self.scene_key(settings), lambda: read_wording(words, progress.part(0.9, 1))
+        )
 
 
 def _warn_of_short_span(verdict: Verdict, evidence: Evidence, progress: Progress) -> None:
@@ -212,7 +218,8 @@ def _losses(settings: FindSettings, clusters: Clusters, evidence: Evidence, verd
     conditions = [
         (
             noise & (clusters.sizes < settings.min_tweets),
-            f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m and {settings.eps_time:g} s",
+            f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m "
+            f"and {settings.eps_time:g} s",
             "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
         ),
         (noise, "have too few distinct authors around them", "Lower the author diversity (USER_DIVERSITY)."),

@@ -21,14 +21,14 @@ SEED_AUTHORS = 3
 MERGING_ROUNDS = 4
 # The reach within one venue, as a share of EPS_SPACE.
 SPOT = 0.25
+# With fewer than this share of a spot in topics, the silent are the crowd and not passers-by.
+FEW_SPEAK = 0.2
 
 
 def find_spots(visits: Visits, settings: ScanSettings, progress: Progress) -> np.ndarray:
     """Each visit's spot, or -1: its gathering where that is compact, else a tight cluster within it."""
     count = len(tally(visits.gathering))
-    sprawls = (
-        sites_of(visits.gathering, visits.points, visits.time, count).radius > COMPACT * settings.eps_space
-    )
+    sprawls = sites_of(visits.gathering, visits.points, visits.time, count).radius > settings.eps_space
     rows = np.flatnonzero(sprawls[visits.gathering])
     spot = visits.gathering << 32
     if len(rows):
@@ -36,10 +36,7 @@ def find_spots(visits: Visits, settings: ScanSettings, progress: Progress) -> np
         reach = SPOT * settings.eps_space, settings.eps_time
         close = Neighbours(visits.points[rows], visits.time[rows], *reach, progress.part(0, 0.1))
         spot[rows] |= cluster(close, SEED_AUTHORS, progress=progress.part(0.1, 1)).label
-    return np.unique(np.append(spot, -1), return_inverse=True)[1][:-1] - 1
-
-
-COMPACT = 0.5
+    return _numbered(spot)
 
 
 def find_groups(
@@ -69,7 +66,7 @@ def _topics(visits: Visits, bursts: Bursts, eps_text: float) -> np.ndarray:
         label = renumber(label, tally(label) > 0)
         sizes = tally(label)
         profile = incidence(label, len(sizes)) @ used
-        # Pick one of a topic's words, then another of that word's users: how often is that user in the other topic?
+        # Pick one of a topic's words, then another user of it: how often are they in the other topic?
         flow = (profile @ sparse.diags(strength / users / (users - 1)) @ profile.T).tocoo()
         share = flow.data / (profile @ (strength / users))[flow.row]
         rank = np.argsort(np.argsort(sizes, kind="stable"))
@@ -83,9 +80,18 @@ def _topics(visits: Visits, bursts: Bursts, eps_text: float) -> np.ndarray:
 
 
 def _seeds(visits: Visits, spot: np.ndarray, topic: np.ndarray) -> np.ndarray:
-    """The topics, and the spots that no topic has a hold on."""
-    spot = np.unique(np.append(spot, -1), return_inverse=True)[1][:-1] - 1
-    spot = renumber(spot, tally(spot, 0, topic >= 0) < 2)
-    spot[topic >= 0] = -1
-    spot = renumber(spot, voices(spot, visits.voice) >= SEED_AUTHORS)
-    return np.where(spot >= 0, spot + topic.max(initial=-1) + 1, topic)
+    """The topics, and the spots that have none. A spot where few speak up goes to its main topic."""
+    spot = _numbered(spot)
+    sizes, vocal = tally(spot), tally(spot, 0, topic >= 0)
+    both = (spot >= 0) & (topic >= 0)
+    pairs, members = np.unique(spot[both] << 32 | topic[both], return_counts=True)
+    main = look_up(pairs & 0xFFFFFFFF, best_of(pairs >> 32, members, len(sizes)))
+    own = np.arange(len(sizes)) + topic.max() + 1
+    seed_of_spot = np.select([vocal < 2, vocal < FEW_SPEAK * sizes], [own, main], -1)
+    seed = np.where(topic >= 0, topic, look_up(seed_of_spot, spot))
+    return renumber(seed, voices(seed, visits.voice) >= SEED_AUTHORS)
+
+
+def _numbered(label: np.ndarray) -> np.ndarray:
+    """Labels of any size as 0, 1, 2 and so on; -1 stays."""
+    return np.unique(np.append(label, -1), return_inverse=True)[1][:-1] - 1

@@ -5,18 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial import cKDTree
 
 from ..progress import Progress
 from .bursts import LIFT, Bursts
+from .grouping import SEED_AUTHORS
 from .scene import Scene
 from .tallies import best_of, incidence, look_up, renumber, surprise, tally, voices
-from .usual import History, sites_of
+from .usual import BASE_AUTHORS, History, sites_of
 from .visits import Visits
+from .wording import Wording
 
-# Even a place that was empty on other days is expected to see someone now and then.
-BASE_AUTHORS = 0.5
 # An author counts in full until each of their words at a place comes this often on average.
 REPEATS = 3.0
 # A place with this many authors even on its quiet days is a landmark.
@@ -55,7 +54,7 @@ def weigh(
     visits: Visits,
     label: np.ndarray,
     bursts: Bursts,
-    uses: sparse.csr_matrix | None,
+    wording: Wording | None,
     history: History,
     eps_space: float,
     progress: Progress,
@@ -68,7 +67,9 @@ def weigh(
     place = _places(sites.centre, eps_space / 2)
     heads = voices(group, scene.voice, count)
     authors = (
-        heads if uses is None else _original_authors(group, place, scene.voice, uses, progress.part(0.7, 1))
+        heads
+        if wording is None
+        else _original_authors(group, place, scene.voice, wording, progress.part(0.7, 1))
     )
 
     inside = label[bursts.visit] >= 0
@@ -96,7 +97,9 @@ def judge(evidence: Evidence, voice: np.ndarray, min_authors: int, min_score: fl
     event = np.where(look_up(crowded, evidence.group, False) | evidence.on_topic, evidence.group, -1)
     event, event_score = _ranked(event, score, is_event)
 
-    busy = np.where(usual >= BUSY_AUTHORS, evidence.place, -1)
+    busy = np.where(
+        (usual >= BUSY_AUTHORS) & (np.round(evidence.authors) >= SEED_AUTHORS), evidence.place, -1
+    )
     place = np.where(event < 0, look_up(busy, evidence.group), -1)
     visitors = voices(place, voice)
     # The same few accounts, day after day, make no landmark.
@@ -127,7 +130,7 @@ def _places(centre: np.ndarray, reach: float) -> np.ndarray:
 
 
 def _original_authors(
-    group: np.ndarray, place: np.ndarray, voice: np.ndarray, uses: sparse.csr_matrix, progress: Progress
+    group: np.ndarray, place: np.ndarray, voice: np.ndarray, wording: Wording, progress: Progress
 ) -> np.ndarray:
     """Each group's authors, where one who keeps posting the same words at that place counts for less."""
     rows = np.flatnonzero(group >= 0)
@@ -138,7 +141,7 @@ def _original_authors(
     tweets_of = incidence(label, int(often.sum()))
     originality = np.ones(tweets_of.shape[0])
     for some in progress.chunks(len(originality), 5000):
-        said = tweets_of[some] @ uses
+        said = wording.said_by(tweets_of[some])
         originality[some] = np.minimum(
             1, (REPEATS * said.getnnz(axis=1) + 1e-9) / (said.sum(axis=1).A1 + 1e-9)
         )

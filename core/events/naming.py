@@ -12,6 +12,7 @@ from ..progress import Progress
 from ..text.words import CONTENT, Kind, Words, normalise, split_words
 from .scene import Scene
 from .tallies import rank_in_run
+from .wording import commonness, rate_elsewhere
 
 # A few clusters are read at length; of very many, each is read briefly.
 TWEETS_READ = 3000
@@ -19,7 +20,10 @@ FEWEST_READ, MOST_READ = 10, 200
 BACKGROUND_TWEETS = 1000
 
 CANDIDATES = 10
+# Words after the first must be this much likelier in the cluster than elsewhere, as a logarithm.
+LEAST_LIFT = 1.5
 KEYWORDS = 6
+LEAST_KEYWORD = 0.05
 LABEL_TERMS, LABEL_LETTERS = 3, 36
 # A word grows into a phrase while this share of its authors go on in the same way.
 PHRASE_SHARE = 0.6
@@ -87,9 +91,13 @@ def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Nam
     group = usage.group[sample]
     cluster, speaker = group[text].astype(np.int64), usage.speaker[sample][text]
 
+    known, spelling = np.unique(spelling, return_inverse=True)
+    spellings = [words.spellings[number] for number in known.tolist()]
+
     term, authors = _support(cluster << 32 | word, speaker)
     inside = usage.speakers[cluster]
-    elsewhere = (usage.users[word] - authors + 1) / (usage.speakers.sum() - inside + BACKGROUND_TWEETS / 10)
+    common = commonness(spellings, words.kind_of_spelling[known])[spelling]
+    elsewhere = rate_elsewhere(authors, usage.users[word], inside, int(usage.speakers.sum()), common)
     lift = np.log(authors / inside / elsewhere)
     # One author's word says little about a cluster. A hashtag is the name that people chose for it.
     weight = (authors - 0.75) * np.maximum(lift, 0.01) * np.isin(kind, CONTENT)
@@ -106,7 +114,8 @@ def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Nam
     seeds = order[is_first(term[order])]
     seeds = np.sort(seeds[merit[seeds] > 0])
     seeds = seeds[np.lexsort((-merit[seeds], cluster[seeds]))]
-    seeds = seeds[rank_in_run(cluster[seeds]) < CANDIDATES]
+    rank = rank_in_run(cluster[seeds])
+    seeds = seeds[(rank == 0) | ((rank < CANDIDATES) & (lift[seeds] >= LEAST_LIFT))]
     first, last = (_grow(seeds, step, onward, authors, lift) for step in (-1, 1))
 
     once = np.unique(text.astype(np.int64) << 32 | term, return_index=True)[1]
@@ -114,7 +123,7 @@ def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Nam
     examples = np.lexsort((-typical, group))
     examples = texts[sample[examples[is_first(group[examples])]]]
 
-    tokens = [words.spellings[number] for number in spelling.tolist()]
+    tokens = np.array(spellings, object)[spelling].tolist()
     phrases = [
         tokens[seed] if start == end else _phrase(tokens[start : end + 1], seed - start, source)
         for seed, start, end, source in zip(
@@ -172,10 +181,13 @@ def _choose(candidates: list[tuple[str, float, int]], example: str) -> Name:
     keys: list[str] = []
     label: list[str] = []
     for phrase, merit, authors in candidates:
-        key = normalise(phrase).replace(" ", "")
-        if any(key in other or other in key or key[:5] == other[:5] for other in keys):
+        parts = normalise(phrase).split()
+        key = "".join(parts)
+        if any(_alike(key, other) for other in keys):
             continue
-        keys.append(key)
+        if keywords and merit < candidates[0][1] * LEAST_KEYWORD and (authors < 2 or len(keywords) > 2):
+            break
+        keys += {key, *(part for part in parts if len(part) > 3)}
         keywords.append(phrase)
         strong = merit >= candidates[0][1] / 3 and authors >= min(2, candidates[0][2])
         fits = len(label) < LABEL_TERMS and sum(map(len, label)) + len(phrase) <= LABEL_LETTERS
@@ -184,3 +196,7 @@ def _choose(candidates: list[tuple[str, float, int]], example: str) -> Name:
         if len(keywords) == KEYWORDS:
             break
     return Name(", ".join(label), tuple(keywords), example)
+
+
+def _alike(first: str, second: str) -> bool:
+    return first in second or second in first or first[:5] == second[:5] or first[-7:] == second[-7:]

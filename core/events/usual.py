@@ -13,13 +13,16 @@ from ..arrays import count_distinct, distinct, ranges
 from ..progress import Progress
 from ..threads import map_on_threads
 from .scene import Scene
-from .tallies import extremes, squared_lengths, tally
+from .tallies import extremes, squared_lengths, surprise, tally
 from .visits import DAY
 
 OTHER_DAYS = np.array([day for day in range(-7, 8) if day])
 FEWEST_OTHER_DAYS = 2
 # A landmark is busy even on its quiet days. A stadium is not, however many matches the week has.
 QUIET_SHARE = 1 / 3
+BUSY_SURPRISE = 3.0
+# Even a place that was empty on other days is expected to see someone now and then.
+BASE_AUTHORS = 0.5
 
 _SITES_AT_ONCE = 1000
 _TWEETS_AT_ONCE = 1_000_000
@@ -144,5 +147,8 @@ def _on_quiet_days(authors: np.ndarray, elsewhere: np.ndarray, recorded: np.ndar
     weight, level = np.take_along_axis(weight, order, 1), np.take_along_axis(level, order, 1)
     quota = np.maximum(QUIET_SHARE * weight.sum(axis=1, keepdims=True), 1e-9)
     taken = np.diff(np.minimum(weight.cumsum(axis=1), quota), axis=1, prepend=0)
-    usual = (taken * level / quota).sum(axis=1)
+    quiet = (taken * level / quota).sum(axis=1, keepdims=True)
+    # The quiet days are partly quiet by chance, so all days count that are not far above them.
+    weight *= surprise(level, quiet + BASE_AUTHORS) < BUSY_SURPRISE
+    usual = (weight * level).sum(axis=1) / np.maximum(weight.sum(axis=1), 1e-9)
     return np.where(recorded[:, 1:].sum(axis=1) >= FEWEST_OTHER_DAYS, usual, np.nan)

@@ -1,0 +1,55 @@
+"""Join the fragments of an event that a pause, a second entrance or a second hashtag has parted."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from .bursts import Bursts
+from .settings import ScanSettings
+from .tallies import best_of, components, look_up, squared_lengths, voices
+from .usual import sites_of
+from .visits import Visits
+
+NEAREST = 8
+# Fragments may be this many times EPS_SPACE and EPS_TIME apart.
+GAP, PAUSE = 2.0, 3.0
+
+
+def merge_fragments(visits: Visits, label: np.ndarray, bursts: Bursts, settings: ScanSettings) -> np.ndarray:
+    """A group joins one nearby that has the same leading word, or a larger one whose leading word it uses."""
+    group = label[bursts.visit]
+    inside = np.flatnonzero(group >= 0)
+    if not len(inside):
+        return label
+    authors = voices(label, visits.voice)
+    burst = bursts.burst[inside]
+    terms, term = np.unique(group[inside] << 32 | bursts.word[burst], return_inverse=True)
+    users = voices(term, visits.voice[bursts.visit[inside]])
+    weight = np.bincount(term, np.log(bursts.authors / bursts.expected)[burst])
+    lead = look_up(terms & 0xFFFFFFFF, best_of(terms >> 32, weight, len(authors)))
+
+    part, whole = _adjacent(visits, label, len(authors), settings)
+    wanted = part << 32 | lead[whole]
+    found = np.minimum(np.searchsorted(terms, wanted), len(terms) - 1)
+    follows = users[found] >= max(0.5, 1 - settings.eps_text) * authors[part]
+    joins = (terms[found] == wanted) & (
+        (lead[part] == lead[whole]) | (follows & (authors[part] <= authors[whole]))
+    )
+    return look_up(components(len(authors), part[joins], whole[joins]).astype(int), label)
+
+
+def _adjacent(
+    visits: Visits, label: np.ndarray, count: int, settings: ScanSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    sites = sites_of(label, visits.points, visits.time, count)
+    middle = (sites.start + sites.end) / 2
+    space = np.column_stack([sites.centre / GAP / settings.eps_space, middle / PAUSE / settings.eps_time])
+    nearest = cKDTree(space).query(space, NEAREST, distance_upper_bound=4)[1]
+    first, column = np.nonzero(nearest < count)
+    second = nearest[first, column]
+    reach = GAP * settings.eps_space + sites.radius[first] + sites.radius[second]
+    pause = np.maximum(sites.start[first] - sites.end[second], sites.start[second] - sites.end[first])
+    near = squared_lengths(sites.centre[first] - sites.centre[second]) <= reach**2
+    near &= pause <= PAUSE * settings.eps_time
+    return first[near], second[near]

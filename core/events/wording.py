@@ -1,0 +1,63 @@
+"""Which tweets use which words, and how common each word is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ..progress import Progress
+from ..text.words import CONTENT, Kind, Words
+
+# Where a file holds little but one crowd, this many imagined tweets stand in for the world outside it.
+PRIOR_TWEETS = 200
+
+
+@dataclass(frozen=True)
+class Wording:
+    """`uses` is tweets x words, with a 1 where a tweet has a word. The rest has a value for each word."""
+
+    uses: sparse.csr_matrix
+    frequency: np.ndarray
+    commonness: np.ndarray
+
+    def said_by(self, members: sparse.csr_matrix) -> sparse.csr_matrix:
+        """For groups x tweets, how many of each group's tweets have each word."""
+        # A product with all of `uses` would convert all of it, for every batch anew.
+        packed = (members.data, np.arange(members.nnz, dtype=np.int32), members.indptr)
+        return sparse.csr_matrix(packed, (members.shape[0], members.nnz)) @ self.uses[members.indices]
+
+
+def read_wording(words: Words, progress: Progress) -> Wording:
+    """Mentions count as words here, since people name the host or the act."""
+    count = len(words.vocabulary)
+    parts, frequency = [sparse.csr_matrix((0, count), dtype=bool)], np.zeros(count)
+    for rows in progress.part(0, 0.8).chunks(len(words), 200_000):
+        some = words.take(np.arange(rows.start, rows.stop)).only(*CONTENT, Kind.MENTION)
+        parts.append(some.counts().astype(bool))
+        frequency += np.bincount(parts[-1].indices, minlength=count)
+    common = np.ones(count)
+    for rows in progress.part(0.8, 1).chunks(len(words.spellings)):
+        np.minimum.at(
+            common,
+            words.word_of_spelling[rows],
+            commonness(words.spellings[rows], words.kind_of_spelling[rows]),
+        )
+    return Wording(sparse.vstack(parts, "csr"), frequency, common)
+
+
+def commonness(spellings: list[str], kind: np.ndarray) -> np.ndarray:
+    """A guess at how much of a word's use is everyday use: in any language, common words are short."""
+    letters = np.fromiter(map(len, spellings), int, len(spellings))
+    # Scripts without spaces take three bytes a character, and a pair of theirs says as much as a long word.
+    letters[np.fromiter(map(len, map(str.encode, spellings)), int, len(spellings)) >= 3 * letters] += 4
+    return np.where(kind == Kind.WORD, 0.6 ** np.maximum(letters - 2, 0), 0)
+
+
+def rate_elsewhere(
+    uses_inside: np.ndarray, uses: np.ndarray, inside: np.ndarray, everyone: float, common: np.ndarray
+) -> np.ndarray:
+    """A word's rate outside a crowd of `inside`, given its `uses` by `everyone`."""
+    imagined = PRIOR_TWEETS * common * uses / everyone
+    return (uses - uses_inside + 1 + imagined) / (everyone - inside + PRIOR_TWEETS)

@@ -1,0 +1,24 @@
+import pytest
+
+from support import real_data
+from tweet_atlas.core.events.finder import find_events
+from tweet_atlas.core.importing.load import load_tweets
+from tweet_atlas.core.reports.measures import Truth, event_precision
+
+
+@pytest.mark.parametrize(("name", "floor"), [("nl_march.csv", 0.93), ("nl_march_overlap.csv", 0.89)])
+def test_tagged_events_are_found_and_little_else(name, floor):
+    loaded = load_tweets(real_data(f"events/{name}"))
+    event_id = find_events(loaded.tweets).event_id
+    assert Truth(loaded.columns["event"]).f_measure(event_id) >= floor
+    assert event_precision(loaded.columns["verdict"], event_id).share >= 0.89
+
+
+def test_new_york_has_its_concerts_and_matches_on_top_and_its_sights_apart():
+    result = find_events(load_tweets(real_data("events/nyc_july.csv")).tweets)
+    top = " ".join(event.label for event in result.events[:20])
+    assert all(name in top for name in ("#u2", "#nickiminaj", "#mets", "#nycfc", "#dinerenblanc"))
+    assert top.count("#mets") >= 3
+    words = {word for event in result.events for word in event.keywords}
+    assert not words & {"#timessquare", "#sorupanosu"}
+    assert {"#timessquare", "#brooklynbridge"} <= {landmark.keywords[0] for landmark in result.landmarks}
