@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 _ANGLES = np.radians(np.arange(45, 405, 15))
-_RINGS = 14
 
 
 def place_badges(centres: np.ndarray, radii: np.ndarray, badge: float, size: np.ndarray) -> np.ndarray:
@@ -17,7 +16,7 @@ def place_badges(centres: np.ndarray, radii: np.ndarray, badge: float, size: np.
     directions = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
     placed = np.empty((0, 2))
     for centre, radius in zip(centres, radii, strict=True):
-        reach = radius + badge * (1.15 + 1.1 * np.arange(_RINGS))
+        reach = radius + badge * (1.15 + 1.1 * np.arange(8 + len(centres) // 3))
         offsets = (reach[:, None, None] * directions).reshape(-1, 2)
         spots = centre + offsets
         length = np.hypot(*offsets.T)

@@ -27,12 +27,12 @@ from .map_plane import (
     unit_vectors,
 )
 from .map_world import World
-from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, without_positions
+from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, without_accounts, without_positions
 from .palette import ACCENT_COLOUR, event_colour
 
 MOST_ENTRIES = 1_000
 MOST_QUOTES = 6_000
-_QUOTES_OF_EVENT = 30
+_QUOTES_OF_EVENT = 200
 _LONGEST_TEXT, _LONGEST_LABEL = 400, 80
 
 
@@ -129,7 +129,7 @@ def prepare_map(
         progress.info(f"Not on the map: {(~located).sum():,} of {len(tweets):,} tweets have no position.")
     found = _groups(findings, progress.part(0, 0.5))
     found.sort(key=lambda part: (not part[1], local_first and part[0] == "event"))
-    noun, groups, total = found[0]
+    noun, groups, _ = found[0]
 
     framed = groups if noun == "region" else groups[: settings.top_n]
     directions, in_focus = _focus(tweets, framed)
@@ -148,7 +148,7 @@ def prepare_map(
         focus = np.array([subjects[0].entries[number].position for number in in_focus])
 
     if noun == "phrase" and findings.local is not None:
-        place = plain(findings.local.region[groups[0].rows[0]])
+        place = without_accounts(findings.local.region[groups[0].rows[0]])
     else:
         place = world.place_of(directions[:: len(directions) // 200 + 1]) if world else ""
     headline = "what happened, where and when" if noun == "event" else "the most local tweets"
@@ -245,8 +245,8 @@ class _Writer:
         quotes = tuple(self._quote(row, mask) for row in quoted.tolist())
         if not quotes and group.example:
             quotes = (Quote(_cut(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
-        # A region's name comes from a map or a field, not from what people wrote.
-        label = plain(group.label) if noun == "region" else ", ".join(_terms(group.label.split(", "), mask))
+        # A region keeps its name even if an account has the same.
+        label = ", ".join(_terms(group.label.split(", "), without_accounts if noun == "region" else mask))
         return Entry(
             number=group.number,
             label=_cut(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
@@ -282,10 +282,10 @@ class _Writer:
         return [findings.tweets.text, evidence, findings.topic, findings.category]
 
     def _themes(self, group: Group) -> list[str]:
-        """Its commonest categories, or else topics."""
-        for column in (self.findings.category, self.findings.topic):
+        """Its three commonest categories, or else its commonest topic."""
+        for column, most in ((self.findings.category, 3), (self.findings.topic, 1)):
             if column is not None and (themes := commonest(sorted(column[group.rows]))):
-                return [theme for theme in themes if theme != NO_TOPIC][:3]
+                return [theme for theme in themes if theme != NO_TOPIC][:most]
         return []
 
     def _typical(self, group: Group, most: int) -> np.ndarray:

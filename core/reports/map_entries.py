@@ -12,10 +12,11 @@ from ..events.describing import describe
 from ..events.result import Event
 from ..events.scene import make_scene
 from ..progress import Progress
+from ..text.summary import TOP_SHARE
 from ..tweets import Tweets, number_names
 from .map_plane import unit_vectors
 
-_LOCAL_SHARE, _FEWEST_LOCAL = 0.03, 20
+_FEWEST_LOCAL = 10
 _PHRASES = 8
 
 
@@ -126,7 +127,7 @@ def _most_local(findings: Findings, local: LocalColumns, rows: np.ndarray) -> np
     rows = rows[np.argsort(local.rank[rows], kind="stable")]
     if findings.topic is not None and any(findings.topic[rows]):
         return rows[findings.topic[rows] != ""]
-    best = rows[: max(int(np.ceil(_LOCAL_SHARE * len(rows))), _FEWEST_LOCAL)]
+    best = rows[: max(int(np.ceil(TOP_SHARE * len(rows))), _FEWEST_LOCAL)]
     return best[local.specificity[best] > 0]
 
 

@@ -12,7 +12,7 @@ from ..projection import EARTH_RADIUS, WGS84, reproject
 # Metres between the centres of neighbouring hexagons. Nothing is published more finely than this.
 CELL = 200
 # Whole multiples, so that each larger cell gathers equally many of the smallest.
-CELL_SIZES = tuple(CELL * times for times in (1, 2, 3, 5, 10, 15, 25, 50, 100, 150, 250, 500, 1000))
+CELL_SIZES = tuple(CELL * times for times in (1, 2, 3, 5, 10, 15, 25, 50, 100, 150, 250, 500, 1250))
 ROW_HEIGHT = 3**0.5 / 2
 
 # Where fewer authors than this share a cell of _LONELY_CELL metres, a quote could lead to a home.

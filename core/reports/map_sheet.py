@@ -19,6 +19,7 @@ BADGE_RADIUS = 2.6
 _LARGEST_RADIUS, _SMALLEST_RADIUS = 5.0, 0.8
 _SMALLEST_CELL_ON_PAPER = 1.3
 _LOCATOR_WIDTH = 700_000
+_WHOLE_WORLD = 186_000  # metres to a millimetre
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,8 @@ class Sheet:
 def make_sheet(content: MapContent, top_n: int, world: World) -> Sheet:
     subject = content.subjects[0]
     middle, metres_per_mm = content.frame.mean(axis=0), (np.ptp(content.frame, axis=0) / MAP_SIZE).max()
-    if content.plane.is_world:
-        middle, metres_per_mm = np.array([0.0, 1e6]), 1.6e5
+    if metres_per_mm > _WHOLE_WORLD:
+        middle, metres_per_mm = np.zeros(2), _WHOLE_WORLD
     frame = middle + np.outer([-0.5, 0.5], MAP_SIZE) * metres_per_mm
     size = next(size for size in CELL_SIZES if size >= _SMALLEST_CELL_ON_PAPER * metres_per_mm)
     shown = is_inside(content.points, frame + np.array([[-size], [size]]))
@@ -94,10 +95,8 @@ def make_sheet(content: MapContent, top_n: int, world: World) -> Sheet:
     if metres_per_mm * MAP_SIZE[0] < NARROWEST_WITH_OUTLINES:
         outline_frame = middle + np.outer([-0.5, 0.5], [1, 1]) * _LOCATOR_WIDTH
     span = outline_frame[1, 0] - outline_frame[0, 0]
-    # The margin leaves room to move the map in the layout.
-    cut = outline_frame + np.array([[-0.2], [0.2]]) * span
     states, countries = (
-        areas.drawn(content.plane, cut, span / 2500) for areas in (world.states, world.countries)
+        areas.drawn(content.plane, outline_frame, span / 2500) for areas in (world.states, world.countries)
     )
     timed = is_events and any(entry.when for entry in numbered)
     return Sheet(
@@ -123,9 +122,9 @@ def make_sheet(content: MapContent, top_n: int, world: World) -> Sheet:
     )
 
 
-def hexagons(cells: Cells) -> np.ndarray:
-    """Polygons a little smaller than their cells, so that a hairline parts them."""
-    return shapely.polygons(cells.corners(0.94))
+def hexagons(cells: Cells, frame: np.ndarray) -> np.ndarray:
+    """Polygons a little smaller than their cells. They are cut to the frame, as Qt's SVG does no clipping."""
+    return shapely.clip_by_rect(shapely.polygons(cells.corners(0.94)), *frame.ravel())
 
 
 def _marks(entries: list[Entry], frame: np.ndarray, metres_per_mm: float) -> list[Mark]:
@@ -154,6 +153,6 @@ def _key_row(entry: Entry, on_map: np.ndarray) -> KeyRow:
     size = entry.size if on_map else f"{entry.size} · off the map"
     if entry.when:
         return KeyRow(entry.number, entry.colour, entry.label, (entry.when, size))
-    counts = " · ".join([size, *entry.themes[:2]])
+    counts = " · ".join(filter(None, [size, ", ".join(entry.themes)]))
     lines = (", ".join(entry.keywords), counts) if entry.keywords else (counts, "")
     return KeyRow(entry.number, entry.colour, entry.label, lines)

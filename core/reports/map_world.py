@@ -14,6 +14,7 @@ from .map_plane import Plane, degrees
 NARROWEST_WITH_OUTLINES = 120_000
 
 _COAST_DEGREES = 0.25
+_FAR_SIDE_DEGREES = 8
 _SHARE_TO_NAME = 0.9
 
 
@@ -26,21 +27,20 @@ class Areas:
 
     def drawn(self, plane: Plane, frame: np.ndarray | None, tolerance: float) -> Areas:
         """From WGS 84 to the plane, cut to the frame and simplified to `tolerance` metres."""
-        # An azimuthal plane tears at the far side of the Earth, and a world map at its edge.
-        reach = 179.99 if plane.is_world else 165
+        # Cutting in degrees first spares projecting the whole world, and parts what crosses the map's edge.
+        up = across = 179.99
         if frame is not None and not plane.is_world:
-            radius = 1.5 * np.abs(frame).max() / 100_000
-            across = radius / max(np.cos(np.radians(min(abs(plane.lat) + radius, 90))), 0.001)
-            reach, across = min(reach, radius), min(reach, across)
-        else:
-            across = reach
-        south, north = max(plane.lat - reach, -89.9), min(plane.lat + reach, 89.9)
-        pieces = [
-            shapely.clip_by_rect(self.shapes, middle - across, south, middle + across, north)
-            for middle in plane.lon + np.array([-360, 0, 360])
-        ]
+            up = 1.5 * np.abs(frame).max() / 100_000
+            across = min(up / np.cos(np.radians(min(abs(plane.lat) + up, 89.9))), across)
+        south, north = max(plane.lat - up, -89.9), min(plane.lat + up, 89.9)
+        middles = plane.lon + np.array([-360, 0, 360])
+        pieces = [shapely.clip_by_rect(self.shapes, at - across, south, at + across, north) for at in middles]
         shapes, names = np.concatenate(pieces), np.tile(self.names, 3)
         kept = shapely.area(shapes) > 0
+        if not plane.is_world:
+            # An azimuthal plane would smear what lies at the far side of the Earth all round its rim.
+            antipodes = shapely.multipoints([(plane.lon + turn, -plane.lat) for turn in (-180, 180)])
+            kept[kept] = shapely.distance(shapely.envelope(shapes[kept]), antipodes) > _FAR_SIDE_DEGREES
         shapes = shapely.transform(shapely.segmentize(shapes[kept], 1), lambda at: plane.project(*at.T))
         shapes = shapely.simplify(shapes, tolerance, preserve_topology=False)
         if frame is not None:

@@ -41,13 +41,17 @@ def without_positions(text: str) -> str:
     return _NUMBERS.sub(NUMBER, plain(text))
 
 
+def without_accounts(text: str) -> str:
+    return _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
+
+
 def make_mask(tweets: Tweets, texts: Iterable[str], progress: Progress = SILENT) -> Callable[[str], str]:
     """A function that masks any of `texts`: mentions, addresses, links, and authors' names without an @."""
     names = sorted(_names_in(tweets, texts, progress), key=lambda name: (-len(name), name))
     bare_names = re.compile(rf"#?(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
 
     def mask(text: str) -> str:
-        text = _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
+        text = without_accounts(text)
         return _NUMBERS.sub(NUMBER, bare_names.sub(ACCOUNT, text) if names else text)
 
     return mask
@@ -56,7 +60,7 @@ def make_mask(tweets: Tweets, texts: Iterable[str], progress: Progress = SILENT)
 def _names_in(tweets: Tweets, texts: Iterable[str], progress: Progress) -> set[str]:
     if tweets.user is None:
         return set()
-    written = {word for text in texts for word in _words(_ACCOUNTS.sub(" ", text).lower())}
+    written = {word for text in texts for word in _words(without_accounts(text).lower())}
     names = {
         name
         for name in (user.strip().lstrip("@").lower() for user in set(tweets.user))
@@ -77,7 +81,7 @@ def _common_words(words: set[str], tweets: Tweets, progress: Progress) -> set[st
         for text, user in zip(tweets.text[rows], tweets.user[rows], strict=True):
             if doubtful.isdisjoint(_words(text.lower())):
                 continue
-            for word in doubtful.intersection(_words(_ACCOUNTS.sub(" ", _LINKS.sub(" ", text)).lower())):
+            for word in doubtful.intersection(_words(without_accounts(text).lower())):
                 users[word].add(user)
                 if len(users[word]) > _AUTHORS_OF_COMMON_WORD:
                     doubtful.remove(word)

@@ -50,7 +50,8 @@ def world_map(table: str) -> QgsVectorLayer:
 
 def _tiles() -> QgsMapLayer:
     uri = QgsDataSourceUri()
-    for key, value in {"type": "xyz", "url": TILE_URL, "zmin": "0", "zmax": "19"}.items():
+    # With the tiles' resolution stated, their lettering keeps its size in print and on fine screens.
+    for key, value in {"type": "xyz", "url": TILE_URL, "zmax": "19", "tilePixelRatio": "1"}.items():
         uri.setParam(key, value)
     layer = QgsRasterLayer(bytes(uri.encodedUri()).decode(), "OpenStreetMap", "wms")
     # Faded, its colours do not compete with those of the events.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -15,8 +18,10 @@ from qgis.core import (
     QgsMapLayer,
     QgsPrintLayout,
     QgsProject,
+    QgsProjectMetadata,
     QgsRectangle,
 )
+from qgis.PyQt.QtCore import QDateTime
 
 from ...core.errors import TweetAtlasError
 from ...core.reports.map_sheet import Sheet
@@ -61,7 +66,6 @@ def layout_for(project: QgsProject, sheet: Sheet, with_basemap: bool) -> QgsPrin
 
 
 def print_layout(layout: QgsPrintLayout, path: Path) -> None:
-    """Without the project's metadata, whose author is by default the name of the user's account."""
     exporter, suffix = QgsLayoutExporter(layout), path.suffix.lower()
     if suffix == ".png":
         written = exporter.renderPageToImage(0, dpi=_DPI).save(str(path), "PNG")
@@ -71,11 +75,33 @@ def print_layout(layout: QgsPrintLayout, path: Path) -> None:
         settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
         if suffix == ".pdf":
             settings.appendGeoreference = False
-        export = exporter.exportToPdf if suffix == ".pdf" else exporter.exportToSvg
-        written = export(str(path), settings) == QgsLayoutExporter.ExportResult.Success
-        written = written and _is_whole(path)
+            with _without_metadata(layout):
+                result = exporter.exportToPdf(str(path), settings)
+        else:
+            result = exporter.exportToSvg(str(path), settings)
+        written = result == QgsLayoutExporter.ExportResult.Success and _is_whole(path)
     if not written:
         raise TweetAtlasError(f"{path.name} could not be written. The disk may be full.")
+    if suffix == ".svg":
+        # Qt names one font, and a reader who lacks it would get a serif.
+        path.write_bytes(
+            re.sub(rb'(<text [^>]*font-family="[^"]*)', rb"\1, Arial, sans-serif", path.read_bytes())
+        )
+
+
+@contextmanager
+def _without_metadata(layout: QgsPrintLayout) -> Iterator[None]:
+    """QGIS puts the project's author, by default the user's login name, in a PDF even when told not to."""
+    project, bare = layout.project(), QgsProjectMetadata()
+    metadata, was_dirty = QgsProjectMetadata(project.metadata()), project.isDirty()
+    bare.setTitle(layout.name())
+    bare.setCreationDateTime(QDateTime.currentDateTimeUtc())
+    project.setMetadata(bare)
+    try:
+        yield
+    finally:
+        project.setMetadata(metadata)
+        project.setDirty(was_dirty)
 
 
 def _is_whole(path: Path) -> bool:

@@ -44,7 +44,6 @@ LAND, SEA = "#faf9f5", "#e1eaf0"
 
 _ACTIVITY_COLOUR, _OPACITIES = "#33475b", (0.08, 0.14, 0.22, 0.33, 0.48)
 _LOCAL_COLOURS = ("#fbd9a5", "#f9bb68", "#f39425", "#dd6b0a", "#a84400")
-_CIRCLE_ALPHA = 190
 _MOST_STATES_NAMED = 72
 
 
@@ -52,7 +51,7 @@ class SheetLayers:
     """Each is a file attached to the project, which is saved with it. None is added to the project yet."""
 
     def __init__(self, project: QgsProject, sheet: Sheet, has_basemap: bool) -> None:
-        self._project = project
+        self._project, self._frame = project, sheet.frame
         self.crs = QgsCoordinateReferenceSystem.fromProj(sheet.plane.crs)
         self.results = [self._marks(sheet)] if sheet.marks else []
         if len(sheet.unnumbered):
@@ -82,16 +81,16 @@ class SheetLayers:
         ]
         name = f"{sheet.noun.capitalize()}, sized by its tweets"
         layer = self._layer(name, shapely.points([mark.entry.position for mark in marks]), columns)
+        # A hollow circle leaves the local tweets under it in view.
+        alpha, outline = (190, "white") if sheet.local is None else (0, marks[0].entry.colour)
         fill = QColor(marks[0].entry.colour)
-        fill.setAlpha(_CIRCLE_ALPHA)
-        symbol = QgsMarkerSymbol.createSimple(
-            {"size": "4", "outline_width": "0.25", "outline_color": "white"}
-        )
+        fill.setAlpha(alpha)
+        symbol = QgsMarkerSymbol.createSimple({"size": "4", "outline_width": "0.3", "outline_color": outline})
         circle = symbol.symbolLayer(0)
         circle.setColor(fill)
         for key, expression in (
             (QgsSymbolLayer.Property.Size, "coalesce(diameter_mm, 4)"),
-            (QgsSymbolLayer.Property.FillColor, f"set_color_part(colour, 'alpha', {_CIRCLE_ALPHA})"),
+            (QgsSymbolLayer.Property.FillColor, f"set_color_part(colour, 'alpha', {alpha})"),
         ):
             circle.setDataDefinedProperty(key, QgsProperty.fromExpression(expression))
         renderer = QgsSingleSymbolRenderer(symbol)
@@ -106,10 +105,16 @@ class SheetLayers:
     def _unnumbered(self, positions: np.ndarray) -> QgsVectorLayer:
         layer = self._layer("Other event", shapely.points(positions))
         dot = {"size": "1.1", "color": "white", "outline_color": INK, "outline_width": "0.18"}
+        # Place names keep clear of the dots.
+        obstacles = QgsPalLayerSettings()
+        obstacles.drawLabels = False
+        _label(layer, obstacles)
         return _drawn_with(layer, QgsMarkerSymbol.createSimple(dot))
 
     def _cells(self, name: str, cells: Cells) -> QgsVectorLayer:
-        return self._layer(name, hexagons(cells), [Column("count", INTEGER, cells.count)])
+        shapes = hexagons(cells, self._frame)
+        seen = ~shapely.is_empty(shapes)
+        return self._layer(name, shapes[seen], [Column("count", INTEGER, cells.count[seen])])
 
     def _density(self, name: str, cells: Cells, fills: list[QgsFillSymbol]) -> QgsVectorLayer:
         layer, starts = self._cells(name, cells), cells.class_starts()

@@ -36,6 +36,14 @@ def width_of(text: str, points: float, bold: bool = False) -> float:
     return _metrics(bold).horizontalAdvance(text) * points * _MM_PER_POINT / _MEASURING_PIXELS
 
 
+def unprintable(text: str) -> str:
+    """The characters of `text` that no font on this computer has."""
+    metrics = _metrics(bold=False)
+    return "".join(
+        sorted(sign for sign in set(text) if sign.isprintable() and not metrics.inFontUcs4(ord(sign)))
+    )
+
+
 def add_label(
     layout: QgsLayout,
     name: str,

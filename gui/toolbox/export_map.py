@@ -19,6 +19,7 @@ from ...core.reports.map_page import write_page
 from ...core.reports.map_sheet import make_sheet
 from ..layers.findings import read_findings, read_world, record_of
 from ..layers.printing import layout_for, print_layout
+from ..layers.sheet_text import unprintable
 from .base import POLYGONS, Algorithm
 from .run import Run
 
@@ -69,6 +70,8 @@ class ExportMap(Algorithm):
             write_page(content, path, read_world(), progress.part(0.6, 1))
             return {"LAYOUT": ""}
         sheet = make_sheet(content, settings.top_n, read_world())
+        if missing := unprintable("".join([sheet.title, *(row.label + row.lines[0] for row in sheet.key)])):
+            progress.warn(f"No font on this computer has {missing}. Install one that does, such as Noto.")
         progress.report(0.7)
         # qgis_process may run without a project.
         project = run.context.project() or QgsProject()

@@ -4,7 +4,7 @@
 const ROW_HEIGHT = Math.sqrt(3) / 2;
 const SHADES = [0.12, 0.2, 0.3, 0.43, 0.58];
 const BADGE = 11;
-const MOST_BADGES = 30;
+const MOST_BADGES = 20;
 const CLOSEST = 2; // metres to a pixel
 
 const byId = (id) => document.getElementById(id);
@@ -238,13 +238,15 @@ class AtlasMap {
       context.arc(x, y, radius, 0, 2 * Math.PI);
       Object.assign(context, { fillStyle: entry.colour, globalAlpha: opacity });
       context.fill();
-      Object.assign(context, { strokeStyle: colour(isChosen ? "ink" : "paper"), lineWidth: isChosen ? 2.5 : 1, globalAlpha: 1 });
+      const strokeStyle = isChosen ? colour("ink") : opacity ? colour("paper") : entry.colour;
+      Object.assign(context, { strokeStyle, lineWidth: isChosen ? 2.5 : 1.2, globalAlpha: 1 });
       context.stroke();
     };
     const numbered = new Set(badges.map((badge) => badge.circle));
     const layer = (circle) => numbered.has(circle) + (circle.entry === this.chosen);
     circles.sort((a, b) => layer(a) - layer(b) || b.radius - a.radius);
-    for (const circle of circles) disc(circle, numbered.has(circle) ? 0.8 : 0.45);
+    // A hollow circle leaves the local tweets under it in view.
+    for (const circle of circles) disc(circle, this.subject.noun !== "event" ? 0 : numbered.has(circle) ? 0.8 : 0.45);
     context.beginPath();
     for (const { x, y, circle } of badges) {
       context.moveTo(x, y);
@@ -298,6 +300,6 @@ class AtlasMap {
     bar.style.width = `${metres / metresPerPixel}px`;
     byId("scale").replaceChildren(distanceText(metres) + (atEquator ? " at the equator" : ""), bar);
     // Far from its centre the projection stretches, and no bar is true.
-    byId("scale").hidden = !atEquator && Math.hypot(this.x, this.y) > 3.5e6;
+    byId("scale").hidden = !atEquator && Math.hypot(this.x, this.y) + (this.scale * this.width) / 4 > 4e6;
   }
 }

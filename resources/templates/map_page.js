@@ -76,7 +76,7 @@ function item(entry, isFiltered) {
   head.setAttribute("aria-expanded", false);
   head.onclick = () => {
     choose(entry === chosen ? null : entry);
-    if (chosen) map.approach(entry, subject.noun === "event" ? 8 : 3);
+    if (chosen) map.approach(entry, subject.noun === "event" ? 4 : 2);
     head.scrollIntoView({ block: "nearest" });
   };
   return make("li", {}, head);

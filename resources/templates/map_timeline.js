@@ -57,7 +57,7 @@ class Timeline {
     context.globalAlpha = 1;
     const stacked = this.all.map(() => 0);
     for (const entry of this.entries) {
-      context.fillStyle = entry.number <= 10 || this.entries.length <= 10 ? entry.colour : colour("muted");
+      context.fillStyle = entry.colour;
       for (const [place, count] of pairs(entry.bars)) {
         const below = unit * Math.sqrt(stacked[place]);
         const top = unit * Math.sqrt((stacked[place] += count));

@@ -1,0 +1,167 @@
+from dataclasses import replace
+
+import numpy as np
+import pyproj
+import pytest
+from fair import NOON, event_findings, local_findings
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import pdist
+
+from tweet_atlas.core.errors import TweetAtlasError
+from tweet_atlas.core.reports.map_badges import place_badges
+from tweet_atlas.core.reports.map_clock import Clock, usual_span
+from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
+from tweet_atlas.core.reports.map_entries import Findings
+from tweet_atlas.core.reports.map_plane import blur_lonely, count_in_cells, is_inside, snap
+from tweet_atlas.core.reports.masking import make_mask
+from tweet_atlas.core.tweets import Tweets
+
+
+def masked(text, users=("ann_92", "Bob Smith", "quietone", "1234567"), texts=None):
+    tweets = Tweets(*np.zeros((2, len(users))), text=texts or [""] * len(users), user=users)
+    return make_mask(tweets, [text])(text)
+
+
+def entries(findings, **settings):
+    return prepare_map(findings, ExportSettings(**settings)).subjects[0].entries
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("RT @a_b: hi.@C and ＠d, cc:@e", "RT @…: hi.@… and @…, cc:@…"),
+        ("@josé @a.b @c@d.social @田中 @tanakaさん", "@… @… @… @… @…さん"),
+        ("write to me.too@mail.example now", "write to @… now"),
+        ("HTTPS://t.co/x pic.twitter.com/y x.com/z ann.tumblr.com", "[link] [link] [link] [link]"),
+        ("ANN_92, #ann_92, bob smith, QuietOne, 1234567", "@…, @…, @…, @…, @…"),
+        ("ÜT: 40.817009,-73.947467 id 624000000000000001", "ÜT: [number],[number] id [number]"),
+        (
+            "U2 @ the Garden, 8.30 pm, 20,000 fans, ann and Bob",
+            "U2 @ the Garden, 8.30 pm, 20,000 fans, ann and Bob",
+        ),
+        ("a\x00b\u202ec\n\nd", "a b c d"),
+    ],
+)
+def test_masking(text, expected):
+    assert masked(text) == expected
+
+
+def test_a_name_that_many_use_as_a_word_is_kept_but_a_handle_never():
+    users = ["mets", "fan_1", *"abcdef"]
+    assert masked("#Mets fan_1 @mets", users, ["go #mets fan_1"] * 8) == "#Mets @… @…"
+
+
+@given(st.text(), st.sampled_from("@＠"), st.text())
+def test_no_mention_survives(before, sign, after):
+    assert "zq_secret" not in masked(f"{before} {sign}zq_secret {after}")
+
+
+@given(st.integers(0, 999))
+def test_points_snap_to_the_nearest_centre_of_the_lattice(seed):
+    points = np.random.default_rng(seed).uniform(-900, 900, (50, 2))
+    lattice = np.array([(200 * i + 100 * j, 100 * 3**0.5 * j) for i in range(-12, 13) for j in range(-8, 9)])
+    assert np.allclose(snap(points), lattice[cKDTree(lattice).query(points)[1]])
+
+
+def test_cells_count_authors_not_tweets():
+    points = np.array([[0.0, 0], [10, 0], [0, 10], [-1000, 0]])
+    cells = count_in_cells(points, 200, np.array([7, 7, 8, 7]))
+    assert dict(zip(cells.centres()[:, 0], cells.count, strict=True)) == {-1000: 1, 0: 2}
+
+
+def test_an_author_far_from_others_is_placed_only_to_two_kilometres():
+    points = np.array([[400.0, 0]] * 3 + [[20_400, 0]] * 5)
+    blurred = blur_lonely(points, np.array([1, 2, 3, 4, 4, 4, 4, 4]))
+    assert blurred[:, 0].tolist() == [400] * 3 + [20_000] * 5
+
+
+@pytest.mark.parametrize("count", [2, 12, 60])
+@pytest.mark.parametrize("spot", [(94, 73), (12, 12)])
+def test_numbers_at_one_venue_stay_apart_and_on_the_map(count, spot):
+    centres, size = np.tile(np.array(spot, float), (count, 1)), np.array([188, 146])
+    badges = centres + place_badges(centres, np.full(count, 4), 2.6, size)
+    assert pdist(badges).min() > 5.2
+    assert (badges >= 2.6).all() and (badges <= size - 2.6).all()
+
+
+@pytest.mark.parametrize(("lon", "lat"), [(5.12, 52.09), (179.985, -16.8), (15.6, 78.2)])
+def test_the_frame_is_a_few_true_kilometres_anywhere(lon, lat):
+    findings = event_findings(lon, lat)
+    content = prepare_map(findings, ExportSettings())
+    first, _, last = (entry.position for entry in content.subjects[0].entries)
+    metres = pyproj.Geod(ellps="WGS84").inv(lon, lat, lon + 0.03, lat)[2]
+    assert np.hypot(*(last - first)) == pytest.approx(metres, abs=250)
+    assert is_inside(np.array([first, last]), content.frame).all()
+    assert np.ptp(content.frame, axis=0).max() < 8000
+
+
+def test_a_far_off_event_does_not_shrink_the_rest():
+    findings = event_findings()
+    tweets = replace(findings.tweets, lon=np.where(findings.event_id == 3, 139.7, findings.tweets.lon))
+    content = prepare_map(replace(findings, tweets=tweets), ExportSettings())
+    assert np.ptp(content.frame, axis=0).max() < 8000
+    assert len(content.subjects[0].entries) == 3
+
+
+def test_events_are_labelled_masked_and_timed_in_the_zone():
+    first, second, _ = entries(event_findings(), time_zone="Europe/Amsterdam")
+    assert (first.label, first.keywords) == ("#Café Jazz", ("#Café Jazz", "fair"))
+    assert (first.when, first.size) == ("Fri 21 Jun, 14:00–14:29", "30 tweets by 30 authors")
+    assert first.quotes[0].text == "Saxophone solo 5 with @… [link]"
+    assert second.label == "#BoatRace"
+
+
+def test_without_an_events_layer_they_are_described_from_their_tweets():
+    findings = event_findings()
+    found = entries(Findings(findings.tweets, np.where(findings.event_id == 2, 0, findings.event_id)))
+    assert [(entry.number, entry.tweets) for entry in found] == [(1, 30), (3, 10)]
+    assert "Saxophone" in found[0].label
+
+
+def test_events_whose_tweets_are_filtered_out_are_left_out():
+    findings = event_findings()
+    rows = np.flatnonzero(findings.event_id != 1)
+    found = entries(Findings(findings.tweets.take(rows), findings.event_id[rows], findings.events))
+    assert [entry.number for entry in found] == [2, 3]
+
+
+def test_regions_are_numbered_and_a_single_region_numbers_its_phrases():
+    findings = local_findings()
+    assert [(entry.label, entry.keywords, entry.themes) for entry in entries(findings)] == [
+        ("North", ("Arena", "Dock"), ("sport",)),
+        ("South", ("Market", "Pier"), ("food", "sport")),
+    ]
+    north = replace(findings.local, rank=findings.local.rank * (findings.local.region == "North"))
+    found = entries(replace(findings, local=north))
+    assert [(entry.label, entry.tweets) for entry in found] == [("Arena", 2), ("Dock", 1)]
+
+
+def test_plain_tweets_and_unknown_zones_are_refused():
+    with pytest.raises(TweetAtlasError, match="Run Find events or Find local tweets"):
+        entries(Findings(event_findings().tweets))
+    with pytest.raises(TweetAtlasError, match="TIME_ZONE"):
+        entries(event_findings(), time_zone="Atlantis")
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"),
+    [
+        (0, "21 Jun 2024"),
+        (2, "21–23 Jun 2024"),
+        (30, "21 Jun – 21 Jul 2024"),
+        (365, "21 Jun 2024 – 21 Jun 2025"),
+    ],
+)
+def test_dates(days, expected):
+    assert Clock().dates(NOON, NOON + days * 86_400) == expected
+
+
+def test_daily_bars_start_at_midnight_across_a_change_of_clocks():
+    clock = Clock("Europe/Amsterdam")
+    assert {clock.at(edge).hour for edge in clock.bar_edges(NOON, NOON + 200 * 86_400)} == {0}
+
+
+def test_a_stray_date_does_not_stretch_the_span():
+    assert usual_span(np.array([0, np.nan, *range(NOON, NOON + 50)])) == (NOON, NOON + 49)

@@ -1,0 +1,257 @@
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from fair import LABELS, SECRETS, event_findings
+from news import serving
+from qgis.core import (
+    QgsDistanceArea,
+    QgsFeature,
+    QgsGeometry,
+    QgsLayoutItemLabel,
+    QgsPointXY,
+    QgsProcessingException,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QBuffer, QDateTime, QTimeZone
+from qgis.PyQt.QtGui import QColor, QImage
+from qgis.PyQt.QtWidgets import QFileDialog
+
+from headless import run
+from layers import point_layer, scan
+from tweet_atlas.core.reports.map_plane import snap
+from tweet_atlas.gui.layers import basemap
+from tweet_atlas.gui.layers.printing import print_layout
+from tweet_atlas.gui.panels.export_page import ExportPage
+
+
+@pytest.fixture(autouse=True)
+def project():
+    QgsProject.instance().clear()
+    metadata = QgsProject.instance().metadata()
+    metadata.setAuthor("analyst_account")
+    QgsProject.instance().setMetadata(metadata)
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+def moment(seconds):
+    return QDateTime.fromSecsSinceEpoch(int(seconds), QTimeZone.utc())
+
+
+def results(findings=None):
+    """INPUT and EVENTS, as an event algorithm would give them."""
+    findings = findings or event_findings()
+    tweets = findings.tweets
+    rows = [
+        {
+            "point": (lon, lat),
+            "time": moment(time),
+            "text": text,
+            "user": user,
+            "event_id": int(event) or None,
+        }
+        for lon, lat, time, text, user, event in zip(
+            tweets.lon, tweets.lat, tweets.time, tweets.text, tweets.user, findings.event_id, strict=True
+        )
+    ]
+    fields = "event_id:int label:string start:datetime end:datetime tweets:int users:int example:string"
+    events = QgsVectorLayer(
+        "Polygon?crs=EPSG:4326&field=" + "&field=".join(fields.split()), "events", "memory"
+    )
+    for event in findings.events:
+        feature = QgsFeature()
+        times = map(moment, (event.start, event.end))
+        feature.setAttributes([event.event_id, event.label, *times, event.tweets, event.users, event.example])
+        feature.setGeometry(QgsGeometry.fromWkt(event.footprint.wkt))
+        events.dataProvider().addFeature(feature)
+    return {"INPUT": point_layer(rows, event_id="integer"), "EVENTS": events}
+
+
+def export(path, layers=None, **parameters):
+    name = run("exportmap", **(layers or results()), OUTPUT=path, **parameters)["LAYOUT"]
+    return QgsProject.instance().layoutManager().layoutByName(name)
+
+
+def svg_texts(path):
+    return [
+        "".join(text.itertext()) for text in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
+    ]
+
+
+def test_a_printed_map_has_every_part_and_text_stays_text(tmp_path):
+    layout = export(tmp_path / "map.svg", CREDITS="By [% 1+1 %]", TIME_ZONE="Europe/Amsterdam")
+    texts = svg_texts(tmp_path / "map.svg")
+    for text in (
+        "Utrecht: what happened, where and when",
+        "3 events found in 260 tweets, 21–24 Jun 2024",
+        "#Café Jazz",
+        "Fri 21 Jun, 14:00–14:29",
+        "30 tweets by 30 authors",
+        LABELS[2],
+        "Authors per 200 m cell",
+        "By [% 1+1 %] · Map: Natural Earth · Made with Tweet Atlas and QGIS",
+    ):
+        assert text in texts
+    assert texts.count("3") == 2
+    written = (tmp_path / "map.svg").read_text(encoding="utf-8")
+    assert not [secret for secret in (*SECRETS, "analyst_account", str(tmp_path)) if secret in written]
+    assert layout.itemById("Locator") is not None
+
+
+def test_the_pdf_is_searchable_and_carries_no_secret_or_georeference(tmp_path, project):
+    export(tmp_path / "Map é.PDF")
+    assert [path.name for path in tmp_path.iterdir()] == ["Map é.PDF"]
+    assert not re.search(rb"/Measure|/GPTS|analyst_account", (tmp_path / "Map é.PDF").read_bytes())
+    assert project.metadata().author() == "analyst_account"
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not on PATH")
+    text = subprocess.check_output(["pdftotext", tmp_path / "Map é.PDF", "-"], encoding="utf-8")
+    assert "#BoatRace" in text and not [secret for secret in SECRETS if secret in text]
+
+
+def test_the_layout_draws_only_centres_of_cells(tmp_path):
+    view = export(tmp_path / "map.svg").itemById("Map")
+    for layer in view.layers():
+        # Nothing may reach past the frame, where an SVG would show it. The frame cuts some cells.
+        assert view.extent().buffered(1).contains(layer.extent())
+        shapes = [feature.geometry() for feature in layer.getFeatures()]
+        whole = [shape for shape in shapes if view.extent().buffered(-1).contains(shape.boundingBox())]
+        centres = [shape.centroid().asPoint() for shape in whole]
+        centres = np.array([(point.x(), point.y()) for point in centres])
+        assert np.allclose(centres, snap(centres), atol=0.01, rtol=0)
+
+
+@pytest.mark.parametrize(("lon", "lat"), [(18.95, 69.65), (179.985, -16.8)])
+def test_the_scale_bar_is_true(tmp_path, project, lon, lat):
+    layout = export(tmp_path / "map.svg", results(event_findings(lon, lat)))
+    view, bar = layout.itemById("Map"), layout.itemById("Scale bar")
+    ruler = QgsDistanceArea()
+    ruler.setSourceCrs(view.crs(), project.transformContext())
+    ruler.setEllipsoid("EPSG:7030")
+    extent = view.extent()
+    across = ruler.measureLine(
+        *(QgsPointXY(x, extent.center().y()) for x in (extent.xMinimum(), extent.xMaximum()))
+    )
+    metres = bar.unitsPerSegment() * {"m": 1, "km": 1000}[bar.unitLabel()]
+    # With one segment, the bar's item grows by exactly that segment's length when it gets a second.
+    width = bar.minimumSize().width()
+    bar.setNumberOfSegments(2)
+    assert (bar.minimumSize().width() - width) / view.rect().width() == pytest.approx(
+        metres / across, rel=0.04
+    )
+    assert across < 10_000
+
+
+@pytest.mark.parametrize("name", ["saved.qgz", "saved.qgs"])
+def test_the_layout_prints_the_same_after_saving_and_reopening(tmp_path, project, name):
+    export(tmp_path / "before.svg")
+    assert project.write(str(tmp_path / name))
+    project.clear()
+    assert project.read(str(tmp_path / name))
+    (layout,) = project.layoutManager().printLayouts()
+    print_layout(layout, tmp_path / "after.svg")
+    before, after = ((tmp_path / file).read_text(encoding="utf-8") for file in ("before.svg", "after.svg"))
+    assert sorted(svg_texts(tmp_path / "after.svg")) == sorted(svg_texts(tmp_path / "before.svg"))
+    assert after.count("<path") == before.count("<path") > 100
+    export(tmp_path / "again.svg")
+    assert len(project.layoutManager().printLayouts()) == 1
+
+
+def test_exporting_again_keeps_the_users_edits(tmp_path, project):
+    first = export(tmp_path / "map.svg")
+    first.itemById("Title").setText("My own words")
+    assert export(tmp_path / "map.svg") is first
+    assert "My own words" in svg_texts(tmp_path / "map.svg")
+    assert export(tmp_path / "map.svg", TOP_N=2).name() == f"{first.name()} (2)"
+    assert first.itemById("Title").text() == "My own words"
+
+
+def test_the_layers_of_a_deleted_layout_go_at_the_next_export(tmp_path, project):
+    project.layoutManager().removeLayout(export(tmp_path / "map.svg"))
+    layers, files = project.count(), len(project.attachedFiles())
+    export(tmp_path / "map.svg", TITLE="Another")
+    assert (project.count(), len(project.attachedFiles())) == (layers, files)
+
+
+def test_a_layout_that_lost_a_layer_is_not_printed_again(tmp_path, project):
+    first = export(tmp_path / "map.svg")
+    project.removeMapLayer(first.itemById("Map").layers()[0].id())
+    assert export(tmp_path / "map.svg") is not first
+    assert svg_texts(tmp_path / "map.svg").count("3") == 2
+
+
+def test_the_projects_tiles_are_drawn_and_credited(tmp_path, project, monkeypatch):
+    tile, png = QImage(256, 256, QImage.Format.Format_RGB32), QBuffer()
+    tile.fill(QColor("black"))
+    tile.save(png, "PNG")
+    with serving({"/tile": (200, {"Content-Type": "image/png"}, bytes(png.data()))}) as server:
+        monkeypatch.setattr(basemap, "TILE_URL", server.url + "/tile#{z}/{x}/{y}")
+        basemap.add_basemap(project, online=True)
+        layout = export(tmp_path / "map.png")
+        assert "© OpenStreetMap contributors" in layout.itemById("Credits").text()
+        assert 0 < len(server.visits) <= 40
+        assert "OpenStreetMap" not in export(tmp_path / "bare.svg", BASEMAP=False).itemById("Credits").text()
+    picture = QImage(str(tmp_path / "map.png"))
+    assert picture.width() == 3507
+    assert picture.pixelColor(2300, 2000).lightness() < 60
+
+
+def test_local_tweets_from_the_real_algorithm(tmp_path):
+    rows = [
+        {"point": (lon + n / 500, 52.0), "user": f"{region}_{n}", "region": region, "text": text}
+        for region, lon, place in (("West", 4.5, "Heron Park"), ("East", 6.5, "Otter Quay"))
+        for n, text in enumerate([f"Lunch at {place}"] * 12 + ["good morning", "lunch time"] * 20)
+    ]
+    found = run("findlocaltweets", INPUT=point_layer(rows, region="string"), REGION_FIELD="region")
+    layout = export(tmp_path / "map.svg", {"INPUT": found.layer()})
+    assert [layout.itemById(f"Key {n} label").text() for n in (1, 2)] == ["East", "West"]
+    assert re.search("Otter|Quay", layout.itemById("Key 1 line 1").text())
+    assert layout.itemById("Locator") is None
+
+
+def test_a_run_that_found_nothing_still_gives_a_map(tmp_path):
+    found = scan(results()["INPUT"], MIN_TWEETS=500)
+    layout = export(tmp_path / "map.svg", {"INPUT": found.layer(), "EVENTS": found.layer("EVENTS")})
+    assert layout.itemById("Subtitle").text().startswith("No events found in 260 tweets")
+    assert not [
+        item for item in layout.items() if isinstance(item, QgsLayoutItemLabel) and "Key" in item.id()
+    ]
+
+
+def test_wrong_inputs_are_named_and_spoil_nothing(tmp_path, project):
+    first, second = (scan(results()["INPUT"]) for _ in range(2))
+    plain = point_layer([{"point": (5, 52), "text": "hi"}])
+    (tmp_path / "map.png").write_text("earlier")
+    for layers, name, message in (
+        ({"INPUT": first.layer(), "EVENTS": second.layer("EVENTS")}, "map.png", "different runs"),
+        ({"INPUT": first.layer("EVENTS")}, "map.png", "has no points"),
+        ({"INPUT": plain}, "map.png", "Run Find events"),
+        ({"INPUT": plain, "EVENTS": basemap.world_map("countries")}, "map.png", "no field event_id"),
+        (results(), "map.docx", r"\.png, \.pdf, \.svg, \.html"),
+    ):
+        with pytest.raises(QgsProcessingException, match=message):
+            export(tmp_path / name, layers)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert project.count() == 0
+
+
+def test_the_dock_page_exports_by_file_name_and_survives_a_removed_layer(tmp_path, project, monkeypatch):
+    page, layers = ExportPage(None), project.addMapLayers(list(results().values()))
+    assert not page.button.isEnabled()
+    page.set_results(*layers, None, "Europe/Amsterdam")
+    page.options["TITLE"].setText("Fair week")
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "map"), "Web page (*.html)")
+    )
+    page.button.click()
+    assert "<h1>Fair week</h1>" in (tmp_path / "map.html").read_text(encoding="utf-8")
+    assert page.export_to(tmp_path / "map.svg") and "Edit layout" in page.links.text()
+    assert "Fri 21 Jun, 14:00–14:29" in svg_texts(tmp_path / "map.svg")
+    assert not page.export_to(tmp_path / "map.txt") and "End the name" in page.messages.text()
+    project.removeMapLayer(layers[0].id())
+    assert not page.export_to(tmp_path / "gone.svg") and "no results" in page.messages.text()
