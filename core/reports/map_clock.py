@@ -23,7 +23,7 @@ class Clock:
         self._zone = find_zone(self.name)
         if self._zone is None:
             raise TweetAtlasError(
-                f'TIME_ZONE is "{zone}", which is not a time zone. Give a name such as Europe/Amsterdam or UTC.'
+                f'TIME_ZONE is "{zone}", which is no known zone. Write it like Europe/Amsterdam or UTC.'
             )
 
     def at(self, seconds: float) -> datetime:

@@ -1,165 +1,198 @@
-"""What a map numbers: events, regions, or the phrases of one region. Nothing here is masked yet."""
+"""Groups of tweets as an export may show them: text masked, positions in cells, quotes within a budget."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from ..events.describing import describe
-from ..events.result import Event
-from ..events.scene import make_scene
 from ..progress import Progress
-from ..text.summary import TOP_SHARE
-from ..tweets import Tweets, number_names
-from .map_plane import unit_vectors
+from ..text.summary import NO_TOPIC
+from .map_clock import Clock
+from .map_groups import Findings, Group, commonest
+from .map_plane import (
+    FEWEST_AUTHORS,
+    Plane,
+    blur,
+    degrees,
+    snap,
+)
+from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, without_accounts, without_positions
+from .palette import ACCENT_COLOUR, event_colour
 
-_FEWEST_LOCAL = 10
-_PHRASES = 8
-
-
-@dataclass(frozen=True)
-class LocalColumns:
-    """For each tweet: its region ("" for none), rank there (0 for none), specificity and evidence."""
-
-    region: np.ndarray
-    rank: np.ndarray
-    specificity: np.ndarray
-    evidence: np.ndarray
-
-
-@dataclass(frozen=True)
-class Findings:
-    """Tweets and what was found in them. `event_id` is 0 for none; `topic` and `category` are "" for none.
-
-    Without `events`, the events are described afresh from their tweets.
-    """
-
-    tweets: Tweets
-    event_id: np.ndarray | None = None
-    events: Sequence[Event] | None = None
-    local: LocalColumns | None = None
-    topic: np.ndarray | None = None
-    category: np.ndarray | None = None
+MOST_ENTRIES = 1_000
+MOST_QUOTES = 6_000
+_QUOTES_OF_EVENT = 200
+_LONGEST_TEXT, _LONGEST_LABEL = 400, 80
 
 
 @dataclass(frozen=True)
-class Group:
-    """`rows` are its tweets, the best to quote first. `direction` is a unit vector, NaN for nowhere."""
+class Quote:
+    text: str
+    time: float
+    author: str
+    evidence: str
+    topic: str
+    category: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A numbered event, region or phrase. `position` and `points` are centres of cells, or NaN."""
 
     number: int
     label: str
     keywords: tuple[str, ...]
-    rows: np.ndarray
-    direction: np.ndarray
+    themes: tuple[str, ...]
+    when: str
+    size: str
+    colour: str
     tweets: int
-    authors: int | None = None
-    start: float = np.nan
-    end: float = np.nan
-    example: str = ""
+    start: float
+    end: float
+    position: np.ndarray
+    points: np.ndarray
+    times: np.ndarray
+    quotes: tuple[Quote, ...]
 
 
-def event_groups(findings: Findings, most: int, progress: Progress) -> tuple[list[Group], int]:
-    """The top events, and how many there are. An event whose tweets were filtered out does not count."""
-    tweets, event_id = findings.tweets, findings.event_id
-    members = {} if event_id is None else _rows_by_number(event_id)
-    events = _described(tweets, members, progress) if findings.events is None else findings.events
-    events = [event for event in events if event_id is None or event.event_id in members]
-    groups = []
-    for event in sorted(events, key=lambda event: event.event_id)[:most]:
-        progress.check()
-        rows = members.get(event.event_id, np.empty(0, int))
-        direction = _middle(tweets, rows)
-        if not len(rows) and event.footprint:
-            direction = unit_vectors(*np.array(event.footprint.centroid.coords[0]))
-        groups.append(
-            Group(
-                event.event_id,
-                event.label,
-                event.keywords,
-                rows,
-                direction,
-                event.tweets,
-                event.users,
-                event.start,
-                event.end,
-                event.example,
-            )
+@dataclass(frozen=True)
+class Subject:
+    """`noun` is "event", "region" or "phrase". `entries` are the top of `total`; `rows` are their tweets."""
+
+    noun: str
+    entries: list[Entry]
+    total: int
+    rows: np.ndarray
+
+
+@dataclass(frozen=True)
+class EntryWriter:
+    findings: Findings
+    plane: Plane
+    points: np.ndarray
+    clock: Clock
+    with_years: bool
+    name_authors: bool
+    progress: Progress
+
+    def subject(self, noun: str, groups: list[Group], total: int) -> Subject:
+        rows = np.concatenate([np.empty(0, int), *(group.rows for group in groups)])
+        groups = groups[:MOST_ENTRIES]
+        each = _share_out([len(group.rows) for group in groups], MOST_QUOTES)
+        quoted = [
+            self._typical(group, min(each, _QUOTES_OF_EVENT)) if noun == "event" else group.rows[:each]
+            for group in groups
+        ]
+        mask = self._mask(groups, np.concatenate([np.empty(0, int), *quoted]))
+        entries = [self._entry(noun, *parts, mask) for parts in zip(groups, quoted, strict=True)]
+        return Subject(noun, entries, total, rows)
+
+    def _entry(self, noun: str, group: Group, quoted: np.ndarray, mask: Callable[[str], str]) -> Entry:
+        self.progress.check()
+        size = counted(group.tweets, "tweet")
+        time = self.findings.tweets.time
+        quotes = tuple(self._quote(row, mask) for row in quoted.tolist())
+        if not quotes and group.example:
+            quotes = (Quote(_cut(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
+        # A region keeps its name even if an account has the same.
+        label = ", ".join(_terms(group.label.split(", "), without_accounts if noun == "region" else mask))
+        return Entry(
+            number=group.number,
+            label=_cut(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
+            keywords=_terms(group.keywords[:12], mask),
+            themes=_terms(self._themes(group), mask),
+            when=self.clock.period(group.start, group.end, self.with_years),
+            size=f"{size} by {counted(group.authors, 'author')}" if group.authors else size,
+            colour=event_colour(group.number) if noun == "event" else ACCENT_COLOUR,
+            tweets=group.tweets,
+            start=group.start,
+            end=group.end,
+            position=self._position(group),
+            points=self.points[group.rows],
+            times=np.empty(0) if time is None else time[group.rows],
+            quotes=quotes,
         )
-    return groups, len(events)
 
+    def _position(self, group: Group) -> np.ndarray:
+        """The cell of its tweets that lies nearest their median, so never a place where nobody was."""
+        points = self.points[group.rows]
+        points = points[np.isfinite(points[:, 0])]
+        if not len(points):
+            points = snap(self.plane.project(*degrees(group.direction[None]).T))
+        distance = np.hypot(*(points - np.median(points, axis=0)).T)
+        middle = points[np.lexsort((*points.T, distance))[:1]]
+        is_few = (group.authors or group.tweets) < FEWEST_AUTHORS and np.isfinite(middle).all()
+        return (blur(middle) if is_few else middle)[0]
 
-def local_groups(findings: Findings, local: LocalColumns, progress: Progress) -> tuple[list[Group], bool]:
-    """Regions, the largest first, and True; or for a single region its phrases, the most used first, and False."""
-    codes, names = number_names(local.region, progress)
-    chosen = {}
-    for number, rows in _rows_by_number(np.where(local.rank > 0, codes + 1, 0)).items():
-        if len(best := _most_local(findings, local, rows)):
-            chosen[names[number - 1]] = best
-    by_region = len(chosen) != 1 or not any(local.evidence[next(iter(chosen.values()))])
-    if by_region:
-        parts = sorted(chosen.items(), key=lambda item: (-len(item[1]), item[0]))
-    else:
-        (best,) = chosen.values()
-        phrases, _ = number_names([phrase.casefold() for phrase in local.evidence[best]])
-        parts = [(local.evidence[best[at[0]]], best[at]) for at in _rows_by_number(phrases + 1).values()]
-        parts.sort(key=lambda part: -(_authors(findings.tweets, part[1]) or len(part[1])))
-    tweets, groups = findings.tweets, []
-    for number, (label, rows) in enumerate(parts, 1):
-        progress.check()
-        keywords = commonest(local.evidence[rows])[:_PHRASES] if by_region else []
-        authors = _authors(tweets, rows)
-        groups.append(Group(number, label, tuple(keywords), rows, _middle(tweets, rows), len(rows), authors))
-    return groups, by_region
+    def _quote(self, row: int, mask: Callable[[str], str]) -> Quote:
+        tweets = self.findings.tweets
+        text, *labels = ("" if column is None else mask(column[row]) for column in self._text_columns())
+        return Quote(
+            _cut(text, _LONGEST_TEXT),
+            np.nan if tweets.time is None else tweets.time[row] // 60 * 60,
+            _cut(plain(tweets.user[row]), _LONGEST_LABEL)
+            if self.name_authors and tweets.user is not None
+            else "",
+            *(_cut(label, _LONGEST_LABEL) for label in labels),
+        )
 
+    def _text_columns(self) -> list[np.ndarray | None]:
+        findings = self.findings
+        evidence = None if findings.local is None else findings.local.evidence
+        return [findings.tweets.text, evidence, findings.topic, findings.category]
 
-def commonest(phrases: Iterable[str]) -> list[str]:
-    """Distinct phrases whatever their case, the most used first, each as it was first written."""
-    written: dict[str, str] = {}
-    uses = Counter(written.setdefault(phrase.casefold(), phrase) for phrase in phrases if phrase)
-    return [phrase for phrase, _ in uses.most_common()]
-
-
-def _most_local(findings: Findings, local: LocalColumns, rows: np.ndarray) -> np.ndarray:
-    """Those that were given a topic, or else the top of the ranking."""
-    rows = rows[np.argsort(local.rank[rows], kind="stable")]
-    if findings.topic is not None and any(findings.topic[rows]):
-        return rows[findings.topic[rows] != ""]
-    best = rows[: max(int(np.ceil(TOP_SHARE * len(rows))), _FEWEST_LOCAL)]
-    return best[local.specificity[best] > 0]
-
-
-def _described(tweets: Tweets, members: dict[int, np.ndarray], progress: Progress) -> list[Event]:
-    if not members:
+    def _themes(self, group: Group) -> list[str]:
+        """Its three commonest categories, or else its commonest topic."""
+        for column, most in ((self.findings.category, 3), (self.findings.topic, 1)):
+            if column is not None and (themes := commonest(sorted(column[group.rows]))):
+                return [theme for theme in themes if theme != NO_TOPIC][:most]
         return []
-    scene = make_scene(tweets, np.inf, progress=progress.part(0, 0.5).quiet())
-    number = np.zeros(len(tweets), np.int64)
-    for event_id, rows in members.items():
-        number[rows] = event_id
-    # With 0 put in front, "no event" is always label -1.
-    event_ids, label = np.unique(np.append(0, number[scene.rows]), return_inverse=True)
-    return [
-        replace(event, event_id=int(event_ids[event.event_id]))
-        for event in describe(scene, label[1:] - 1, progress.part(0.5, 1))
-    ]
+
+    def _typical(self, group: Group, most: int) -> np.ndarray:
+        """The example, then different texts spread over the event's time, whatever the order of the rows."""
+        tweets = self.findings.tweets
+        if tweets.text is None:
+            return group.rows[:0]
+        times = np.zeros(len(group.rows)) if tweets.time is None else np.nan_to_num(tweets.time[group.rows])
+        first: dict[str, int] = {}
+        for _, text, row in sorted(
+            zip(times.tolist(), tweets.text[group.rows], group.rows.tolist(), strict=True)
+        ):
+            first.setdefault(text, row)
+        first.pop("", None)
+        example = [first.pop(group.example)] if group.example in first else []
+        others = list(first.values())
+        picks = np.linspace(0, len(others) - 1, min(most - len(example), len(others))).astype(int)
+        return np.array([*example, *(others[pick] for pick in picks)], int)
+
+    def _mask(self, groups: list[Group], quoted: np.ndarray) -> Callable[[str], str]:
+        if self.name_authors:
+            return without_positions
+        texts = chain(
+            *(column[quoted] for column in self._text_columns() if column is not None),
+            *((group.label, group.example, *group.keywords, *self._themes(group)) for group in groups),
+        )
+        return make_mask(self.findings.tweets, texts, self.progress)
 
 
-def _rows_by_number(numbers: np.ndarray) -> dict[int, np.ndarray]:
-    """The rows of each number above 0, in the numbers' order."""
-    rows = np.flatnonzero(numbers > 0)
-    rows = rows[np.argsort(numbers[rows], kind="stable")]
-    present, starts = np.unique(numbers[rows], return_index=True)
-    return dict(zip(present.tolist(), np.split(rows, starts[1:]), strict=False))
+def _terms(terms: Sequence[str], mask: Callable[[str], str]) -> tuple[str, ...]:
+    """Masked, and without those of which nothing is left."""
+    masked = (_cut(mask(term), _LONGEST_LABEL) for term in terms)
+    return tuple(dict.fromkeys(term for term in masked if set(term.split()) - {ACCOUNT, LINK, NUMBER}))
 
 
-def _authors(tweets: Tweets, rows: np.ndarray) -> int | None:
-    return None if tweets.user is None else len(set(tweets.user[rows]))
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def _middle(tweets: Tweets, rows: np.ndarray) -> np.ndarray:
-    places = Tweets(tweets.lon[rows], tweets.lat[rows])
-    if not places.located.any():
-        return np.full(3, np.nan)
-    return np.median(unit_vectors(places.lon[places.located], places.lat[places.located]), axis=0)
+def _share_out(sizes: list[int], budget: int) -> int:
+    """The most that each may take, so that together they keep to the budget."""
+    caps = np.arange(1, budget + 1)
+    return int(caps[np.minimum(caps[:, None], np.array(sizes, int)).sum(axis=1) <= budget].max())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -12,7 +12,8 @@ import shapely
 
 from ..progress import SILENT, Progress
 from ..resources import RESOURCES
-from .map_content import Entry, MapContent, Subject
+from .map_content import MapContent
+from .map_entries import Entry, Subject
 from .map_plane import CELL, CELL_SIZES, Cells, count_in_cells
 from .map_world import NARROWEST_WITH_OUTLINES, Areas, World
 

@@ -9,7 +9,8 @@ import numpy as np
 import shapely
 
 from .map_badges import place_badges
-from .map_content import Entry, MapContent, Subject
+from .map_content import MapContent
+from .map_entries import Entry, Subject
 from .map_plane import CELL_SIZES, Cells, Plane, count_in_cells, is_inside
 from .map_world import NARROWEST_WITH_OUTLINES, Areas, World
 

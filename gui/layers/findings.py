@@ -12,7 +12,7 @@ from ...core.errors import TweetAtlasError
 from ...core.events.result import Event
 from ...core.importing.times import parse_times
 from ...core.progress import SILENT, Progress
-from ...core.reports.map_entries import Findings, LocalColumns
+from ...core.reports.map_groups import Findings, LocalColumns
 from ...core.reports.map_world import Areas, World
 from .basemap import world_map
 from .reading import find_fields, read_tweets
@@ -77,13 +77,13 @@ def _areas(source: Source) -> Areas:
 def _check_pair(tweets: Source, events: Source) -> None:
     if missing := [name for name in ("event_id", "label") if name not in events.fields.names()]:
         raise TweetAtlasError(
-            f'The EVENTS layer "{events.name}" has no field {missing[0]}. Give the Events output of Find events.'
+            f'The EVENTS layer "{events.name}" has no field {missing[0]}. Give the Events of Find events.'
         )
     runs = [record_of(source).get("run") for source in (tweets, events)]
     is_event_output = record_of(tweets).get("algorithm") in ("findevents", "tweetscan")
     if is_event_output and all(runs) and runs[0] != runs[1]:
         raise TweetAtlasError(
-            f'"{tweets.name}" and "{events.name}" come from different runs, so their event numbers do not match. '
+            f'"{tweets.name}" and "{events.name}" come from different runs, whose event numbers differ. '
             "Give the two layers of one run, or leave EVENTS empty."
         )
 

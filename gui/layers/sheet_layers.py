@@ -1,4 +1,4 @@
-"""The layers that a printed map draws. They hold cells and marks, never tweets, and live inside the project."""
+"""The layers of a printed map. They hold cells and marks, never tweets, and live inside the project."""
 
 from __future__ import annotations
 

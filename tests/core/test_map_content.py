@@ -13,7 +13,7 @@ from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.reports.map_badges import place_badges
 from tweet_atlas.core.reports.map_clock import Clock, usual_span
 from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
-from tweet_atlas.core.reports.map_entries import Findings
+from tweet_atlas.core.reports.map_groups import Findings
 from tweet_atlas.core.reports.map_plane import blur_lonely, count_in_cells, is_inside, snap
 from tweet_atlas.core.reports.masking import make_mask
 from tweet_atlas.core.tweets import Tweets

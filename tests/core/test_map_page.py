@@ -9,7 +9,7 @@ from fair import HOSTILE, LABELS, NOON, SECRETS, event_findings, local_findings
 
 from tweet_atlas.core.projection import WGS84, reproject
 from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
-from tweet_atlas.core.reports.map_entries import Findings
+from tweet_atlas.core.reports.map_groups import Findings
 from tweet_atlas.core.reports.map_page import write_page
 from tweet_atlas.core.tweets import Tweets
 
