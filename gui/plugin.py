@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication, QgsSettings
+from qgis.core import QgsApplication, QgsProject, QgsSettings
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
 
 from .extras_folder import activate
+from .layers.playback import restore_playback
 from .panels.tasks import stop_all
 from .toolbox.provider import Provider
 
@@ -46,6 +47,7 @@ class TweetAtlasPlugin:
         self.action.triggered.connect(self.show_dock)
         self.iface.addPluginToMenu(_MENU, self.action)
         self.iface.addToolBarIcon(self.action)
+        QgsProject.instance().layersAdded.connect(restore_playback)
         if QgsSettings().value(_WAS_OPEN, False, bool):
             self.show_dock()
 
@@ -56,7 +58,8 @@ class TweetAtlasPlugin:
             self.dock = Dock(self.iface)
             self.iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
             window = self.iface.mainWindow()
-            if not window.restoreDockWidget(self.dock):
+            window.restoreDockWidget(self.dock)
+            if not QgsSettings().contains(_WAS_OPEN):
                 window.resizeDocks([self.dock], [self.dock.sizeHint().width()], Qt.Orientation.Horizontal)
             self.dock.visibilityChanged.connect(self.action.setChecked)
         if self.dock is not None:
@@ -71,6 +74,7 @@ class TweetAtlasPlugin:
             # Deleted later, the dock would go on answering the project's signals beside its successor.
             sip.delete(self.dock)
         if self.action is not None:
+            QgsProject.instance().layersAdded.disconnect(restore_playback)
             self.iface.removePluginMenu(_MENU, self.action)
             self.iface.removeToolBarIcon(self.action)
             sip.delete(self.action)

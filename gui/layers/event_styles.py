@@ -1,4 +1,4 @@
-"""How imported tweets, tweets by event, events and landmarks look, and how they play back in time."""
+"""How imported tweets, tweets by event, events and landmarks look."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ from qgis.core import (
     QgsSymbol,
     QgsSymbolLayer,
     QgsTextFormat,
-    QgsUnitTypes,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
@@ -26,13 +25,13 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS, LANDMARK_COLOUR, NOISE_COLOUR
-from .tips import tip, tweet_field, tweet_tip
+from .playback import play_events, play_tweets
+from .tips import tip, tweet_tip
 
 _COLOURS = ", ".join(map(QgsExpression.quotedString, EVENT_COLOURS))
 EVENT_COLOUR = f'array({_COLOURS})[("event_id" - 1) % {len(EVENT_COLOURS)}]'
 
 _FILL, _STROKE = QgsSymbolLayer.Property.FillColor, QgsSymbolLayer.Property.StrokeColor
-_LABELS_IN_VIEW = 25
 
 
 def style_imported(layer: QgsVectorLayer) -> None:
@@ -57,7 +56,7 @@ def style_tweets(layer: QgsVectorLayer) -> None:
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
     # The usual yellow would hide which event a selected tweet is in.
-    selected = _dot(NOISE_COLOUR, 2.3)
+    selected = _dot(NOISE_COLOUR, 2.8)
     selected.symbolLayer(0).setDataDefinedProperty(_FILL, QgsProperty.fromExpression(EVENT_COLOUR))
     _outline(selected, "black", 0.2)
     _select_with(layer, selected)
@@ -74,7 +73,7 @@ def style_events(layer: QgsVectorLayer) -> None:
         fill = f"set_color_part({EVENT_COLOUR}, 'alpha', {alpha})"
         part.setDataDefinedProperty(_FILL, QgsProperty.fromExpression(fill))
         part.setDataDefinedProperty(_STROKE, QgsProperty.fromExpression(EVENT_COLOUR))
-    labels = _labels(layer, "event_id", """concat("event_id", '  ', "label")""", priority=10)
+    labels = _labels("event_id", """concat("event_id", '  ', "label")""", priority=10, most=16)
     colour = QgsProperty.fromExpression(f"darker({EVENT_COLOUR}, 135)")
     labels.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Color, colour)
     _dress(layer, "event_id", symbol, labels)
@@ -82,33 +81,13 @@ def style_events(layer: QgsVectorLayer) -> None:
 
 def style_landmarks(layer: QgsVectorLayer) -> None:
     symbol = _footprint(LANDMARK_COLOUR, _dot(LANDMARK_COLOUR, 2.8, 70, "diamond"))
-    labels = _labels(layer, "landmark_id", '"label"', priority=2)
+    labels = _labels("landmark_id", '"label"', priority=2, most=6)
     text = labels.format()
     text.setSize(8)
     text.setForcedBold(False)
     text.setForcedItalic(True)
     labels.setFormat(text)
     _dress(layer, "landmark_id", symbol, labels)
-
-
-def play_tweets(layer: QgsVectorLayer) -> None:
-    """Let the Temporal Controller show each tweet at its time, be that a date-time, text or epoch number."""
-    name = tweet_field(layer, "time")
-    if name is None:
-        return
-    timing = layer.temporalProperties()
-    if layer.fields().field(name).isDateOrTime():
-        timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
-        timing.setStartField(name)
-    else:
-        value = QgsExpression.quotedColumnRef(name)
-        epoch = f"datetime_from_epoch(to_real({value}) * if(to_real({value}) > 1e11, 1, 1000))"
-        twitter = f"to_datetime({value}, 'ddd MMM dd HH:mm:ss +0000 yyyy', 'en')"
-        moment = f"try({epoch}, try(to_datetime({value}), try({twitter})))"
-        timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromExpressions)
-        timing.setStartExpression(moment)
-        timing.setEndExpression(f"{moment} + make_interval(seconds := 1)")
-    timing.setIsActive(True)
 
 
 def _dot(colour: str, size: float, alpha: int = 255, shape: str = "circle") -> QgsMarkerSymbol:
@@ -145,9 +124,9 @@ def _footprint(colour: str, marker: QgsMarkerSymbol) -> QgsFillSymbol:
     return symbol
 
 
-def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) -> QgsPalLayerSettings:
+def _labels(rank: str, expression: str, priority: int, most: int) -> QgsPalLayerSettings:
     text = QgsTextFormat()
-    text.setSize(9)
+    text.setSize(8.5)
     text.setForcedBold(True)
     text.setColor(QColor(LANDMARK_COLOUR))
     text.buffer().setEnabled(True)
@@ -157,7 +136,7 @@ def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) ->
     labels.setFormat(text)
     labels.fieldName, labels.isExpression, labels.autoWrapLength = expression, True, 26
     # Labels fan out around the centre, on leader lines, so that each night at a venue finds room.
-    labels.placement = Qgis.LabelPlacement.AroundPoint
+    labels.placement = Qgis.LabelPlacement.OrderedPositionsAroundPoint
     labels.geometryGenerator, labels.geometryGeneratorEnabled = "centroid(@geometry)", True
     labels.geometryGeneratorType = Qgis.GeometryType.Point
     labels.obstacleSettings().setIsObstacle(False)
@@ -166,18 +145,13 @@ def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) ->
     leader.lineSymbol().setColor(QColor(LANDMARK_COLOUR))
     leader.lineSymbol().setWidth(0.15)
     labels.setCallout(leader)
-    # The whole layer shows its top ranks only; zooming in admits more, in step with the area in view.
-    extent = layer.extent()
-    metres = QgsUnitTypes.fromUnitToUnitFactor(layer.crs().mapUnits(), Qgis.DistanceUnit.Meters)
-    span = 0 if extent.isEmpty() else round(max(extent.width(), extent.height()) * metres)
-    views = f"max(1, ({span} / (0.2 * @map_scale)) ^ 2)"
+    # Features are drawn in order of rank, so this labels the top ones in view, however many there are.
+    labels.limitNumLabels, labels.maxNumLabels = True, most
     # In millimetres, on a map some 200 mm wide: clear of the footprint, and of the ring.
     width = "bounds_width(transform(@geometry, @layer_crs, @map_crs)) / @map_extent_width"
     clearance = f"clamp(3.5, coalesce(try(100 * {width}), 0), 30)"
     rules = {
-        QgsPalLayerSettings.Property.LabelDistance: clearance,
-        QgsPalLayerSettings.Property.MaximumDistance: f"{clearance} + 12",
-        QgsPalLayerSettings.Property.Show: f'"{rank}" <= {_LABELS_IN_VIEW} * {views}',
+        QgsPalLayerSettings.Property.LabelDistance: f'{clearance} + ("{rank}" - 1) % 3 * 2.5',
         QgsPalLayerSettings.Property.Priority: f'{priority} / "{rank}" ^ 0.4',
     }
     for key, rule in rules.items():
@@ -187,7 +161,7 @@ def _labels(layer: QgsVectorLayer, rank: str, expression: str, priority: int) ->
 
 def _dress(layer: QgsVectorLayer, rank: str, symbol: QgsFillSymbol, labels: QgsPalLayerSettings) -> None:
     renderer = QgsSingleSymbolRenderer(symbol)
-    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(rank, False)]))
+    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(rank)]))
     renderer.setOrderByEnabled(True)
     layer.setRenderer(renderer)
     selected = symbol.clone()
@@ -202,9 +176,4 @@ def _dress(layer: QgsVectorLayer, rank: str, symbol: QgsFillSymbol, labels: QgsP
     layer.setMapTipTemplate(
         tip(labels.fieldName, '"example"', f"concat({counts}, ', ', {start}, ' to ', {end}, ' UTC')")
     )
-    timing = layer.temporalProperties()
-    timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromFields)
-    timing.setLimitMode(Qgis.VectorTemporalLimitMode.IncludeBeginIncludeEnd)
-    timing.setStartField("start")
-    timing.setEndField("end")
-    timing.setIsActive(True)
+    play_events(layer)

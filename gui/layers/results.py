@@ -76,11 +76,7 @@ def add_group(title: str, sources: Mapping[str, str | None]) -> list[QgsVectorLa
         layer = QgsVectorLayer(source, name, "ogr") if source else None
         if layer is None or layer.featureCount() <= 0:
             continue
-        # The Temporal Controller reads every time of the first timed layer added, and the window waits.
-        timed = layer.temporalProperties().isActive()
-        layer.temporalProperties().setIsActive(False)
         project.addMapLayer(layer, False)
-        layer.temporalProperties().setIsActive(timed)
         group.addLayer(layer).setExpanded(False)
         layers.append(layer)
     show_only(layers)

@@ -40,9 +40,9 @@ def zoom_to(canvas: QgsMapCanvas, layer: QgsVectorLayer, fids: Sequence[int], ma
         corners = np.array(
             [(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()) for box in boxes]
         )
-        low = np.percentile(corners[:, :2], 2, axis=0, method="nearest")
-        high = np.percentile(corners[:, 2:], 98, axis=0, method="nearest")
-        extent = QgsRectangle(*low, *high)
+        away = np.linalg.norm(corners - np.median(corners, axis=0), axis=1)
+        near = corners[away <= 2.5 * np.percentile(away, 80)]
+        extent = QgsRectangle(*near[:, :2].min(axis=0), *near[:, 2:].max(axis=0))
     else:
         extent = layer.extent()
     if extent.isNull():

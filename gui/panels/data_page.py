@@ -14,6 +14,7 @@ from ...core.resources import RESOURCES
 from ...core.sample import write_sample
 from ..layers.results import add_group, results_folder
 from .canvas import settle_new_project, zoom_to
+from .import_dialog import ImportDialog
 from .settings_form import FormGrid
 from .widgets import button, column, folded, label, panel, row, scrolled
 from .workspace import Workspace
@@ -57,7 +58,7 @@ class DataPage(QWidget):
             column(
                 self.open_button,
                 row(button("Open a folder…", self._choose_folder), self.sample_button),
-                label("CSV, Excel, JSON, an account archive or a collector's export, zipped or not.", "hint"),
+                label("CSV, Excel, JSON or an account archive, zipped or not.", "hint"),
             )
         )
         self.setLayout(
@@ -102,8 +103,6 @@ class DataPage(QWidget):
         self._correct(Path(self._workspace.tweets().customProperty(_IMPORTED_FROM)))
 
     def _correct(self, path: Path) -> None:
-        from .import_dialog import ImportDialog
-
         dialog = ImportDialog(path, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: self.open(path, {"INPUT": str(path), **dialog.parameters()}))

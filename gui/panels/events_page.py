@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt
@@ -15,19 +14,22 @@ from ...core.events.finder import FindSettings
 from ...core.events.tweetscan import TweetScanSettings
 from .analysis_page import AnalysisPage
 from .canvas import zoom_to
+from .evaluate_dialog import EvaluateDialog
 from .event_browser import EventBrowser
+from .k_distance_dialog import KDistanceDialog
 from .settings_form import FormGrid, SettingsForm
+from .study_dialog import StudyDialog
+from .tune_dialog import TuneDialog
 from .widgets import column, shrinking
 from .workspace import Workspace
 
 _FIELDS = ("TEXT_FIELD", "TIME_FIELD", "USER_FIELD")
 _LAYERS = {"EVENTS": "Events", "LANDMARKS": "Landmarks", "OUTPUT": "Tweets by event"}
-# Their modules are imported on use, since they bring in matplotlib.
 _DIALOGS = {
-    "Choose distance and time (k-distance)…": ("k_distance_dialog", "KDistanceDialog"),
-    "Score against tagged events…": ("evaluate_dialog", "EvaluateDialog"),
-    "Study the effect of each setting…": ("study_dialog", "StudyDialog"),
-    "Tune the settings…": ("tune_dialog", "TuneDialog"),
+    "Choose distance and time (k-distance)…": KDistanceDialog,
+    "Score against tagged events…": EvaluateDialog,
+    "Study the effect of each setting…": StudyDialog,
+    "Tune the settings…": TuneDialog,
 }
 
 
@@ -46,7 +48,7 @@ class EventsPage(AnalysisPage):
         self.method.currentIndexChanged.connect(self._show_form)
         for signal in (self.method.activated, *(form.changed for form in self.forms.values())):
             signal.connect(workspace.settingsChanged)
-        tools = {title: partial(self._open_dialog, *names) for title, names in _DIALOGS.items()}
+        tools = {title: partial(self._open_dialog, kind) for title, kind in _DIALOGS.items()}
         self.lay_out(column(choice, *self.forms.values()), workspace.clock, tools)
         self._show_form()
 
@@ -92,10 +94,10 @@ class EventsPage(AnalysisPage):
         for algorithm, form in self.forms.items():
             form.setVisible(algorithm == self.method.currentData())
 
-    def _open_dialog(self, module: str, name: str) -> None:
+    def _open_dialog(self, kind: type) -> None:
         algorithm = self.method.currentData()
         base = {"algorithm": algorithm, "layer": self.workspace.tweets(), "parameters": self.parameters()}
-        dialog = getattr(import_module(f".{module}", __package__), name)(self.workspace.iface, base, self)
+        dialog = kind(self.workspace.iface, base, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if hasattr(dialog, "parametersChosen"):
             dialog.parametersChosen.connect(partial(self.use_parameters, algorithm))

@@ -17,6 +17,7 @@ from ..toolbox.train_topics import MODEL_FILTER
 from .analysis_page import AnalysisPage
 from .local_browser import LocalBrowser
 from .settings_form import FormGrid, SettingsForm
+from .train_dialog import TrainTopicsDialog
 from .widgets import button, column, folded, row, shrinking
 from .workspace import Filters, Workspace
 
@@ -60,7 +61,8 @@ class LocalPage(AnalysisPage):
             self.model,
             "Trained on news, it gives categories. Left empty, the tweets are used.",
         )
-        training = row(None, button("Train a model…", self._train))
+        self.train_button = button("Train a model…", self._train)
+        training = row(None, self.train_button)
         settings = column(self._grid, self.form, folded("Topics", column(topics, training, self.topics_form)))
         self.lay_out(settings, self.topics_button, {"Compare the rankings…": self._compare})
         self.regions.currentIndexChanged.connect(self._show_region_rows)
@@ -119,8 +121,6 @@ class LocalPage(AnalysisPage):
         )
 
     def _train(self) -> None:
-        from .train_dialog import TrainTopicsDialog
-
         dialog = TrainTopicsDialog(self.workspace.iface, self.workspace.tweets(), self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.modelTrained.connect(self.model.setFilePath)

@@ -6,7 +6,10 @@ from enum import IntEnum
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QPlainTextEdit, QToolButton, QWidget
+from qgis.PyQt.QtGui import QResizeEvent
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
+
+from .widgets import label, scrolled
 
 _MOST_LINES_IN_VIEW = 5
 
@@ -25,22 +28,24 @@ class Messages(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[tuple[Level, str]] = []
-        self._icon, self._text = QLabel(), QPlainTextEdit(readOnly=True)
-        self._text.setFrameShape(QFrame.Shape.NoFrame)
-        self._text.setStyleSheet("QPlainTextEdit { background: transparent; border: none }")
-        self._text.document().setDocumentMargin(1)
-        self._text.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._icon, self._text = QLabel(), label()
+        self._text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        for part in (self._icon, self._text):
+            part.setContentsMargins(0, 3, 0, 0)
+        self._view = scrolled(self._text)
+        self._view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._all = QToolButton(text="Log", checkable=True, autoRaise=True, toolTip="Show every message")
         self._all.toggled.connect(self._refresh)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._icon, self._text, self._all):
-            layout.addWidget(widget, int(widget is self._text), Qt.AlignmentFlag.AlignTop)
+        for widget in (self._icon, self._view, self._all):
+            layout.addWidget(widget, int(widget is self._view), Qt.AlignmentFlag.AlignTop)
         self.hide()
 
     def text(self) -> str:
         """What is on show."""
-        return self._text.toPlainText()
+        return self._text.text()
 
     def log(self) -> str:
         return "\n".join(text for level, text in self._lines if level is not Level.DETAIL)
@@ -53,10 +58,13 @@ class Messages(QWidget):
     def add(self, text: str, level: Level = Level.INFO) -> None:
         self.show_lines([*self._lines, (level, text)])
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def _refresh(self) -> None:
         worst = max([Level.INFO, *(level for level, _ in self._lines)])
         brief = [line for line in self._lines if line[0] is worst][-1 if worst is Level.INFO else 0 :]
-        self._text.setPlainText(
+        self._text.setText(
             "\n".join(text.strip() for _, text in (self._lines if self._all.isChecked() else brief))
         )
         self._icon.setPixmap(QgsApplication.getThemeIcon(_ICONS[worst]).pixmap(self.fontMetrics().height()))
@@ -65,6 +73,9 @@ class Messages(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        # A plain-text document measures its height in lines.
-        lines = min(max(int(self._text.document().size().height()), 1), _MOST_LINES_IN_VIEW)
-        self._text.setFixedHeight(lines * self._text.fontMetrics().lineSpacing() + 8)
+        # The scroll bar's room is always left out, so that its coming and going cannot change the height.
+        taken = 2 * self.fontMetrics().height() + self._all.sizeHint().width() * (not self._all.isHidden())
+        needed = self._text.heightForWidth(self.width() - taken - self.fontMetrics().height())
+        self._view.setFixedHeight(
+            min(max(needed, 0), _MOST_LINES_IN_VIEW * self.fontMetrics().lineSpacing() + 3) + 2
+        )

@@ -63,6 +63,7 @@ class LazyTable(QTableView):
         self._fetch = fetch
         self._model.setRowCount(count)
         self.blockSignals(False)
+        self.scrollToTop()
         self._fill()
 
     def mark(self, row: int) -> None:

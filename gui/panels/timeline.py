@@ -80,7 +80,7 @@ class Timeline(QWidget):
         if self.period is not None:
             band(*self.period, 0, faded(ACCENT_COLOUR, 60))
         if self._event is not None:
-            band(*self._event[:2], 0, faded(self._event[2], 150))
+            band(*self._event[:2], 0, faded(self._event[2], 120))
         painter.fillRect(QRectF(0, floor, self.width(), 1), faded(NOISE_COLOUR, 160))
         painter.setPen(ink)
         ends = self.period or edges[[0, -1]]

@@ -36,7 +36,7 @@ class Inputs(QObject):
 
     def add_layer(self, name: str, filters: Any, optional: bool = True) -> QgsMapLayerComboBox:
         box = self.layers[name] = shrinking(QgsMapLayerComboBox())
-        box.setFilters(filters)
+        box.setFilters(Qgis.LayerFilters(filters))
         if optional:
             box.setAllowEmptyLayer(True, "None")
             box.setLayer(None)

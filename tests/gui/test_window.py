@@ -1,0 +1,12 @@
+"""Runs the tests in tests/window inside the real QGIS window."""
+
+from real_window import TESTS, run_in_window
+
+
+def test_the_real_window(tmp_path, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    options = [str(TESTS / "window"), "-p", "no:cacheprovider", "-p", "no:faulthandler", "--capture=no"]
+    options.append(f"--basetemp={tmp_path / 'work'}")
+    passed, output = run_in_window(f"import pytest; raise SystemExit(pytest.main({options!r}))", tmp_path)
+    print(output)
+    assert passed
