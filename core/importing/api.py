@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 Record = dict[str, Any]
 
+LINK = re.compile(r"https?://[^\s\"<>|…]+")
 # Plain values that the flat record gives in another form, or that only serve to display the tweet.
 _SUPERSEDED = frozenset(
     [
@@ -100,6 +102,10 @@ def links_in(urls: Any) -> list[str]:
         if not str(at(item, "display_url")).startswith(("pic.twitter.com", "pic.x.com"))
     )
     return [link for link in found if isinstance(link, str)]
+
+
+def links_in_text(text: str) -> list[str]:
+    return [link.rstrip(".,;:!?)'”’") for link in LINK.findall(text)]
 
 
 def whole_retweet(text: Any, original: Any) -> Any:
@@ -229,6 +235,8 @@ def _from_snscrape(tweet: Record) -> Record:
 
 def _record(tweet: Record, **flat: Any) -> Record:
     """`flat`, and the tweet's other plain values, which include any that a researcher added."""
+    if not (flat["links"] or tweet.keys() & {"entities", "outlinks", "links"}):
+        flat["links"] = links_in_text(str(flat["full_text"]))
     for key in ("mentions", "links"):
         flat[key] = " ".join(dict.fromkeys(flat[key]))
     flat["point_lon_lat"] = flat["point_lon_lat"] or None

@@ -24,11 +24,12 @@ NAMES = {
     "text": """full_text tweet_full_text text tweet_text raw_content content
         tweet_content tweet original_tweet tweets message body status_text text_content post_text texto
         texte tekst testo mensaje bericht nachricht inhalt contenido 本文 内容 msg txt post status caption""",
-    "long_text": "extended_tweet.full_text note_tweet.text full_text extended_text",
+    "long_text": "extended_tweet.full_text note_tweet.text full_text extended_text extended_tweet",
     "user": """screen_name user_screen_name author.username author_screen_name user.username from_user
-        actor.preferred_username username user_handle author_handle handle twitter_handle user author account usuario utilisateur
-        auteur autor autore gebruiker benutzer nutzer utente ユーザー 用户 user_id_str from_user_id_str
-        user_id author_id account_id id_user uid author_name posted_by poster sender tweeter nickname""",
+        actor.preferred_username username user_handle author_handle handle twitter_handle user author
+        account usuario utilisateur auteur autor autore gebruiker benutzer nutzer utente ユーザー 用户
+        user_id_str from_user_id_str user_id author_id account_id id_user uid
+        author_name posted_by poster sender tweeter nickname login""",
     "lon": """longitude lon lng long tweet_longitude tweet_lon geo_longitude geo_lon geo_lng longitud
         lengtegraad laengengrad langengrad lange longitudine 経度 经度 x point_x x_coord coord_x""",
     "lat": """latitude lat tweet_latitude tweet_lat geo_latitude geo_lat latitud breedtegraad breitengrad
@@ -38,7 +39,8 @@ NAMES = {
         lat_lng lat_long tweet_coord geo geometry geom the_geom point position geolocation gps coordinate
         coordenadas coordonnees koordinaten location place""",
     "box": """place_box bbox_coords geo.geo.bbox place.bounding_box.coordinates place_coordinates
-        place_bounding_box place_bbox place.geo.bbox geo.bbox location.geo.coordinates bounding_box bbox place""",
+        place_bounding_box place_bbox place.geo.bbox geo.bbox location.geo.coordinates
+        bounding_box bbox place""",
     "place": "place_full_name geo.full_name place_name place",
     "place_type": "place_type geo.place_type place.place_type",
     "precision": "precision",
@@ -49,13 +51,13 @@ NAMES = {
     "retweet_text": "retweeted_status.extended_tweet.full_text retweeted_status.full_text retweet_text",
     "mentions": """mentions mentions_screen_name mentioned_names entities.mentions entities.user_mentions
         user_mentions mentioned_users entities_str entities""",
-    "reply_to": """reply_to in_reply_to_screen_name reply_to_screen_name in_reply_to_username to_username
-        reply_to_sn in_reply_to_user.username in_reply_to_user""",
+    "reply_to": """reply_to in_reply_to_screen_name reply_to_screen_name in_reply_to_user.username
+        in_reply_to_username to_username reply_to_sn in_reply_to_user""",
     "reply_to_id": "in_reply_to_user_id_str in_reply_to_user_id reply_to_user_id to_userid reply_to_uid",
     "links": "links urls_expanded_url expanded_urls entities.urls outlinks urls entities_str entities",
 }
 _LATITUDE_FIRST = "geo geo_coords geo_coordinates lat_lon lat_lng lat_long tweet_coord place"
-_LONGITUDE_FIRST = "coordinates lon_lat lng_lat long_lat geometry geometry.coordinates"
+_LONGITUDE_FIRST = "coordinates lon_lat lng_lat long_lat geometry geometry.coordinates location.coordinates"
 _FIXED_BY_FORMAT = "point_lon_lat wkt geo.coordinates.coordinates coords_coords coordinates.coordinates"
 
 # Results, truth and facts about something else: a column so named gets no role from its values.
@@ -99,7 +101,7 @@ def is_known_name(name: str, role: str = "") -> bool:
 
 
 def pair_order(name: str) -> tuple[bool | None, bool]:
-    """Whether a column so named has the latitude first (None if unknown), and whether its format fixes that."""
+    """Whether this name puts the latitude first (None if unknown), and whether a format fixes that."""
     key = key_of(name)
     if key in _keys(_FIXED_BY_FORMAT + " " + _LONGITUDE_FIRST):
         return False, key in _keys(_FIXED_BY_FORMAT)
@@ -122,6 +124,8 @@ def detect_columns(sample: Mapping[str, Sequence[str]]) -> dict[str, str]:
         roles.pop("lon" if "lon" in roles else "lat")
     if "clock" in roles and ("time" not in roles or any(map(has_clock, values[roles["time"]]))):
         del roles["clock"]
+    if "precision" not in roles:
+        roles.pop("uncertainty", None)
     if "text" in roles and roles["text"] == roles.get("long_text") and not all(sample[roles["text"]]):
         roles["text"] = next((name for name in values if key_of(name) == "text"), roles["text"])
     return roles
@@ -165,7 +169,7 @@ _FITS: dict[str, Callable[[str], object]] = {
 
 
 def _named(role: str, names: list[str]) -> list[str]:
-    """Columns with a name of this role, best first; then those nested or annotated so: tweet.text, Time (UTC)."""
+    """Columns with a name of this role, best first, and then those such as tweet.text or Time (UTC)."""
     rank = {key: place for place, key in reversed(list(enumerate(_KEYS[role])))}
     found = [(0, rank[key_of(name)], name) for name in names if key_of(name) in rank]
     for name in names:
@@ -216,7 +220,7 @@ def _guess_the_rest(values: dict[str, list[str]], roles: dict[str, str]) -> None
 
     if "id" not in roles and (found := free(_LONG_ID)):
         roles["id"] = max(found, key=variety)
-    if "time" not in roles and (found := free(is_time)):
+    if _drawback("time", values.get(roles.get("time", ""), [])) > 1 and (found := free(is_time)):
         roles["time"] = min(found, key=lambda name: not is_written_time(values[name][0]))
     numbered = [name for name in free(str.isdigit) if is_unnamed(name)]
     if "id" not in roles and (found := [name for name in numbered if variety(name) > 0.98]):

@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Mapping
 
-from .api import at, links_in, names_in, whole_retweet
+from .api import LINK, at, links_in, links_in_text, names_in, whole_retweet
 from .batches import Batch
 from .cells import MISSING
 from .columns import TRUE, key_of
@@ -18,7 +18,6 @@ _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
 _MENTION = re.compile(r"@(?<![A-Za-z0-9_]@)([A-Za-z0-9_]+)")
-_LINK = re.compile(r"https?://[^\s\"<>|…]+")
 _NAME_IN_LIST = re.compile(r"[\w.-]+")
 _NAME_IN_PRINT = re.compile(r"""(?:screen_name|username)['"]?\s*[:=]\s*u?['"](\w+)""")
 _RETWEET = re.compile(r"RT @\w").match
@@ -35,7 +34,7 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
 
     texts = batch.columns[roles["text"]] if "text" in roles else blank
     if "long_text" in roles:
-        texts = [long or short for long, short in zip(given("long_text"), texts, strict=True)]
+        texts = [_long_text(long) or short for long, short in zip(given("long_text"), texts, strict=True)]
     if "retweet_text" in roles:
         texts = list(map(whole_retweet, texts, given("retweet_text")))
     if batch.columns.keys() >= {"author.username", "conversation_id"}:
@@ -55,10 +54,9 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
             for cell, text in zip(given("mentions"), texts, strict=True)
         ],
         "reply_to": _addressed(roles, given("reply_to"), given("reply_to_id"), texts),
-        "links": [
-            _links(cell) if cell else _links_in_text(text) if "http" in text else ""
-            for cell, text in zip(given("links"), texts, strict=True)
-        ],
+        "links": [cell and _links(cell) for cell in given("links")]
+        if "links" in roles
+        else [_spaced(links_in_text(text)) if "http" in text else "" for text in texts],
     }
 
 
@@ -68,6 +66,12 @@ def rounded_ids(ids: list[str]) -> list[bool]:
     if len(long) > 1 and not any(cell[15:].strip("0") for cell in long):
         return [len(cell) > 15 or bool(_ROUNDED_ID(cell)) for cell in ids]
     return [not cell.isdigit() and bool(_ROUNDED_ID(cell)) for cell in ids]
+
+
+def _long_text(cell: str) -> str:
+    if cell.startswith("{") and "full_text" in cell:
+        return str(at(parse_literal(cell), "full_text") or "").replace("\0", "")
+    return cell
 
 
 def _decoded(text: str) -> str:
@@ -87,8 +91,9 @@ def _unguarded(cell: str) -> str:
 def _user(cell: str) -> str:
     if cell.isalnum() and cell[0] != "x":
         return cell
-    if found := _NAME_IN_PRINT.search(cell):
-        return found[1]
+    if found := _NAME_IN_PRINT.findall(cell):
+        # A printed profile may also name the people whom its description mentions.
+        return (names_in([parse_literal(cell)]) or found)[0] if len(found) > 1 else found[0]
     # A short x12345 may well be a name.
     return cell if cell[:1] == "x" and len(cell) < 8 else _unguarded(cell.removeprefix("@"))
 
@@ -112,18 +117,14 @@ def _addressed(roles: Mapping[str, str], names: list[str], numbers: list[str], t
             found[1] if number and (found := _MENTION.match(text)) else ""
             for number, text in zip(numbers, texts, strict=True)
         ]
-    return [cell and (_names(cell).partition(" ")[0] if cell[0] in "[{" else _user(cell)) for cell in names]
+    return [cell and (_names(cell).partition(" ")[0] if cell[0] == "[" else _user(cell)) for cell in names]
 
 
 def _links(cell: str) -> str:
     listed = parse_literal(cell) if cell[0] in "[{" else None
     if listed is None:
-        return _spaced([link.rstrip("',;") for link in _LINK.findall(re.sub("[,;](?=https?://)", " ", cell))])
+        return _spaced([link.rstrip("',;") for link in LINK.findall(re.sub("[,;](?=https?://)", " ", cell))])
     return _spaced(links_in(at(listed, "urls") or listed))
-
-
-def _links_in_text(text: str) -> str:
-    return _spaced([link.rstrip(".,;:!?)'”’") for link in _LINK.findall(text)])
 
 
 def _spaced(items: list[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
 from typing import Any
 
@@ -84,8 +84,11 @@ class _Reader:
         self._separator = max(_SEPARATORS, key=lambda separator: _merit(sample, separator))
         self._quoted = _uses_quotes(sample, self._separator)
         self._backslashes = self._quoted and _escapes_with_backslash("".join(sample))
+        self._padded = any(
+            0 < line.count(self._separator + " ") == line.count(self._separator) for line in sample[:5]
+        )
         mark = re.escape(self._separator)
-        self._lenient = re.compile(rf' *"(.*?)" *(?:{mark}|\Z)|([^{mark}]*)(?:{mark}|\Z)', re.DOTALL)
+        self._lenient = re.compile(rf'( *".*?" *|[^{mark}]*){mark}', re.DOTALL)
         reader = _rows(sample, self._separator, self._quoted, strict=False)
         rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
         if usual_width(rows) > MOST_COLUMNS:
@@ -141,7 +144,7 @@ class _Reader:
         lines: Iterator[str] = map(held.__getitem__, range(at, len(held)))
         if self._backslashes:
             lines = (line.replace('\\"', '""') for line in lines)
-        return _rows(lines, self._separator, self._quoted, strict=True)
+        return _rows(lines, self._separator, self._quoted, strict=True, padded=self._padded)
 
     def _swallows(self, lines: list[str]) -> bool:
         """Whether quotes that seem to hold one cell together are strays, in rows of their own."""
@@ -164,84 +167,79 @@ class _Reader:
         is_sound = bool(parsed) and (count == 1 or not self._swallows(held[at : at + count]))
         if is_sound and len(parsed) == self._width:
             return None, count, self._grid.reason_to_skip(parsed)
-        if not line.endswith("\n") and len(parsed) < self._width and not self._is_whole_without_end(line):
+        row = self._split(line)
+        is_open = row is not None and self._quoted and row[-1].startswith('"')
+        if not line.endswith("\n") and len(parsed) < self._width and (row is None or is_open):
             return None, 1, "the last line is cut off"
-        if is_sound and (row := self._narrow(parsed)):
-            return row, count, ""
-        if row := self._split(line):
-            return self._with_rest_of_quote(row, at)
-        for end in range(at + 1, min(at + _MOST_BARE_BREAKS, len(held))):
-            # A line break in unquoted text leaves pieces of one row on several lines.
-            if self._split(held[end]) and len(self._grid.prose) and self._grid.prose[0] > 0:
-                break
-            if row := self._split("".join(held[at : end + 1])):
-                if self._grid.prose[:1] == [0] and not self._grid.kinds:
-                    break
-                return row, end + 1 - at, ""
+        if is_sound and (narrowed := self._narrow(parsed)):
+            return narrowed, count, ""
+        if (row is None or is_open) and (joined := self._join(at)):
+            return *joined, ""
+        if row:
+            return row, 1, ""
         if is_sound and (row := self._widen(parsed)):
             return row, count, ""
         found = len(parsed) if is_sound else line.count(self._separator) + 1
         return None, 1, f"{found} cell(s) that do not fit the table's {self._width} columns"
 
-    def _is_whole_without_end(self, line: str) -> bool:
-        row = self._split(line)
-        return bool(row) and not (
-            row and self._quoted and row[-1].startswith('"') and row[-1].count('"') == 1
-        )
-
-    def _with_rest_of_quote(self, row: list[str], at: int) -> tuple[list[str], int, str]:
-        """A quoted last cell with stray quotes inside may go on over lines that are no rows."""
-        held = self._lines.held
-        if self._quoted and row[-1].startswith('"'):
-            for end in range(at + 1, min(at + _MOST_BARE_BREAKS, len(held))):
-                if self._split(held[end]):
-                    break
-                if held[end].endswith('"\n'):
-                    return (
-                        [*row[:-1], "\n".join([row[-1][1:], "".join(held[at + 1 : end + 1])[:-2]])],
-                        end + 1 - at,
-                        "",
-                    )
-        return row, 1, ""
+    def _join(self, at: int) -> tuple[list[str], int] | None:
+        """A row whose text has line breaks but no sound quotes, and how many lines it takes."""
+        held, mark = self._lines.held, self._separator
+        # Where the text comes first, its last line looks like a whole row.
+        is_text = self._grid.prose[:1] == [0] and not any(map(is_typed, held[at].strip().split(mark)))
+        for end in range(at + 1, min(at + _MOST_BARE_BREAKS, len(held)) if self._grid.kinds else 0):
+            if not is_text and (self._split(held[end]) or self._widen(held[end].split(mark))):
+                break
+            row = self._split("".join(held[at : end + 1]))
+            if row and not (self._quoted and row[-1].startswith('"')):
+                return row, end + 1 - at
+        return None
 
     def _split(self, text: str) -> list[str] | None:
         """Text as one row, with no trust in its quotes; None if its cells do not fit the columns."""
         if text.count(self._separator) < self._width - 1:
             return None
         text = text.removesuffix("\n")
-        if self._quoted and '"' in text:
-            found = self._lenient.findall(text)
-            found = found if text.endswith(self._separator) else found[:-1]
-            if row := self._narrow([quoted.replace('""', '"') or bare for quoted, bare in found]):
-                return row
-        return self._narrow(text.split(self._separator))
+        bare = text.split(self._separator)
+        if not self._quoted or '"' not in text:
+            return self._narrow(bare)
+        return self._narrow(self._lenient.findall(text + self._separator), _unquoted) or self._narrow(
+            bare, _unquoted
+        )
 
-    def _narrow(self, cells: list[str]) -> list[str] | None:
+    def _narrow(self, cells: list[str], clean: Callable[[str], str] = str) -> list[str] | None:
         """Cells as a row, with any surplus put back into the text that it was split from."""
         surplus = len(cells) - self._width
         if surplus < 0:
             return None
-        if not "".join(cells[self._width :]).strip() and self._grid.fits(cells):
-            return cells[: self._width]
+        rows = [] if "".join(map(clean, cells[self._width :])).strip() else [cells[: self._width]]
         for at in self._grid.prose[:5] if surplus else ():
-            text = self._separator.join(cells[at : at + surplus + 1])
-            if self._grid.fits(row := [*cells[:at], text, *cells[at + surplus + 1 :]]):
-                return row
-        return None
+            rows.append(
+                [*cells[:at], self._separator.join(cells[at : at + surplus + 1]), *cells[at + surplus + 1 :]]
+            )
+        return next(filter(self._grid.fits, (list(map(clean, row)) for row in rows)), None)
 
     def _widen(self, cells: list[str]) -> list[str] | None:
         """Some programs leave out the empty cells at the end of a row."""
         row = cells + [""] * (self._width - len(cells))
-        return row if 1 < len(cells) < self._width and self._grid.fits(row) else None
+        has_text = len(cells) > max([1, *self._grid.prose[:1]])
+        return row if has_text and len(cells) < self._width and self._grid.fits(row) else None
+
+
+def _unquoted(cell: str) -> str:
+    plain = cell.strip()
+    return plain[1:-1].replace('""', '"') if len(plain) > 1 and plain[0] == plain[-1] == '"' else cell
 
 
 def _is_blank(line: str) -> bool:
     return not line.strip().strip(_SEPARATORS + ' "')
 
 
-def _rows(lines: Iterator[str] | list[str], separator: str, quoted: bool, strict: bool) -> Any:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=strict, skipinitialspace=quoted)
+def _rows(
+    lines: Iterator[str] | list[str], separator: str, quoted: bool, strict: bool, padded: bool = True
+) -> Any:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=strict, skipinitialspace=padded)
 
 
 def _merit(sample: list[str], separator: str) -> tuple[float, ...]:

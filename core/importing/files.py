@@ -44,7 +44,7 @@ class UnreadableFile(TweetAtlasError):
 
 @dataclass(frozen=True)
 class File:
-    """`size` is in bytes on disk, and `opened_size` of the stream that `open` gives. GDAL reads `location`."""
+    """`size` is in bytes on disk, `opened_size` of what `open` gives. GDAL reads `location`."""
 
     name: str
     size: int
@@ -157,7 +157,7 @@ def _decoder(name: str) -> codecs.IncrementalDecoder:
 def _files_in(path: Path, name: str, stack: ExitStack) -> list[File]:
     size = path.stat().st_size
     if path.suffix.lower() != ".zip":
-        return [File(name, size, size, partial(path.open, "rb"), str(path))]
+        return [File(name, size, size, lambda: path.open("rb"), str(path))]
     try:
         archive = stack.enter_context(zipfile.ZipFile(path))
     except zipfile.BadZipFile:

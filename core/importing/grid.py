@@ -128,7 +128,7 @@ def _has_row_names(body: Sequence[Row], width: int) -> bool:
     )
 
 
-def _with_whole_text(body: list[list[str]], header: Row) -> list[list[str]]:
+def _with_whole_text(body: Sequence[Row], header: Row) -> Sequence[Row]:
     """Where every row has too many cells, they end in separators or their text has bare ones in it."""
     at = next((at for at, name in enumerate(header) if is_known_name(name, "text")), None)
     if at is None or any(len(row) == len(header) for row in body):

@@ -221,12 +221,13 @@ class _Reading:
             return f"No tweets were found: {table} {reason}."
         first = self._first_skipped
         if first is None:
-            return f"No tweets were found: {name} is empty, or has only a header. Check that the export finished."
+            return f"No tweets were found: {name} is empty, or has only a header. Export it again."
         if first.line is None:
             return f"No tweets were found in {first.file}: {first.reason}. Fetch it again, or save it as CSV."
         return (
             f"No tweets were found in {name}: all {self._reasons.total():,} records were skipped. Line "
-            f"{first.line:,} of {first.file} is the first: {first.reason}. Choose a file with the tweets themselves."
+            f"{first.line:,} of {first.file} is the first: {first.reason}. "
+            "Choose a file with the tweets themselves."
         )
 
 

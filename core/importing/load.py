@@ -56,7 +56,8 @@ def gather(imported: Imported, progress: Progress = SILENT) -> Loaded:
         np.concatenate(lons),
         np.concatenate(lats),
         columns["time"] if np.isfinite(columns["time"]).any() else None,
-        *(columns[name] if any(columns[name]) else None for name in ("text", "user")),
+        columns["text"] if any(columns["text"]) else None,
+        columns["user"] if any(columns["user"]) else None,
         np.where(columns["precision"] == "place", sizes, 0),
     )
     skipped = [

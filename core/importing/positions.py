@@ -94,7 +94,9 @@ class PositionColumns:
             box_of = {cell: to_box(cell) for cell in set(cells["box"])}
             boxes = np.array([box_of[cell] for cell in cells["box"]])
             found |= np.isfinite(boxes[:, 0])
-        self._parts.append(_Part(len(batch), points, boxes, _stated(cells), self._pinned_places(cells)))
+        self._parts.append(
+            _Part(len(batch), points, boxes, _stated(cells), self._pinned_places(roles, cells))
+        )
         return found
 
     def settle(self, progress: Progress) -> Positions:
@@ -107,10 +109,8 @@ class PositionColumns:
                 for part in self._parts
             ]
         )
-        located = Positions(
-            *np.empty((2, len(pinned))), np.empty(len(pinned), np.int8), np.empty(len(pinned))
-        )
         end = len(pinned)
+        located = Positions(np.empty(end), np.empty(end), np.empty(end, np.int8), np.empty(end))
         while self._parts:
             progress.check()
             part = self._parts.pop()
@@ -146,15 +146,21 @@ class PositionColumns:
                 self._unreadable[source.names] += 1
                 self._examples.setdefault(source.names, " ".join(cells)[:60])
 
-    def _pinned_places(self, cells: dict[str, list[str]]) -> np.ndarray | None:
+    def _pinned_places(self, roles: Mapping[str, str], cells: dict[str, list[str]]) -> np.ndarray | None:
         """Numbers the places of rows where snscrape may have given a corner for a point; -1 elsewhere."""
-        if "point" not in cells or "place" not in cells:
+        by_name = roles.get("place", "").endswith("fullName")
+        if "place" not in cells or not (by_name or "point" in cells):
             return None
-        rows = zip(cells["point"], cells["place"], cells.get("place_type", cells["place"]), strict=True)
+        rows = zip(
+            cells.get("point", cells["place"]),
+            cells["place"],
+            cells.get("place_type", cells["place"]),
+            strict=True,
+        )
         return np.array(
             [
                 self._place_numbers[found[1] if (found := _SNSCRAPE_PLACE.search(place)) else place]
-                if "Coordinates" in point and place not in MISSING and not _is_venue(kind)
+                if (by_name or "Coordinates" in point) and place not in MISSING and not _is_venue(kind)
                 else -1
                 for point, place, kind in rows
             ],
@@ -189,15 +195,20 @@ class PositionColumns:
             )
         elif not source.named:
             is_doubtful = abs(turned - as_given) <= 0.1
-            lat_first = (source.lat_first or len(source.names) == 2) != swapped
-            remedy = "AXIS_ORDER" if len(source.names) == 1 else "LON_COLUMN and LAT_COLUMN"
-            (progress.warn if is_doubtful else progress.info)(
-                f"The {'latitude' if lat_first else 'longitude'} is taken to come first in {where}."
-                + (
-                    f" The values allow either order: check the map, and set {remedy} if it is wrong."
-                    * is_doubtful
+            if len(source.names) == 1:
+                first = "latitude" if source.lat_first != swapped else "longitude"
+                taken, remedy = f"The {first} is taken to come first in {where}.", "AXIS_ORDER"
+            else:
+                taken, remedy = (
+                    f'"{source.names[not swapped]}" is taken for the latitude.',
+                    "LON_COLUMN and LAT_COLUMN",
                 )
-            )
+            if is_doubtful:
+                progress.warn(
+                    f"{taken} The values allow either order: check the map, and set {remedy} if need be."
+                )
+            else:
+                progress.info(taken)
         return swapped
 
     def _plausible(self, pairs: np.ndarray) -> float:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -24,9 +27,9 @@ from .grid import SAMPLE_ROWS, find_grid
 DRIVERS = {
     ".xlsx": "XLSX", ".xlsm": "XLSX", ".xls": "XLS", ".ods": "ODS", ".gpkg": "GPKG", ".sqlite": "SQLite",
     ".sqlite3": "SQLite", ".db": "SQLite", ".shp": "ESRI Shapefile", ".dbf": "ESRI Shapefile",
-    ".geojson": "GeoJSON", ".fgb": "FlatGeobuf", ".parquet": "Parquet", ".feather": "Arrow", ".arrow": "Arrow",
-    ".kml": "LIBKML KML", ".kmz": "LIBKML", ".gpx": "GPX", ".gml": "GML", ".mif": "MapInfo File",
-    ".gdb": "OpenFileGDB",
+    ".geojson": "GeoJSON", ".fgb": "FlatGeobuf", ".parquet": "Parquet", ".feather": "Arrow",
+    ".arrow": "Arrow", ".kml": "LIBKML KML", ".kmz": "LIBKML", ".gpx": "GPX", ".gml": "GML",
+    ".mif": "MapInfo File", ".gdb": "OpenFileGDB",
 }  # fmt: skip
 _WORKBOOKS = ("XLSX", "XLS", "ODS")
 _WORKBOOK, _DAYS_TO_1904 = "xl/workbook.xml", 1462
@@ -52,8 +55,9 @@ def read_with_gdal(file: File, progress: Progress) -> Iterator[Batch]:
             stack.enter_context(gdal.config_options(options if driver in _WORKBOOKS else {}))
             for module in (gdal, ogr, osr):
                 stack.enter_context(module.ExceptionMgr(useExceptions=True))
+            location = _unpacked(file, stack) if driver in _WORKBOOKS else file.location
             allowed = [driver, *driver.split()]
-            data = stack.enter_context(gdal.OpenEx(file.location, gdal.OF_VECTOR, allowed_drivers=allowed))
+            data = stack.enter_context(gdal.OpenEx(location, gdal.OF_VECTOR, allowed_drivers=allowed))
             layers = [data.GetLayer(index) for index in range(data.GetLayerCount())]
             layers = [layer for layer in layers if layer.GetName() != "layer_styles"]
             for index, layer in enumerate(layers):
@@ -63,6 +67,16 @@ def read_with_gdal(file: File, progress: Progress) -> Iterator[Batch]:
                 yield from read(layer, file.name, sheet, part)
         except (RuntimeError, ValueError) as error:
             raise UnreadableFile(f"it is damaged, locked or not a {file.suffix} file ({error})") from None
+
+
+def _unpacked(file: File, stack: ExitStack) -> str:
+    """GDAL does not open a workbook inside an archive."""
+    if not file.location.startswith("/vsizip/"):
+        return file.location
+    path = Path(stack.enter_context(TemporaryDirectory()), f"workbook{file.suffix}")
+    with file.open() as source, path.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    return str(path)
 
 
 def _inspect_package(file: File) -> bool:

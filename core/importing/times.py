@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, tzinfo
 from enum import Enum
 
 import numpy as np
-from dateutil import tz
+from dateutil import tz  # type: ignore[import-untyped]
 
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
@@ -40,6 +40,7 @@ _ZONE_HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name 
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?", re.IGNORECASE)
 _AS_SHAPE = str.maketrans("123456789", "0" * 9)
 _NUMBER_SHAPE = re.compile(r"-?0+([.,]0*)?([eE]\+?0+)?")
+_COMPACT = re.compile(r"20[0-3]\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?").fullmatch
 _DAY = 86_400
 # Spreadsheets count days from 1900; these are 1970 and the years 2000 to 2050.
 _SERIAL_EPOCH, _SERIAL_RANGE = 25_569, (36_526, 54_789)
@@ -61,7 +62,7 @@ def parse_times(
 
 
 def is_written_time(cell: str) -> bool:
-    return _layout(cell) is not None
+    return bool(_COMPACT(cell)) if cell.isdigit() else _layout(cell) is not None
 
 
 def has_clock(cell: str) -> bool:
@@ -164,8 +165,9 @@ class TimeColumn:
             zone = find_zone(layout.zone) or self._zone
             if zone is None:
                 raise TweetAtlasError(
-                    f'"{cells[0]}" in "{self._name}" names the zone {layout.zone}, which is unknown or stands '
-                    "for several. Open the file with Import tweets and set TIME_ZONE, such as America/Chicago."
+                    f'"{cells[0]}" in "{self._name}" names the zone {layout.zone}, which is unknown or '
+                    "stands for several. Open the file with Import tweets and set TIME_ZONE, such as "
+                    "America/Chicago."
                 )
             for reading in ("day_first", "month_first"):
                 readings[reading] = _to_utc(readings[reading], zone, SILENT)
@@ -179,7 +181,7 @@ def _layout(cell: str) -> Layout | None:
 
 def _read_numbers(cells: list[str]) -> np.ndarray:
     """Epoch seconds, milli-, micro- or nanoseconds by their size, or dates such as 20150723120000."""
-    if re.fullmatch(r"20[0-4]\d[01]\d[0-3]\d(\d{4}|\d{6})?", cells[0]):
+    if _COMPACT(cells[0]):
         spans = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12)}
         return _read_digits([cell.ljust(14, "0") for cell in cells], Layout({**spans, "second": (12, 14)}))
     numbers = to_numbers(cells)

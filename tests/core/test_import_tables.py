@@ -234,3 +234,36 @@ def test_reading_can_be_cancelled(tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN)
     with pytest.raises(Cancelled):
         load_tweets(tmp_path / "a.csv", progress=Progress(is_cancelled=lambda: True))
+
+
+def test_quotes_left_unescaped_inside_a_quoted_text(tmp_path):
+    content = "".join(f'{row[1]};"he said "hi"; so";{row[2]};"{row[0]}"\n' for row in rows())
+    loaded, _ = load(tmp_path, "date;text;username;id\n" + content)
+    assert loaded.columns["text"].tolist() == ['he said "hi"; so'] * 12
+
+
+def test_numbers_without_a_header_are_told_apart(tmp_path):
+    content = "".join(
+        f"2207730{n % 3}\t68384844{n:02}\tsome words\t2009-12-19 07:{n:02}:00\n" for n in range(9)
+    )
+    roles = load(tmp_path, content)[0].roles
+    assert [roles[role] for role in ("user", "id", "text", "time")] == [f"column_{n}" for n in range(1, 5)]
+
+
+def test_rows_that_end_early_are_not_joined_to_each_other(tmp_path):
+    table = [[*HEADER, "label", "note"], *(row + ["a", "b"] * (n % 4 == 0) for n, row in enumerate(rows()))]
+    assert load(tmp_path, as_csv(table))[0].columns["text"].tolist() == [row[5] for row in rows()]
+
+
+@pytest.mark.parametrize("order", [range(6), [5, 0, 1, 2, 3, 4]])
+def test_a_line_cut_in_the_middle_of_a_file_costs_no_other(tmp_path, order):
+    table = [[row[at] for at in order] for row in [HEADER, *rows()]]
+    table[6] = table[6][:2]
+    loaded, _ = load(tmp_path, as_csv(table, delimiter="\t"))
+    assert loaded.counts.exact == 11 and loaded.counts.read == 12
+
+
+def test_unescaped_quotes_in_a_text_of_several_lines(tmp_path):
+    text = 'he said "hi" and\nthen\nleft'
+    content = "".join(",".join([*row[:5], f'"{text}"']) + "\n" for row in rows(1))
+    assert load(tmp_path, CLEAN + content + CLEAN.partition("\n")[2])[0].columns["text"][12] == text

@@ -1,6 +1,7 @@
 """Ids, positions and content, in the forms that the APIs and the usual tools give them."""
 
 import json
+import re
 
 import numpy as np
 import pyproj
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import real_data
+from support import ROOT, real_data
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.importing.cells import to_pair
 from tweet_atlas.core.importing.columns import detect_columns
@@ -212,7 +213,8 @@ def test_the_full_text_of_a_long_retweet_with_its_mentions_and_links(tmp_path):
 
 def test_v2_pages_are_filled_in_from_their_includes(tmp_path):
     tweet = {
-        "id": "11", "author_id": "7", "in_reply_to_user_id": "80808", "text": "cut…", "note_tweet": {"text": "@Bob all of it"},
+        "id": "11", "author_id": "7", "in_reply_to_user_id": "80808",
+        "text": "cut…", "note_tweet": {"text": "@Bob all of it"},
         "geo": {"place_id": "p"}, "entities": {"mentions": [{"username": "Bob", "id": "80808"}]},
     }  # fmt: skip
     includes = {
@@ -348,6 +350,7 @@ KEYS = [
 values = st.recursive(
     st.none() | st.integers(0, 3) | st.sampled_from(["a b", "Feature", "retweeted", "\ud800\0"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=6),
+    max_leaves=8,
 )
 
 
@@ -401,3 +404,11 @@ def test_real_retweets_stray_quotes_and_counts():
     assert [text.count('"') for text in load_tweets(path).tweets.text] == quotes
     with pytest.raises(TweetAtlasError, match="count of tweets"):
         load_tweets(real_data("formats/v2_counts_not_tweets.jsonl"))
+
+
+def test_the_example_in_the_manual_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(
+        re.search(r"```python\n(.*?)```", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.DOTALL)[1], {}
+    )
+    assert re.fullmatch(r"Read 1: 1 located exactly.*\n\[1.437678e\+09\]\n\[3\]\n", capsys.readouterr().out)

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingException
+from qgis.core import QgsProcessingException, QgsRectangle
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from headless import run
@@ -118,11 +118,11 @@ def test_a_zipped_workbook_whose_dates_count_from_1904(tmp_path):
         zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new,
     ):
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b'date1904="false"', b'date1904="1"'))
+            new.writestr(name, old.read(name).replace(b"<sheets>", b'<workbookPr date1904="1"/><sheets>'))
     with zipfile.ZipFile(tmp_path / "c.zip", "w") as archive:
         archive.write(tmp_path / "b.xlsx", "b.xlsx")
     when = run("importtweets", INPUT=tmp_path / "c.zip").rows()[0]["time"]
-    assert when.toString(Qt.DateFormat.ISODate) == "2015-07-23T10:00:00Z"
+    assert when == QDateTime.fromString("2015-07-23T10:00:00Z", Qt.DateFormat.ISODate)
 
 
 @pytest.mark.parametrize(
@@ -141,8 +141,8 @@ def test_a_refused_file_leaves_no_output(tmp_path, name, content, message):
 
 def test_the_real_new_york_file_lands_in_new_york():
     results = run("importtweets", INPUT=real_data("events/nyc_july.csv"))
-    centre = results.layer().extent().center()
-    assert (results["EXACT"], round(centre.x()), round(centre.y())) == (19_186, -74, 41)
+    in_new_york = list(results.layer().getFeatures(QgsRectangle(-74.5, 40.3, -73.5, 41.2)))
+    assert results["EXACT"] == 19_186 and len(in_new_york) > 17_000
 
 
 def settled(app, dialog):
