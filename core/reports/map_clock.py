@@ -15,6 +15,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _HOUR, _DAY = 3600, 86_400
 _STEPS = (60, 300, 900, 1800, _HOUR, 3 * _HOUR, 6 * _HOUR, _DAY, 7 * _DAY, 28 * _DAY, 364 * _DAY)
 _MOST_BARS = 260
+# Seconds from 1970 within which a calendar can name a time. NaN is not below it either.
+_FURTHEST = 6e10
 
 
 class Clock:
@@ -31,7 +33,7 @@ class Clock:
 
     def moment(self, seconds: float, with_year: bool = False) -> str:
         """Such as "Fri 21 Jun, 20:05"; empty for NaN."""
-        if not np.isfinite(seconds):
+        if not abs(seconds) < _FURTHEST:
             return ""
         at = self.at(seconds)
         year = f" {at.year}" if with_year else ""
@@ -39,7 +41,7 @@ class Clock:
 
     def period(self, start: float, end: float, with_year: bool = False) -> str:
         """Such as "Fri 21 Jun, 20:05–01:30". The second day is named if it is not plain from the hours."""
-        if not np.isfinite([start, end]).all():
+        if not (self.moment(start) and self.moment(end)):
             return ""
         first = self.moment(start, with_year)
         if end - start < _DAY / 2 or self.at(start).date() == self.at(end).date():
@@ -71,7 +73,7 @@ class Clock:
 
 def usual_span(times: np.ndarray) -> tuple[float, float] | None:
     """The first and last time, without strays such as 1970 that lie far outside all others."""
-    times = times[np.isfinite(times)]
+    times = times[np.abs(times) < _FURTHEST]
     if not len(times):
         return None
     low, high = np.quantile(times, 0.01, method="higher"), np.quantile(times, 0.99, method="lower")

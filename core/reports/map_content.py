@@ -27,11 +27,14 @@ from .map_plane import (
 from .map_world import World
 from .masking import plain, without_accounts
 
+# Metres. Tweets that name only a larger place would pile up on its centre, and look like a crowd.
+_VAGUEST_PLACE = 2_000
+
 
 @dataclass(frozen=True)
 class ExportSettings(Settings):
-    title: str = setting("", "Title", "Left empty, it names the subject and the place.")
-    credits: str = setting("", "Credits", "Your name and the data's source, for the foot of the map.")
+    title: str = setting("", "Title", "Named after the place if empty.")
+    credits: str = setting("", "Credits", "Your name, the data's source.")
     top_n: int = setting(
         12, "Numbered in the key", "How many events or regions a printed map numbers.", minimum=1, maximum=60
     )
@@ -87,6 +90,12 @@ def prepare_map(
     directions, in_focus = _focus(tweets, framed)
     plane = Plane.around(directions)
     voice = None if tweets.user is None else number_names(tweets.user, progress.part(0.5, 0.55))[0] + 1
+    if noun == "event" and tweets.uncertainty is not None:
+        vague = located & (tweets.uncertainty > _VAGUEST_PLACE)
+        vague[np.concatenate([np.empty(0, int), *(group.rows for group in groups)])] = False
+        if vague.any() and vague.sum() < located.sum():
+            located = located & ~vague
+            progress.info(f"Not on the map: {vague.sum():,} tweets name only a town or a larger place.")
     points = np.full((len(tweets), 2), np.nan)
     points[located] = snap(plane.project(tweets.lon[located], tweets.lat[located]))
     points = blur_lonely(points, voice)

@@ -43,9 +43,20 @@ def read_findings(
     if events is not None:
         _check_pair(source, events)
     present = [name for name in ("event_id", *_LOCAL_FIELDS, "topic_label", "category") if name in names]
-    tweets, rows = read_tweets(source, fields, progress.part(0, 0.9), present)
+    is_local = set(_LOCAL_FIELDS) <= set(present)
+    if is_local and events is None and "role" not in names:
+        # Such an event_id is the user's own field.
+        present = [name for name in present if name != "event_id"]
+    try:
+        tweets, rows = read_tweets(source, fields, progress.part(0, 0.9), present)
+    except TweetAtlasError as error:
+        # Times that neither the analysis nor the user asked for are not worth failing over.
+        if chosen["time"] or used["time"] or not fields.pop("time", None):
+            raise
+        tweets, rows = read_tweets(source, fields, progress.part(0, 0.9), present)
+        progress.warn(f"The map shows no times. {error}")
     local = None
-    if set(_LOCAL_FIELDS) <= set(present):
+    if is_local:
         rank, specificity = (_numbers(rows, name) for name in ("local_rank", "specificity"))
         local = LocalColumns(rows.texts("region"), rank, specificity, rows.texts("evidence"))
     # A field called "category" is a result only beside a topic.
@@ -124,7 +135,7 @@ def _numbers(rows: Rows, name: str) -> np.ndarray:
     """0 for NULL. A CSV file gives numbers back as text."""
     column = rows.columns[name]
     try:
-        return np.nan_to_num(np.where(column == "", None, column).astype(float))
+        return np.nan_to_num(np.where(column == "", np.nan, column).astype(float))
     except (TypeError, ValueError):
         raise TweetAtlasError(
             f"The field {name} holds values that are not numbers, so it is not a result of Tweet Atlas. "

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from qgis.core import (
     Qgis,
     QgsFillSymbol,
@@ -57,7 +58,7 @@ def build_layout(
 
     land = [] if sheet.has_locator else layers.land
     drawn = [*layers.results, layers.density, *layers.under, *basemaps, *land]
-    main = _add_map(layout, "Map", _MAP, sheet.frame.ravel(), layers, drawn, SEA if land else LAND)
+    main = _add_map(layout, "Map", _MAP, sheet.frame, layers, drawn, SEA if land else LAND)
     layout.setReferenceMap(main)
     if sheet.has_locator:
         _add_locator(layout, sheet, layers, main)
@@ -77,7 +78,7 @@ def _add_map(
     layout: QgsPrintLayout,
     name: str,
     box: QRectF,
-    extent: Sequence[float],
+    frame: np.ndarray,
     layers: SheetLayers,
     drawn: Sequence[QgsMapLayer],
     background: str,
@@ -90,7 +91,7 @@ def _add_map(
     item.setKeepLayerSet(True)
     # The canvas's annotations are the analyst's notes, not part of the map.
     item.setDrawAnnotations(False)
-    item.zoomToExtent(QgsRectangle(*extent))
+    item.zoomToExtent(QgsRectangle(*frame.ravel()))
     item.setBackgroundColor(QColor(background))
     item.setFrameEnabled(True)
     item.setFrameStrokeColor(QColor(_RULE))
@@ -116,7 +117,7 @@ def _add_locator(layout: QgsPrintLayout, sheet: Sheet, layers: SheetLayers, main
     box = max(boxes, key=clearance)
     if clearance(box) < _LOCATOR_SIDE / 2 + BADGE_RADIUS:
         return
-    locator = _add_map(layout, "Locator", box, sheet.outline_frame.ravel(), layers, layers.land, SEA)
+    locator = _add_map(layout, "Locator", box, sheet.outline_frame, layers, layers.land, SEA)
     locator.overview().setLinkedMap(main)
     outline = {"color": "#d7263d", "outline_color": "#d7263d", "outline_width": "1", "joinstyle": "miter"}
     locator.overview().setFrameSymbol(QgsFillSymbol.createSimple(outline))

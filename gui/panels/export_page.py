@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,7 @@ class ExportPage(QWidget):
         self.links.linkActivated.connect(self._follow)
         self._preview = QLabel(visible=False)
         self.options: dict[str, Any] = {}
+        self._readers: dict[str, Callable[[], Any]] = {}
         layout = QVBoxLayout(self)
         widgets = (
             self._about,
@@ -143,14 +145,15 @@ class ExportPage(QWidget):
 
     def export_to(self, path: Path | str) -> bool:
         """Write the file, in the format that its name gives. A failure is shown on the page."""
+        layers = self._inputs.get(self.subject.currentText(), {})
         parameters = {
-            **self._inputs.get(self.subject.currentText(), {}),
+            **{name: key for name, key in layers.items() if QgsProject.instance().mapLayer(key) is not None},
             **{name: read() for name, read in self._readers.items()},
             "TIME_ZONE": self._time_zone,
             "OUTPUT": str(path),
         }
         self._hide_result()
-        if QgsProject.instance().mapLayer(parameters.get("INPUT", "")) is None:
+        if "INPUT" not in parameters:
             self.messages.add(
                 "There are no results to export. Find events or local tweets first.", Level.ERROR
             )
@@ -172,7 +175,6 @@ class ExportPage(QWidget):
         box = QgsCollapsibleGroupBoxBasic("Title and options")
         form = QFormLayout(box)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-        self._readers = {}
         for name, default, about in ExportSettings.described():
             if name == "time_zone":
                 continue

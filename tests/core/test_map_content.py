@@ -138,6 +138,13 @@ def test_regions_are_numbered_and_a_single_region_numbers_its_phrases():
     assert [(entry.label, entry.tweets) for entry in found] == [("Arena", 2), ("Dock", 1)]
 
 
+def test_tweets_that_name_only_a_town_do_not_pile_up_on_the_map():
+    findings = event_findings()
+    tweets = replace(findings.tweets, uncertainty=np.where(np.arange(260) >= 200, 9000, 0))
+    points = prepare_map(replace(findings, tweets=tweets), ExportSettings()).points
+    assert np.flatnonzero(np.isnan(points[:, 0])).tolist() == list(range(200, 260))
+
+
 def test_plain_tweets_and_unknown_zones_are_refused():
     with pytest.raises(TweetAtlasError, match="Run Find events or Find local tweets"):
         entries(Findings(event_findings().tweets))
@@ -164,4 +171,4 @@ def test_daily_bars_start_at_midnight_across_a_change_of_clocks():
 
 
 def test_a_stray_date_does_not_stretch_the_span():
-    assert usual_span(np.array([0, np.nan, *range(NOON, NOON + 50)])) == (NOON, NOON + 49)
+    assert usual_span(np.array([0, np.nan, 1e18, *range(NOON, NOON + 50)])) == (NOON, NOON + 49)

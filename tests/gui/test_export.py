@@ -201,13 +201,18 @@ def test_the_projects_tiles_are_drawn_and_credited(tmp_path, project, monkeypatc
     assert picture.pixelColor(2300, 2000).lightness() < 60
 
 
-def test_local_tweets_from_the_real_algorithm(tmp_path):
+def test_local_tweets_whatever_the_users_own_fields_hold(tmp_path):
+    own = {"event_id": "mine", "time": "03/04/2024 10:00"}
     rows = [
-        {"point": (lon + n / 500, 52.0), "user": f"{region}_{n}", "region": region, "text": text}
+        {"point": (lon + n / 500, 52.0), "user": f"{region}_{n}", "region": region, "text": text} | own
         for region, lon, place in (("West", 4.5, "Heron Park"), ("East", 6.5, "Otter Quay"))
         for n, text in enumerate([f"Lunch at {place}"] * 12 + ["good morning", "lunch time"] * 20)
     ]
-    found = run("findlocaltweets", INPUT=point_layer(rows, region="string"), REGION_FIELD="region")
+    found = run(
+        "findlocaltweets",
+        INPUT=point_layer(rows, region="string", event_id="string", time="string"),
+        REGION_FIELD="region",
+    )
     layout = export(tmp_path / "map.svg", {"INPUT": found.layer()})
     assert [layout.itemById(f"Key {n} label").text() for n in (1, 2)] == ["East", "West"]
     assert re.search("Otter|Quay", layout.itemById("Key 1 line 1").text())
@@ -253,5 +258,7 @@ def test_the_dock_page_exports_by_file_name_and_survives_a_removed_layer(tmp_pat
     assert page.export_to(tmp_path / "map.svg") and "Edit layout" in page.links.text()
     assert "Fri 21 Jun, 14:00–14:29" in svg_texts(tmp_path / "map.svg")
     assert not page.export_to(tmp_path / "map.txt") and "End the name" in page.messages.text()
+    project.removeMapLayer(layers[1].id())
+    assert page.export_to(tmp_path / "described.html")
     project.removeMapLayer(layers[0].id())
     assert not page.export_to(tmp_path / "gone.svg") and "no results" in page.messages.text()
