@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -43,7 +44,14 @@ _ROLES = {
     "id": "Tweet id",
     "lon": "Longitude",
     "lat": "Latitude",
-    "point": "Or both in one",
+    "point": "Both in one",
+}
+_LABELS = {
+    **{f"{role.upper()}_COLUMN": name for role, name in _ROLES.items()},
+    "AXIS_ORDER": "Order in a pair",
+    "TIME_ZONE": "Time zone",
+    "DATE_ORDER": "Date order",
+    "ENCODING": "Encoding",
 }
 _ENCODINGS = (
     "utf-8",
@@ -72,7 +80,7 @@ class ImportDialog(QDialog):
         self._detected: Mapping[str, str] = {}
         self.columns = {role: _choice({"Detect": ""}) for role in _ROLES}
         self.time_zone = _typed_choice(
-            "As given, else UTC",
+            "UTC",
             [bytes(zone).decode() for zone in QTimeZone.availableTimeZoneIds()],
         )
         self.date_order, self.axis_order = _enum_choice(DateOrder), _enum_choice(AxisOrder)
@@ -107,15 +115,10 @@ class ImportDialog(QDialog):
     def _lay_out(self) -> None:
         self.setWindowTitle(f"Import {self._path.name}")
         self.resize(min(58 * self.fontMetrics().height(), self.screen().availableSize().width()), 600)
-        boxes = {_ROLES[role]: box for role, box in self.columns.items()}
-        named = list(boxes.items())
-        forms = [
-            _form(named[:4]),
-            _form([*named[4:], ("Order in a pair", self.axis_order)]),
-            _form(
-                [("Time zone", self.time_zone), ("Date order", self.date_order), ("Encoding", self.encoding)]
-            ),
-        ]
+        boxes = [*self.columns.values(), self.axis_order, self.time_zone, self.date_order, self.encoding]
+        named = list(zip(_LABELS.values(), boxes, strict=True))
+        forms = [_form(named[first : first + 4]) for first in (0, 4, 8)]
+        self.time_zone.setToolTip("For times that name no zone of their own")
         forms[2].addRow(self.swap)
         choices = row(*forms)
         choices.setSpacing(18)
@@ -187,12 +190,13 @@ class ImportDialog(QDialog):
             self._tabs.setCurrentWidget(self.original)
         counts = str(loaded.counts) if loaded else ""
         self.summary.setText(counts if start.is_whole else counts.replace("Read", "Of the first"))
-        self.messages.show_lines([*lines, (Level.ERROR, shown.problem)] if shown.problem else lines)
+        lines = [*lines, (Level.ERROR, shown.problem)] if shown.problem else lines
+        self.messages.show_lines([(level, _in_own_words(text)) for level, text in lines])
         self.import_button.setEnabled(not (shown.problem and start.is_whole))
 
     def _show_failure(self, message: str) -> None:
         self.summary.clear()
-        self.messages.show_lines([(Level.ERROR, message)])
+        self.messages.show_lines([(Level.ERROR, _in_own_words(message))])
         self.import_button.setEnabled(False)
 
     def _offer(self, names: list[str], roles: Mapping[str, str]) -> None:
@@ -216,6 +220,12 @@ class ImportDialog(QDialog):
             loader.loaded.connect(lambda _: loader.close())
             loader.loaded.connect(loader.deleteLater)
             loader.load(lambda progress: None)
+
+
+def _in_own_words(message: str) -> str:
+    """Messages name the algorithm's parameters, which go by their labels here."""
+    message = message.replace("Open the file with Import tweets and set", "Set")
+    return re.sub("|".join(_LABELS), lambda found: f"“{_LABELS[found[0]]}”", message)
 
 
 def _as_imported(loaded: Loaded) -> dict[str, Sequence[Any]]:
