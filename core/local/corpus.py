@@ -82,7 +82,7 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
 
 
 def _is_personal_spot(tweets: Tweets, regions: Regions, spot: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Marks the rows that share an exact position with some others, which is most often one account's doing."""
+    """Marks the rows that share an exact position with some others, as one account's tweets do."""
     number = renumber((spot[rows] >> 24).view(np.int64))
     there = np.bincount(number)[number]
     is_exact = True if tweets.uncertainty is None else tweets.uncertainty[rows] == 0

@@ -63,9 +63,9 @@ class Tally:
 
 @dataclass(frozen=True)
 class Scoring:
-    """What a scheme gives: `of_tweet`, and the entry of `tally` that is each tweet's `evidence` (-1 for none).
+    """A scheme's score `of_tweet`, and the entry of `tally` that is each tweet's `evidence` (-1 for none).
 
-    `of_entry` scores the entries, as the product of `factors`.
+    `of_entry` scores the entries, as the product of `factors`. Those under `least_listed` are not listed.
     """
 
     of_tweet: np.ndarray
@@ -73,6 +73,7 @@ class Scoring:
     tally: Tally
     of_entry: np.ndarray
     factors: dict[str, np.ndarray] = field(default_factory=dict)
+    least_listed: float = -np.inf
 
 
 def tally(corpus: Corpus, keys: np.ndarray, first: np.ndarray, last: np.ndarray, progress: Progress) -> Tally:

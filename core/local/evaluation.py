@@ -63,7 +63,7 @@ def evaluate_local(
 ) -> LocalEvaluation:
     """Score every scheme in each region with a local tweet. All tweets, marked or not, inform the rankings.
 
-    In a region that has marks for "not local" too, unmarked tweets are not scored. Elsewhere they are not local.
+    Unmarked tweets count as not local, unless their region has such marks too: then they are not scored.
     """
     settings, marks = settings or LocalSettings(), _read_marks(truth, progress.part(0, 0.02))
     ranker = Ranker(tweets, regions, settings, network or Network(), progress.part(0.02, 0.25))
@@ -81,7 +81,7 @@ def evaluate_local(
     judged = np.bincount(region[rows], minlength=len(regions))[scored]
     if unmarked := regions.sizes[scored].sum() - len(rows):
         progress.warn(
-            f"{unmarked:,} tweets of the scored regions are marked neither way, and are not scored."
+            f"Tweets of the scored regions that are marked neither way, and not scored: {unmarked:,}."
         )
     scores, skipped = {}, {}
     for done, scheme in enumerate(Scheme):

@@ -26,18 +26,21 @@ def names_in_hashtags(
     """
     words = corpus.words
     names = _best_names(words, uses, score, len(corpus.regions))
-    affixes = list(map(tuple, names))
     tags = np.flatnonzero((words.kind_of_spelling == Kind.HASHTAG)[words.tokens])
-    found = []
-    for rows in progress.chunks(len(tags)):
-        tweets = words.text_of_token[tags[rows]]
-        columns = tweets, corpus.region[tweets], terms.term[tags[rows]]
-        for tweet, region, word in zip(*(column.tolist() for column in columns), strict=True):
+    tweet, tag_word = words.text_of_token[tags], terms.term[tags]
+    number = renumber(tag_word.astype(np.int64) * len(names) + corpus.region[tweet])
+    example = np.empty(number.max(initial=-1) + 1, int)
+    example[number] = np.arange(len(tags))
+    affixes, entries = list(map(tuple, names)), np.full(len(example), -1)
+    for rows in progress.chunks(len(example)):
+        regions, tag_words = corpus.region[tweet[example[rows]]].tolist(), tag_word[example[rows]].tolist()
+        for row, (region, word) in enumerate(zip(regions, tag_words, strict=True), rows.start):
             tag = words.vocabulary[word]
             if tag.startswith(affixes[region]) or tag.endswith(affixes[region]):
                 name = next(name for name in affixes[region] if tag.startswith(name) or tag.endswith(name))
-                found.append((tweet, names[region][name], word))
-    tweet, entry, tag_word = np.array(found, np.int64).reshape(-1, 3).T
+                entries[row] = names[region][name]
+    found = entries[number] >= 0
+    tweet, tag_word, entry = tweet[found], tag_word[found], entries[number[found]]
     habit = renumber(entry * len(corpus) + corpus.voice[tweet])
     in_tag = score[entry] / np.sqrt(np.bincount(habit)[habit])
     compound = np.flatnonzero(tag_word != terms.term[uses.first[uses.starts[entry]]])

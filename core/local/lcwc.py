@@ -41,19 +41,24 @@ def score_lcwc(
     """PMI x TF x IDF of each tweet's best phrase of `length` words, times its author's `network` score."""
     phrases = _phrases(corpus, stems, length, progress.part(0, 0.5))
     tf = _term_frequency(phrases)
+    progress.report(0.6)
     region = corpus.region[corpus.words.text_of_token[stems.token]]
     word = renumber(stems.stem.astype(np.int64) * len(corpus.regions) + region)
     uses_of_word, words_in_region = np.bincount(word), np.bincount(region)
     progress.report(0.7)
-    example = np.searchsorted(stems.token, phrases.first[phrases.starts])
+    place_of_token = np.empty(len(corpus.words.tokens), np.int32)
+    place_of_token[stems.token] = np.arange(len(stems.token), dtype=np.int32)
+    example = place_of_token[phrases.first[phrases.starts]]
     by_chance = np.ones(len(phrases))
     for offset in range(length):
+        progress.check()
         by_chance *= uses_of_word[word[example + offset]] / words_in_region[phrases.region]
     pmi = np.log(tf / by_chance)
     idf = np.log(len(corpus.regions) / np.bincount(phrases.phrase)[phrases.phrase])
     weight, factors = pmi * tf * idf, {"pmi": pmi, "tf": tf, "idf": idf}
     progress.report(0.8)
     of_tweet, evidence = best_uses(phrases, weight[phrases.entry], len(corpus))
+    progress.report(0.9)
     if network is not None:
         factors["network"] = np.maximum.reduceat(network[phrases.tweet], phrases.starts)
         of_tweet, weight = of_tweet * network, weight * factors["network"]

@@ -69,8 +69,8 @@ def network_scores(
     known = home[friend] >= 0
     if not known.any():
         raise TweetAtlasError(
-            "LCWC's network score would be 0 throughout: none of the authors' friends has tweeted in a region "
-            f"or is placed in one by USERS. Give a USERS table with the friends' names and regions, {remedy}"
+            "LCWC's network score would be 0 throughout: no author's friend has tweeted in a region or is "
+            f"placed in one by USERS. Give a USERS table with the friends' names and regions, {remedy}"
         )
     regions = len(corpus.regions)
     ties = np.sort(author[known].astype(np.int64) * regions + home[friend[known]])
@@ -78,8 +78,8 @@ def network_scores(
     in_region = np.searchsorted(ties, asked, "right") - np.searchsorted(ties, asked)
     present = distinct(corpus.author[corpus.author >= 0])
     progress.info(
-        f"{np.count_nonzero(friends[present] == 0):,} of {len(present):,} authors have no friends, and score 0. "
-        f"{known.mean():.0%} of the friends are known to be in one of the regions."
+        f"{np.count_nonzero(friends[present] == 0):,} of {len(present):,} authors have no friends, "
+        f"and score 0. {known.mean():.0%} of the friends are known to be in one of the regions."
     )
     return in_region / np.maximum(friends[corpus.author], 1)
 
@@ -111,7 +111,7 @@ def _interactions(
 def _choose_friends(
     author: np.ndarray, friend: np.ndarray, interactions: int, accounts: list[str], limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `limit` distinct friends for each author. The first `interactions` pairs go first, by their count."""
+    """Up to `limit` distinct friends for each author. Those of the first `interactions` pairs lead."""
     keys = author.astype(np.int64) * len(accounts) + friend
     valid = (author >= 0) & (friend >= 0) & (author != friend)
     pairs, contacts = distinct(keys[valid]), np.sort(keys[:interactions][valid[:interactions]])

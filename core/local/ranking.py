@@ -47,7 +47,7 @@ class Ranker:
         self._corpus = build_corpus(tweets, regions, progress)
         if not self._corpus.authors:
             progress.warn(
-                "No authors are known, so tweets from one spot, and copies of one text, count as one author's."
+                "No authors are known. Tweets from one spot, and copies of a text, count as one author's."
             )
         self._luck = scramble(self._corpus.fingerprint ^ scramble(np.array([settings.seed], np.uint64)))
         ranked = np.flatnonzero(self._wanted[self._corpus.region])
@@ -61,7 +61,9 @@ class Ranker:
         rows = self._corpus.rows[self._ranked]
         specificity, evidence = np.full(count, np.nan), np.full(count, None)
         specificity[rows] = scoring.of_tweet[self._ranked]
+        progress.report(0.7)
         rank = self._ranks(scoring)
+        progress.report(0.75)
         phrases, evidence[rows] = self._phrases(
             scoring, scoring.evidence[self._ranked], progress.part(0.8, 1)
         )
@@ -101,11 +103,14 @@ class Ranker:
     ) -> tuple[Phrases, np.ndarray]:
         """The table of phrases, and these entries as text."""
         counts, score = scoring.tally, scoring.of_entry
-        scored = np.flatnonzero(self._wanted[counts.region] & (score > 0))
+        scored = np.flatnonzero(self._wanted[counts.region] & (score >= scoring.least_listed))
         listed = np.zeros(len(counts), bool)
-        listed[scored] = rank_within(counts.region[scored], score[scored]) <= LISTED_PHRASES
+        listed[scored] = (
+            rank_within(counts.region[scored], score[scored].astype(np.float32)) <= LISTED_PHRASES
+        )
         listed[evidence[evidence >= 0]] = True
         entries = np.flatnonzero(listed)
+        progress.report(0.2)
         written = np.full(len(counts) + 1, None)
         written[entries] = usual_spellings(self._corpus, counts, entries, progress.part(0.2, 1))
         rank = rank_within(counts.region[entries], score[entries])
@@ -138,7 +143,7 @@ def _check_regions(regions: Regions, progress: Progress) -> None:
     outside = np.count_nonzero(regions.of_tweet < 0)
     progress.info(f"{len(regions.of_tweet) - outside:,} tweets are in {len(regions):,} regions.")
     if outside:
-        progress.warn(f"{outside:,} tweets are in no region. They are kept, but not ranked.")
+        progress.warn(f"Tweets in no region, kept but not ranked: {outside:,}.")
 
 
 def _without_phrases(corpus: Corpus, scores: np.ndarray, progress: Progress) -> Scoring:

@@ -57,7 +57,9 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     # Scores span many powers of ten, so their fourth root is what spreads them from 0 to 1.
     odds = (best * np.exp(WORDING_POWER * worded) / MIDDLE_SCORE) ** 0.25
     factors = {"concentration": concentration, "capitals": capitals, "cues": cues, "company": company}
-    return Scoring(odds / (1 + odds), np.where(best > 0, evidence, -1), uses, score, factors)
+    return Scoring(
+        odds / (1 + odds), np.where(best > 0, evidence, -1), uses, score, factors, np.finfo(float).tiny
+    )
 
 
 def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progress: Progress) -> Tally:

@@ -13,12 +13,7 @@ import shapely
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tweets import Tweets, as_texts, number_names
-
-# Generalised coasts leave out beaches, piers and whole islands. A point outside every polygon joins the
-# nearest one that is within this share of its own size, and within this many degrees (about 28 km).
-_REACH_OF_SIZE = 0.1
-_LONGEST_REACH = 0.25
-_CHUNK_POINTS = 5_000
+from .locating import locate
 
 
 @dataclass(frozen=True)
@@ -81,14 +76,10 @@ def regions_from_polygons(
     progress: Progress = SILENT,
 ) -> Regions:
     """From polygons in WGS 84. Those of one name are one region, unless their `groups` (countries) differ."""
-    polygon_of_tweet = np.full(len(tweets), -1, np.int32)
-    located = np.flatnonzero(tweets.located)
-    polygon_of_tweet[located] = _locate(
-        tweets.lon[located], tweets.lat[located], np.array(polygons, object), progress
-    )
+    polygon_of_tweet = locate(tweets, np.array(polygons, object), progress)
     if groups is None:
         return _merge(polygon_of_tweet, names)
-    used = np.flatnonzero(np.bincount(polygon_of_tweet + 1)[1:])
+    used = np.flatnonzero(np.bincount(polygon_of_tweet + 1)[1:]).tolist()
     namesakes = Counter(key for key, _ in {(_key(names[number]), groups[number]) for number in used})
     full_names = [
         f"{name} ({group})" if namesakes[_key(name)] > 1 else name
@@ -119,46 +110,3 @@ def _merge(codes: np.ndarray, spellings: Sequence[str], short: Sequence[str] | N
         for source in (spellings, short or spellings)
     )
     return Regions(of_spelling[codes], names, short_names)
-
-
-def _locate(lon: np.ndarray, lat: np.ndarray, polygons: np.ndarray, progress: Progress) -> np.ndarray:
-    """The smallest polygon that holds each point, else the nearest within reach, else -1."""
-    lon = np.where(np.abs(lon) > 180, (lon + 180) % 360 - 180, lon)
-    found = np.full(len(lon), -1, np.int32)
-    areas = np.nan_to_num(shapely.area(polygons))
-    usable = np.flatnonzero(np.isfinite(shapely.bounds(polygons)).all(axis=1) & (areas > 0))
-    usable = usable[np.argsort(areas[usable], kind="stable")]
-    by_lon = np.argsort(lon)
-    lon, lat = lon[by_lon], lat[by_lon]
-    for done, number in enumerate(usable):
-        progress.report(0.7 * done / len(usable))
-        west, south, east, north = polygons[number].bounds
-        strip = slice(np.searchsorted(lon, west), np.searchsorted(lon, east, "right"))
-        boxed = strip.start + np.flatnonzero(
-            (found[strip] < 0) & (lat[strip] >= south) & (lat[strip] <= north)
-        )
-        if len(boxed):
-            shapely.prepare(polygons[number])
-            found[boxed[shapely.intersects_xy(polygons[number], lon[boxed], lat[boxed])]] = number
-    outside = np.flatnonzero(found < 0)
-    if len(outside) and len(usable):
-        reach = np.minimum(_REACH_OF_SIZE * np.sqrt(areas[usable]), _LONGEST_REACH)
-        nearest = _nearest(lon[outside], lat[outside], polygons[usable], reach, progress.part(0.7, 1))
-        found[outside] = np.append(usable, -1)[nearest]
-    in_order = np.empty_like(found)
-    in_order[by_lon] = found
-    return in_order
-
-
-def _nearest(
-    lon: np.ndarray, lat: np.ndarray, polygons: np.ndarray, reach: np.ndarray, progress: Progress
-) -> np.ndarray:
-    """The nearest polygon that has each point within its reach, else -1."""
-    nearest = np.full(len(lon), -1)
-    tree = shapely.STRtree(polygons)
-    for rows in progress.chunks(len(lon), _CHUNK_POINTS):
-        points = shapely.points(lon[rows], lat[rows])
-        (point, polygon), distance = tree.query_nearest(points, reach.max(), return_distance=True)
-        near = distance <= reach[polygon]
-        nearest[rows.start + point[near]] = polygon[near]
-    return nearest

@@ -45,9 +45,9 @@ def local_report(evaluation: LocalEvaluation) -> Report:
         [list(Scheme).index(best)],
     )
     about = (
-        "Precision at 20 is the share of a region's top 20 tweets that are local. Average precision takes the "
-        "precision at the rank of each local tweet, so it is 1 only when they all come first. The scheme with "
-        "the best average precision stands out."
+        "Precision at 20 is the share of a region's top 20 tweets that are local. Average precision "
+        "takes the precision at the rank of each local tweet, so it is 1 only when they all come first. "
+        "The scheme with the best average precision stands out."
     )
     charts = [
         _chart(evaluation, schemes, caption)
@@ -75,7 +75,7 @@ def _chart(evaluation: LocalEvaluation, schemes: Sequence[Scheme], caption: str)
         offset = (number - (len(shown) - 1) / 2) * width
         heights = evaluation.mean(scheme)[: len(DEPTHS)]
         bars = axes.bar(places + offset, heights, 0.9 * width, label=scheme.value, color=_COLOUR[scheme])
-        axes.bar_label(bars, fmt="{:.2f}", fontsize=7.5, padding=2)
+        axes.bar_label(bars, fmt="{:.3f}", fontsize=7, padding=2)
     axes.set_xticks(places, [f"Top {depth} tweets" for depth in DEPTHS])
     axes.set_ylim(0, min(max(1.1 * axes.get_ylim()[1], 0.1), 1.09))
     axes.xaxis.grid(False)
@@ -92,7 +92,7 @@ def _by_region(evaluation: LocalEvaluation) -> Section:
         rows = [
             [
                 evaluation.regions[number],
-                f"{evaluation.local[number]:,} of {evaluation.judged[number]:,}",
+                f"{evaluation.local[number]:,}\u00a0of\u00a0{evaluation.judged[number]:,}",
                 *(scores[number, column] for scores in evaluation.scores.values()),
             ]
             for number in listed

@@ -32,13 +32,20 @@ def renumber(keys: np.ndarray) -> np.ndarray:
     """Numbers from 0 up that are equal where the non-negative keys are."""
     ordered, order = sort_with_order(keys)
     numbers = np.empty(len(keys), np.int64)
-    numbers[order] = np.cumsum(is_first(ordered)) - 1
+    numbers[order] = np.cumsum(is_first(ordered), dtype=np.int32) - 1
     return numbers
 
 
 def rank_within(group: np.ndarray, score: np.ndarray) -> np.ndarray:
     """1 for each group's highest score. Equal scores keep their order."""
-    order = np.lexsort((-score, group))
+    if score.dtype == np.float32:
+        # With its sign folded in, a float's bits sort as it does, and fit in one key with the group.
+        bits = (score + np.float32(0)).view(np.int32).astype(np.int64)
+        order = sort_with_order(
+            group.astype(np.int64) << 32 | np.where(bits < 0, bits + 2**32, 2**31 - 1 - bits)
+        )[1]
+    else:
+        order = np.lexsort((-score, group))
     rank = np.empty(len(group), np.int32)
     rank[order] = np.arange(1, len(group) + 1) - starts_of(np.bincount(group))[group[order]]
     return rank

@@ -37,7 +37,7 @@ class Terms:
     calm: np.ndarray
 
     def counts(self, starts: np.ndarray) -> sparse.csr_matrix:
-        """A row for each run of tokens and a column for each term, `none` included. Repeats are not merged."""
+        """A row for each run of tokens and a column for each term and `none`. Repeats are not merged."""
         ones = np.ones(len(self.term), np.float32)
         return sparse.csr_matrix((ones, self.term.copy(), starts), shape=(len(starts) - 1, self.none + 1))
 
@@ -80,8 +80,10 @@ def _capitalised_pairs(corpus: Corpus, word: np.ndarray, starts: np.ndarray, cal
     pairs = distinct(keys)
     authors = np.diff(np.flatnonzero(is_first(keys)), append=len(keys))
     uses = np.bincount(word, minlength=size)
-    by_chance = uses[pairs // size] * (uses[pairs % size] / len(word))
-    return pairs[(authors >= 2) & (authors >= PAIR_LIFT * by_chance)]
+    of_first, of_second = uses[pairs // size], uses[pairs % size]
+    # A few dozen tweets are too few for any pair to reach the lift, so half of both words' uses does too.
+    enough = np.minimum(PAIR_LIFT * of_first * (of_second / len(word)), np.maximum(of_first, of_second) / 2)
+    return pairs[authors >= np.maximum(enough, 2)]
 
 
 def _find_pairs(

@@ -24,15 +24,18 @@ def style_local_tweets(layer: QgsVectorLayer, specificity: np.ndarray) -> None:
     play_tweets(layer)
     scores = specificity[np.isfinite(specificity)]
     if layer.isSpatial() and len(scores):
-        renderer = QgsGraduatedSymbolRenderer("specificity", _ranges(np.sort(scores)))
+        # A shapefile cuts field names to ten letters.
+        field = "specificity" if layer.fields().lookupField("specificity") >= 0 else "specificit"
+        renderer = QgsGraduatedSymbolRenderer(field, _ranges(np.sort(scores)))
         renderer.setUsingSymbolLevels(True)
         layer.setRenderer(renderer)
 
 
 def _ranges(scores: np.ndarray) -> list[QgsRendererRange]:
-    """From the top down. Each bound lies between two scores, so no tweet depends on how a style is rounded."""
-    margin = max(abs(scores[[0, -1]]).max(), 1e-9) * 1e-3
-    ranges, upper, shown = [], scores[-1] + margin, 0
+    """From the top down. Each bound lies between two scores, so that rounding it moves no tweet."""
+    margin = max(float(abs(scores[[0, -1]]).max()), 1e-9) * 1e-3
+    ranges: list[QgsRendererRange] = []
+    upper, shown = scores[-1] + margin, 0
     for level, (share, colour, size) in enumerate(_CLASSES):
         # Tweets that score nothing are never shown as local, and equal scores share a class.
         below = max(

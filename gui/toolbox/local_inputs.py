@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -59,12 +60,11 @@ def read_inputs(
         regions = regions_from_layer(tweets, run.sources["REGIONS"], name_field, progress.part(0.5, 0.9))
     else:
         regions = regions_from_world_map(tweets, progress.part(0.5, 0.9))
-    tables = {
-        name.lower(): _read_pairs(run.sources[name], name, role, pattern, progress.part(0.9, 1))
-        for name, role, pattern in (("USERS", "region", _REGION), ("FRIENDS", "friend", _FRIEND))
-        if with_network and name in run.sources
-    }
-    return tweets, regions, Network(**{name: rows.texts(name) for name in contacts}, **tables), rows
+    known: dict[str, Any] = {name: rows.texts(name) for name in contacts}
+    for name, role, pattern in (("USERS", "region", _REGION), ("FRIENDS", "friend", _FRIEND)):
+        if with_network and name in run.sources:
+            known[name.lower()] = _read_pairs(run.sources[name], name, role, pattern, progress.part(0.9, 0.9))
+    return tweets, regions, Network(**known), rows
 
 
 def _region_field(run: Run, source: Source) -> str | None:
@@ -75,7 +75,8 @@ def _region_field(run: Run, source: Source) -> str | None:
         return field
     if "REGIONS" in run.sources or source.fields.lookupField("region") < 0:
         raise TweetAtlasError(
-            f'The layer "{source.name}" has no points. Choose a REGION_FIELD, or open its file with Import tweets.'
+            f'The layer "{source.name}" has no points. '
+            "Choose a REGION_FIELD, or open its file with Import tweets."
         )
     return source.field("region", "REGION_FIELD")
 
