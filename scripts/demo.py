@@ -1,4 +1,4 @@
-"""Analyse the synthetic sample into a folder, and open the result where there is a display: demo.py FOLDER."""
+"""Analyse the synthetic sample into a folder, and open the result if there is a display: demo.py FOLDER."""
 
 import os
 import shutil

@@ -68,15 +68,14 @@ def plan_blocks(space: np.ndarray, time: np.ndarray, progress: Progress) -> list
 
 
 def window(space: np.ndarray, own: np.ndarray, around: np.ndarray | range) -> np.ndarray:
-    """Those of `around` that are within reach of the box around `own`."""
-    if isinstance(around, range):
-        around = np.arange(around.start, around.stop, dtype=np.int32)
-        if 2 * len(own) > len(around):
-            return around
+    """Those of `around` that are within reach of the box around `own`; all, if narrowing cannot pay."""
+    near = np.arange(around.start, around.stop, dtype=np.int32) if isinstance(around, range) else around
+    if 2 * len(own) > len(near):
+        return near
     for axis in space:
-        inside, values = axis[own], axis[around]
-        around = around[(values >= inside.min() - REACH) & (values <= inside.max() + REACH)]
-    return around
+        inside, values = axis[own], axis[near]
+        near = near[(values >= inside.min() - REACH) & (values <= inside.max() + REACH)]
+    return near
 
 
 def _cut(

@@ -180,8 +180,8 @@ def _owned(tweets: np.ndarray, block: Block) -> np.ndarray:
     return own
 
 
-def _position_type(tweets: np.ndarray) -> type:
-    return np.uint16 if len(tweets) <= 2**16 else np.int32
+def _position_type(tweets: np.ndarray) -> np.dtype:
+    return np.dtype(np.uint16 if len(tweets) <= 2**16 else np.int32)
 
 
 def _squared_distance(axes: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

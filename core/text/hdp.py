@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import count
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..extras import require
 from ..progress import CHUNK_ROWS, Progress
 from .inference import infer_topics
 from .jensen_shannon import JensenShannon
+from .lda import bags_of_words
 from .pooling import pool_by_hashtag, pool_by_keyword
 from .words import Kind, Words
 
@@ -20,7 +22,10 @@ TOPICS = 150
 LARGEST_VOCABULARY = 30_000
 
 # With gensim's default of one slow pass, the model barely leaves its random start.
-_SCHEDULE = {"max_chunks": 60, "chunksize": 256, "kappa": 0.6, "tau": 1.0}
+_UPDATES = 60
+_LEARNING_RATE = {"kappa": 0.6, "tau": 1.0}
+_MOST_POOLS_AN_UPDATE = 256
+_WORDS_AN_UPDATE = 20_000
 # The same stopping rule as HdpModel.inference.
 _INFERENCE: dict[str, Any] = {"iterations": 100, "tolerance": 1e-5}
 
@@ -32,7 +37,7 @@ class HdpTopics:
         counts = words.only(Kind.WORD, Kind.HASHTAG).counts()
         frequency = np.bincount(counts.indices, counts.data, counts.shape[1])
         commonest = np.argsort(-frequency, kind="stable")[
-            : min(LARGEST_VOCABULARY, np.count_nonzero(frequency))
+            : min(LARGEST_VOCABULARY, int(np.count_nonzero(frequency)))
         ]
         self.counts = counts[:, np.sort(commonest)]
         self._topics = np.empty((0, TOPICS), np.float32)
@@ -65,8 +70,11 @@ def _train(pools: sparse.csr_matrix, seed: int, progress: Progress) -> Any:
     require("gensim")
     from gensim.models import HdpModel
 
-    pool_count, chunks, chunk_size = pools.shape[0], _SCHEDULE["max_chunks"], _SCHEDULE["chunksize"]
-    steps, step = chunks * pool_count / np.ceil(pool_count / chunk_size), count()
+    pool_count = pools.shape[0]
+    # Keyword pools are long, so an update takes fewer of them, though enough for training to see them all.
+    affordable = max(_WORDS_AN_UPDATE * pool_count / pools.nnz, pool_count / _UPDATES)
+    chunk_size = min(ceil(affordable), _MOST_POOLS_AN_UPDATE)
+    steps, step = _UPDATES * pool_count / ceil(pool_count / chunk_size), count()
 
     class ReportingHdp(HdpModel):
         # gensim has no callback, and takes a whole chunk from its corpus at a time.
@@ -79,7 +87,15 @@ def _train(pools: sparse.csr_matrix, seed: int, progress: Progress) -> Any:
 
     shuffled = pools[np.random.default_rng(seed).permutation(pool_count)]
     names = dict.fromkeys(range(pools.shape[1]), "")
-    return ReportingHdp(_Corpus(shuffled), names, T=TOPICS, random_state=seed, **_SCHEDULE)
+    return ReportingHdp(
+        _Corpus(shuffled),
+        names,
+        _UPDATES,
+        chunksize=chunk_size,
+        T=TOPICS,
+        random_state=seed,
+        **_LEARNING_RATE,
+    )
 
 
 class _Corpus:
@@ -90,9 +106,4 @@ class _Corpus:
         return self._counts.shape[0]
 
     def __iter__(self) -> Iterator[list[tuple[int, float]]]:
-        return _bags(self._counts)
-
-
-def _bags(counts: sparse.csr_matrix) -> Iterator[list[tuple[int, float]]]:
-    for start, end in pairwise(counts.indptr):
-        yield list(zip(counts.indices[start:end].tolist(), counts.data[start:end].tolist(), strict=True))
+        return bags_of_words(self._counts)

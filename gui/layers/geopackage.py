@@ -67,14 +67,14 @@ def is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
 def opened(path: Path, update: bool = False) -> Iterator[gdal.Dataset]:
     mode = gdal.OF_VECTOR | (gdal.OF_UPDATE if update else 0)
     with (
-        _failing_as(f"{path.name} could not be {'written' if update else 'read'}"),
+        failing_as(f"{path.name} could not be {'written' if update else 'read'}"),
         gdal.OpenEx(str(path), mode, allowed_drivers=["GPKG"]) as package,
     ):
         yield package
 
 
 @contextmanager
-def _failing_as(failure: str) -> Iterator[None]:
+def failing_as(failure: str) -> Iterator[None]:
     """GDAL raises errors meanwhile, on this thread only, since other plugins share it."""
     try:
         with gdal.ExceptionMgr(useExceptions=True), ogr.ExceptionMgr(useExceptions=True):
@@ -115,7 +115,7 @@ def copy_table(source: Table, target: Table, progress: Progress) -> None:
         return not progress.is_cancelled()
 
     try:
-        with opened(source.path) as package, _failing_as(f"{target.path.name} could not be written"):
+        with opened(source.path) as package, failing_as(f"{target.path.name} could not be written"):
             gdal.VectorTranslate(
                 str(target.path),
                 package,
@@ -166,9 +166,9 @@ def _fill(
     path: Path, name: str, key: str, ids: np.ndarray, columns: Sequence[Column], progress: Progress
 ) -> None:
     # Only quoted names enter the statement; values are bound.
-    settings = ", ".join(f"{_quoted(column.name)} = ?" for column in columns)
-    statement = " ".join(["UPDATE", _quoted(name), "SET", settings, "WHERE", _quoted(key), "= ?"])
-    with _failing_as(f"{path.name} could not be written"), closing(sqlite3.connect(path)) as database:
+    settings = ", ".join(f"{quoted(column.name)} = ?" for column in columns)
+    statement = " ".join(["UPDATE", quoted(name), "SET", settings, "WHERE", quoted(key), "= ?"])
+    with failing_as(f"{path.name} could not be written"), closing(sqlite3.connect(path)) as database:
         # The index's triggers name these functions, but fire only when a geometry or an id changes.
         for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
             database.create_function(function, 1, lambda _: None)
@@ -179,7 +179,7 @@ def _fill(
         database.commit()
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
@@ -213,7 +213,7 @@ def clear_empty_geometries(table: Table) -> None:
     """QGIS's writer stores a missing geometry as an empty one, which expressions take for a position."""
     with opened(table.path, update=True) as package:
         layer = table.layer_in(package)
-        name, column = _quoted(layer.GetName()), _quoted(layer.GetGeometryColumn())
+        name, column = quoted(layer.GetName()), quoted(layer.GetGeometryColumn())
         package.ExecuteSQL(" ".join(["UPDATE", name, "SET", column, "= NULL WHERE ST_IsEmpty(", column, ")"]))
 
 

@@ -45,6 +45,7 @@ class Outputs:
         self, algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> None:
         self.record: dict[str, Any] = {}
+        self.files_to_load: list[str] = []
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
         self._wanted: set[str] = set()
         self._files: dict[str, StagedFile] = {}
@@ -93,6 +94,14 @@ class Outputs:
             fields.append(column.field())
         self._note_look(name, columns, style)
         return self._sink(name, fields, wkb_type, crs or QgsCoordinateReferenceSystem())
+
+    def package_table(self, name: str, columns: Sequence[Column], style: Style | None = None) -> Table | None:
+        """Where a writer of its own puts an output that goes to a GeoPackage. None for any other output."""
+        staged = self._files.get(name)
+        if staged is None or staged.table is None:
+            return None
+        self._note_look(name, columns, style)
+        return Table(staged.draft, staged.table)
 
     def write(
         self,
@@ -216,6 +225,7 @@ class Outputs:
                 title, value.destinationProject, name, QgsProcessingUtils.LayerHint.Vector
             )
             self._context.addLayerToLoadOnCompletion(uri, details)
+            self.files_to_load.append(uri)
 
     def _note_look(self, name: str, columns: Sequence[Column], style: Style | None) -> None:
         self._looks[name] = Look(columns, style, {**self.record, "output": name})
@@ -232,7 +242,9 @@ def _overlap(first: Table, second: Table) -> bool:
 def _geometries(polygons: Sequence[shapely.Polygon], crs: QgsCoordinateReferenceSystem) -> list[QgsGeometry]:
     shapes = np.array(polygons, object)
     if len(shapes) and crs_text(crs) != WGS84:
-        shapes = shapely.transform(shapes, lambda points: reproject(*points.T, WGS84, crs_text(crs)))
+        shapes = shapely.transform(
+            shapes, lambda points: reproject(points[:, 0], points[:, 1], WGS84, crs_text(crs))
+        )
         # A footprint that the CRS tears apart, at its edge, must still be a valid polygon.
         torn = ~shapely.is_valid(shapes)
         shapes[torn] = shapely.convex_hull(shapes[torn])

@@ -54,5 +54,5 @@ def _uncertainty(rows: Rows) -> np.ndarray | None:
     places = np.flatnonzero(rows.columns["precision"] == "place")
     metres = np.zeros(len(rows.lon))
     sizes = rows.columns["uncertainty_m"][places] if "uncertainty_m" in rows.columns else [None] * len(places)
-    metres[places] = [np.inf if size in (None, "") else float(size) for size in sizes]
+    metres[places] = [np.inf if size is None or size == "" else float(size) for size in sizes]
     return metres

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
@@ -160,7 +161,9 @@ class Source:
         shapes = shapely.from_wkb(
             np.array([by_id[key] for key in sorted(by_id)], object), on_invalid="ignore"
         )
-        return shapely.transform(shapes, lambda points: reproject(*points.T, self._crs_text(), WGS84))
+        return shapely.transform(
+            shapes, lambda points: reproject(points[:, 0], points[:, 1], self._crs_text(), WGS84)
+        )
 
     def batches(self, request: QgsFeatureRequest | None = None) -> Iterator[list[QgsFeature]]:
         """The features, a batch at a time, in the layer's order."""
@@ -211,7 +214,7 @@ class Source:
                 columns.append(_points(features))
             yield columns
 
-    def _seconds(self, values: list[object]) -> np.ndarray:
+    def _seconds(self, values: list[Any]) -> np.ndarray:
         zoneless = Qt.TimeSpec.LocalTime if self._zoneless_is_utc else None
         milliseconds = [
             value.toMSecsSinceEpoch()

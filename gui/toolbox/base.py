@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any, ClassVar
 
@@ -21,6 +22,7 @@ from qgis.core import (
     QgsProcessingParameterField,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
+    QgsProcessingUtils,
 )
 from qgis.PyQt.QtGui import QIcon
 
@@ -46,6 +48,7 @@ class Algorithm(QgsProcessingAlgorithm):
     NAME: ClassVar[str]
     TITLE: ClassVar[str]
     GROUP: ClassVar[str]
+    _files_to_load: Sequence[str] = ()
 
     def define(self) -> None:
         raise NotImplementedError
@@ -141,6 +144,7 @@ class Algorithm(QgsProcessingAlgorithm):
             with Run(self, parameters, context, feedback or QgsProcessingFeedback(), sources) as run:
                 results = self.execute(run)
                 run.progress.report(1)
+                self._files_to_load = run.outputs.files_to_load
                 return {**results, **run.outputs.commit()}
         except Cancelled:
             message = "Cancelled. Nothing was written."
@@ -152,6 +156,15 @@ class Algorithm(QgsProcessingAlgorithm):
             message = f"A file could not be read or written: {error}"
         # Raised out here, the exception holds no frames, and so none of the run's memory.
         raise QgsProcessingException(message)
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        # Processing opens a result file without the style that is stored in it.
+        for uri in self._files_to_load:
+            if (layer := QgsProcessingUtils.mapLayerFromString(uri, context)) is not None:
+                layer.loadDefaultStyle()
+        return {}
 
     def _snapshot(self, parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Source:
         value = parameters[name]

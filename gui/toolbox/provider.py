@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
@@ -41,7 +40,8 @@ class Provider(QgsProcessingProvider):
 def _algorithm_classes() -> Iterator[type[Algorithm]]:
     """Every class in this folder that has a NAME."""
     for found in iter_modules([str(Path(__file__).parent)]):
-        module = import_module(f".{found.name}", __package__)
+        # QGIS forgets on unload only the modules that went through __import__; importlib's would go stale.
+        module = __import__(f"{__package__}.{found.name}", fromlist=["*"])
         for item in vars(module).values():
             is_own_class = isinstance(item, type) and item.__module__ == module.__name__
             if is_own_class and issubclass(item, Algorithm) and "NAME" in vars(item):

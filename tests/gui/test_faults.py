@@ -18,6 +18,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
 )
@@ -26,6 +27,7 @@ from qgis.PyQt.QtCore import QEvent
 from headless import Log, run
 from layers import at, crowd, point_layer, saved, scan
 from support import ROOT
+from tweet_atlas.gui.layers.record import read_record
 
 
 @pytest.fixture
@@ -147,6 +149,10 @@ def test_outputs_that_the_toolbox_should_open_are_registered(tweets, tmp_path):
         tweets, **{name: QgsProcessingOutputLayerDefinition(to, project) for name, to in outputs.items()}
     )
     assert set(results.context.layersToLoadOnCompletion()) == {results["OUTPUT"], results["EVENTS"]}
+    assert (
+        read_record(QgsProcessingUtils.mapLayerFromString(results["OUTPUT"], results.context))["output"]
+        == "OUTPUT"
+    )
 
 
 def test_another_locale_and_time_zone_change_nothing(tmp_path):

@@ -1,4 +1,4 @@
-"""The main job outside the checkout: from the zip, from a clone in the plugins folder, and after pip install."""
+"""The main job outside the checkout: from the zip, a clone in the plugins folder, and pip install."""
 
 import configparser
 import json
