@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,10 @@ from .finder import EventFinder, FindSettings
 from .settings import ScanSettings
 from .tweetscan import TextModel, TweetScan, TweetScanSettings
 
-# Slowest to change first: a finder keeps only the latest value of each of its stages.
 VARIED = ("eps_space", "eps_time", "eps_text", "min_tweets", "user_diversity")
+
+# Slowest to change first: a finder keeps only the latest value of each of its stages.
+_RUN_ORDER = attrgetter("eps_space", "eps_time", "min_tweets", "user_diversity", "eps_text")
 
 
 class Method(Enum):
@@ -72,7 +75,7 @@ class Trials:
 def run_trials(finder: Any, settings: Sequence[ScanSettings], truth: Truth, progress: Progress) -> Trials:
     """Each distinct setting is run once, in the order that reuses most. Only the first writes to the log."""
     scores = {}
-    ordered = sorted(dict.fromkeys(settings), key=varied_values)
+    ordered = sorted(dict.fromkeys(settings), key=_RUN_ORDER)
     for number, trial in enumerate(ordered):
         # The first run also builds what the others reuse, which may be a text model.
         step = progress.part(0.3, 1).part(number / len(ordered), (number + 1) / len(ordered)).quiet()

@@ -130,7 +130,7 @@ def tune(
 ) -> Tuning:
     """The type of `start` chooses the finder. A finder never sees the tags, so one run serves all folds."""
     start, search = start or FindSettings(), search or SearchSettings()
-    default = replace(start, **dict(zip(VARIED, varied_values(type(start)()), strict=True)))
+    default = _changed(start, dict(zip(VARIED, varied_values(type(start)()), strict=True)))
     grid = _grid(start, search, compares_text(tweets, start))
     settings = _sample(grid, list(dict.fromkeys([start, default])), search.max_trials)
     trials = run_trials(finder_for(tweets, start), settings, truth, progress)
@@ -171,7 +171,7 @@ def _grid(start: ScanSettings, search: SearchSettings, with_text: bool) -> dict[
             grid[name] = sorted({math.ceil(value) if isinstance(default, int) else value for value in values})
             for value in grid[name]:
                 # Refuses a value out of range before any work is done.
-                replace(start, **{name: value})
+                _changed(start, {name: value})
     return grid
 
 
@@ -182,14 +182,17 @@ def _sample(grid: dict[str, list[float]], always: list[ScanSettings], most: int)
     drawn = np.random.default_rng(start.seed).choice(count, min(count, most), replace=False)
     settings = list(always)
     for cell in zip(*np.unravel_index(drawn, shape), strict=True):
-        changes: dict[str, Any] = {name: grid[name][at] for name, at in zip(grid, cell, strict=True)}
-        settings.append(replace(start, **changes))
+        settings.append(_changed(start, {name: grid[name][at] for name, at in zip(grid, cell, strict=True)}))
     # Even under the smallest limit, one of the grid's own is tried.
     settings = list(dict.fromkeys(settings))[: max(most, len(always) + 1)]
     return sorted(
         settings,
         key=lambda one: (np.not_equal(varied_values(one), varied_values(start)).sum(), varied_values(one)),
     )
+
+
+def _changed(start: ScanSettings, values: dict[str, Any]) -> ScanSettings:
+    return replace(start, **values)
 
 
 def _score(trials: Trials, truth: Truth, events: np.ndarray) -> np.ndarray:

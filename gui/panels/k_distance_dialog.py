@@ -69,7 +69,7 @@ class KDistanceDialog(CheckDialog):
         self._curves = tables["CURVES"]
         reach = results["EPS_SPACE"], results["EPS_TIME"]
         self._suggestion = next(
-            row for row in np.flatnonzero(self._curves["knee"]) if self._reach(row) == reach
+            row for row in np.flatnonzero(self._curves["knee"]).tolist() if self._reach(row) == reach
         )
         self.caption.setText(CURVES_CAPTION)
         self._mark(self._suggestion, "Suggested")

@@ -36,12 +36,15 @@ class TruthChooser(QTabWidget):
         if self._layer is not None and not sip.isdeleted(self._layer):
             self._layer.selectionChanged.disconnect(self._count_selected)
         self._layer = layer
+        # Listing the names reads the whole field, so it is done once, below.
+        self.field.blockSignals(True)
         self.field.setLayer(layer)
         self._tweet_id.setLayer(layer)
         if layer is not None:
             layer.selectionChanged.connect(self._count_selected)
             names = {name.casefold(): name for name in layer.fields().names()}
             self.field.setField(next((names[name] for name in _USUAL_FIELDS if name in names), ""))
+        self.field.blockSignals(False)
         self._count_selected()
         self._list_names()
 
@@ -122,7 +125,10 @@ class TruthChooser(QTabWidget):
             values = self._layer.uniqueValues(
                 self._layer.fields().indexOf(self.field.currentField()), _MOST_NAMES
             )
-        names = sorted(str(value) for value in values if isinstance(value, (str, int)) and value != "")
+        self._offer_names([str(value) for value in values if isinstance(value, (str, int)) and value != ""])
+
+    def _offer_names(self, names: list[str]) -> None:
+        names = sorted(set(names))
         offer(self.name, names)
         self.namesChanged.emit(names)
 
@@ -140,8 +146,10 @@ class TruthChooser(QTabWidget):
         except TweetAtlasError as error:
             self.said.emit(str(error), True)
             return
-        self.field.setField(field)
-        self._list_names()
+        if field != self.field.currentField():
+            self.field.setField(field)
+        elif name is not None:
+            self._offer_names([*map(self.name.itemText, range(self.name.count())), name])
         count = self._layer.selectedFeatureCount()
         done = f"Untagged {count:,} tweets" if name is None else f'Tagged {count:,} tweets as "{name}"'
         self.said.emit(

@@ -138,6 +138,7 @@ class CheckingAlgorithm(Algorithm):
         self, run: Run, report: Report, name: str = "REPORT", made_by: Mapping[str, Any] | None = None
     ) -> None:
         """`made_by` has the labelled parameters behind the input, to list before this run's own."""
+        run.progress.check()
         parameters = {**(made_by or {}), **labelled(self, run.used)}
         subtitle = f"Layer: {run.sources['INPUT'].name}"
         replace(report, subtitle=subtitle, parameters=parameters, warnings=self._warnings).write(

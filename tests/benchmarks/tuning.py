@@ -1,0 +1,69 @@
+"""What tuning costs and gains, and how good the k-distance suggestion is, on the tagged real files."""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from headless import run, start_qgis
+from support import DATA
+from tweet_atlas.core.events.trials import Method, finder_for
+from tweet_atlas.core.events.tuning import SearchSettings, tune
+from tweet_atlas.core.importing.load import load_tweets
+from tweet_atlas.core.reports.measures import Truth
+
+CASES = (
+    ("nl_march.csv", Method.RECOMMENDED),
+    ("nl_march_overlap.csv", Method.RECOMMENDED),
+    ("nl_march.csv", Method.PUBLISHED),
+)
+SETTINGS = 50
+
+
+def timed(job, *arguments, **parameters):
+    """CPU seconds of all threads, and the answer."""
+    start = time.process_time()
+    answer = job(*arguments, **parameters)
+    return time.process_time() - start, answer
+
+
+def f_measure(found):
+    return run("evaluateevents", INPUT=found.layer(), TRUTH_FIELD="event", REPORT=None)["F_MEASURE"]
+
+
+def measure(file, method, folder):
+    imported = run("importtweets", INPUT=file, OUTPUT=f"{folder}/{method.algorithm}_{file.stem}.gpkg")
+    layer, start = imported.layer(), method.settings()
+    knee = run("kdistance", INPUT=layer, MIN_TWEETS=start.min_tweets, RATIOS="0.07")
+    # This first run also loads the libraries, which the timed runs should not pay for.
+    at_knee = run(method.algorithm, INPUT=layer, EPS_SPACE=knee["EPS_SPACE"], EPS_TIME=knee["EPS_TIME"])
+    single, _ = timed(run, method.algorithm, INPUT=layer)
+    number = list(Method).index(method)
+    many, tuned = timed(
+        run, "tuneevents", INPUT=layer, TRUTH_FIELD="event", METHOD=number, MAX_TRIALS=SETTINGS
+    )
+    assert len(tuned.rows("TRIALS")) == SETTINGS
+    tweets, truth = load_tweets(file).tweets, Truth([row["event"] for row in imported.rows()])
+    core_single, _ = timed(finder_for(tweets, start).result, start)
+    core_many, _ = timed(tune, tweets, truth, start, SearchSettings(max_trials=SETTINGS))
+    print(
+        f"| {file.name} | {method.value} | {single:.1f} s | {many / single:.1f} "
+        f"| {core_many / core_single:.1f} | {tuned['DEFAULT_F']:.2f} | {tuned['HELD_OUT_F']:.2f} "
+        f"| {f_measure(at_knee):.2f} |",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    start_qgis()
+    print(
+        f"| File | Method | One run | {SETTINGS} settings, in runs | The same in core | F, defaults "
+        "| F, tuned and held out | F at the knee |\n|---|---|---|---|---|---|---|---|"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for name, method in CASES:
+            measure(DATA / "events" / name, method, folder)
+    os._exit(0)
