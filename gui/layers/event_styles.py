@@ -48,7 +48,7 @@ def style_tweets(layer: QgsVectorLayer) -> None:
     categories = [
         (["core", "border"], in_event, "In an event"),
         ("landmark", _dot(LANDMARK_COLOUR, 1.5, 150, "diamond"), "At a landmark"),
-        (["noise", "excluded"], _dot(NOISE_COLOUR, 0.9, 70), "Other tweets"),
+        (["noise", "excluded"], _dot(QColor(NOISE_COLOUR).lighter(122).name(), 0.9, 110), "Other tweets"),
     ]
     for level, (_, symbol, _) in enumerate(reversed(categories)):
         symbol.symbolLayer(0).setRenderingPass(level)

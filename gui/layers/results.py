@@ -27,6 +27,9 @@ class Result:
     def layer(self, output: str) -> QgsVectorLayer | None:
         return QgsProject.instance().mapLayer(self.layer_ids.get(output, ""))
 
+    def layers(self) -> dict[str, QgsVectorLayer]:
+        return {output: layer for output in self.layer_ids if (layer := self.layer(output)) is not None}
+
     def title(self) -> str:
         node = QgsProject.instance().layerTreeRoot().findLayer(next(iter(self.layer_ids.values())))
         return node.parent().name() if node.parent().customProperty(_GROUP_KEY) else node.name()

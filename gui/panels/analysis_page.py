@@ -103,8 +103,7 @@ class AnalysisPage(QWidget):
 
     def _switch_result(self) -> None:
         self._show_result()
-        result = self._results[self.runs.currentIndex()]
-        show_only([layer for output in result.layer_ids if (layer := result.layer(output)) is not None])
+        show_only(self._results[self.runs.currentIndex()].layers().values())
 
     def _show_result(self) -> None:
         result = self._results[self.runs.currentIndex()] if self._results else None
@@ -130,6 +129,7 @@ class AnalysisPage(QWidget):
             self._intro.setText("Open some tweets on the Data page first.")
         else:
             self._intro.setText(f"{self.PURPOSE.format(layer.name())} The defaults suit most data.")
+        self.run_button.setToolTip(plain_tip(self._intro.text()))
         if busy:
             self.notice.hide()
 

@@ -61,8 +61,7 @@ class Browser(QWidget):
         for link in self._links:
             QObject.disconnect(link)
         self.result, self._links = result, []
-        for output in result.layer_ids if result else ():
-            layer = self.layer(output)
+        for output, layer in result.layers().items() if result else ():
             self._links += [
                 layer.selectionChanged.connect(partial(self._selected, output)),
                 layer.subsetStringChanged.connect(self._stale.start),
@@ -94,5 +93,5 @@ class Browser(QWidget):
         self.fill()
 
     def _selected(self, output: str, *_: object) -> None:
-        if self.index is not None and not self._selecting:
-            self.follow_map(output, self.layer(output).selectedFeatureIds())
+        if self.index is not None and not self._selecting and (layer := self.layer(output)) is not None:
+            self.follow_map(output, layer.selectedFeatureIds())

@@ -41,7 +41,7 @@ def zoom_to(canvas: QgsMapCanvas, layer: QgsVectorLayer, fids: Sequence[int], ma
             [(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()) for box in boxes]
         )
         away = np.linalg.norm(corners - np.median(corners, axis=0), axis=1)
-        near = corners[away <= 2.5 * np.percentile(away, 80)]
+        near = corners[away <= 2 * np.percentile(away, 90)]
         extent = QgsRectangle(*near[:, :2].min(axis=0), *near[:, 2:].max(axis=0))
     else:
         extent = layer.extent()

@@ -7,7 +7,7 @@ from typing import Any
 
 from qgis.core import QgsFeatureRequest, QgsProcessingUtils, QgsProject, QgsSettings
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtGui import QIcon
+from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QIcon
 from qgis.PyQt.QtWidgets import QFileDialog, QLabel, QWidget
 
 from ...core.resources import RESOURCES
@@ -32,6 +32,7 @@ class DataPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self.setAcceptDrops(True)
         self.open_button = button("Open a file…", self._choose_file, main=True)
         self.sample_button = button("Try the sample", self._try_sample)
         self.sample_button.setToolTip("A synthetic festival week: every tweet in it is made up")
@@ -58,7 +59,7 @@ class DataPage(QWidget):
             column(
                 self.open_button,
                 row(button("Open a folder…", self._choose_folder), self.sample_button),
-                label("CSV, Excel, JSON or an account archive, zipped or not.", "hint"),
+                label("Or drop one here: CSV, Excel, JSON or an account archive.", "hint"),
             )
         )
         self.setLayout(
@@ -79,6 +80,13 @@ class DataPage(QWidget):
             lambda results: self._add(path, results),
             None if parameters else lambda: self._correct(path),
         )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        files = event.mimeData().urls()
+        event.setAccepted(len(files) == 1 and files[0].isLocalFile() and not self._workspace.tasks.busy)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._open_chosen(event.mimeData().urls()[0].toLocalFile())
 
     def _choose_file(self) -> None:
         self._open_chosen(

@@ -119,7 +119,7 @@ class Dock(QgsDockWidget):
             "Add the world map (offline)": self.basemap.add_world_map,
             "Open the results folder": self._open_results_folder,
         }
-        self.menu = add_menu(tool("mIconHamburgerMenu.svg", "More"), actions)
+        self.menu = add_menu(QToolButton(text="•••", toolTip="More", autoRaise=True), actions)
         self.menu.setStyleSheet("QToolButton::menu-indicator { image: none }")
         return basemap, self.menu
 

@@ -54,7 +54,7 @@ class EventBrowser(Browser):
         self.search.textChanged.connect(self._filter)
         self.timeline.periodChanged.connect(self._filter)
         self._clock.currentIndexChanged.connect(self._redraw)
-        self.events.chosen.connect(lambda position: self.choose(self.rows[position]))
+        self.events.chosen.connect(lambda position: self.choose(int(self.rows[position])))
         self.show_all.clicked.connect(self._show_all)
         self.play.toggled.connect(self._play)
 

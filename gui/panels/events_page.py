@@ -81,8 +81,8 @@ class EventsPage(AnalysisPage):
     def _found(self, name: str, results: dict[str, Any]) -> None:
         if results["EVENT_COUNT"]:
             self.present(f"Events: {name}", _LAYERS, results)
-            events = self.browser.layer("EVENTS")
-            zoom_to(self.browser.canvas, events, range(1, events.featureCount() + 1), margin=1.4)
+            fids = range(1, results["EVENT_COUNT"] + 1)
+            zoom_to(self.browser.canvas, self.browser.layer("EVENTS"), fids, margin=1.4)
             return
         shutil.rmtree(results["folder"], ignore_errors=True)
         self.workspace.tasks.show_message("")

@@ -102,6 +102,8 @@ class LocalPage(AnalysisPage):
 
     def _summarise(self) -> None:
         result, layer = self.browser.result, self.browser.layer("OUTPUT")
+        if result is None or layer is None:
+            return
         settings = self.topics_form.settings()
         if not self.model.filePath() and missing(*settings.extras):
             self.install.offer(*settings.extras)

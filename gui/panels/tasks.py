@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProject,
+    QgsTask,
 )
 from qgis.PyQt.QtCore import QEventLoop, QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QHideEvent
@@ -26,7 +27,7 @@ OnDone = Callable[[dict[str, Any], QgsProcessingContext], None]
 _running: set[_Job] = set()
 
 
-class _Log(QgsProcessingFeedback):
+class Log(QgsProcessingFeedback):
     """Written to by the task's thread, and read by the window's."""
 
     def __init__(self) -> None:
@@ -48,7 +49,7 @@ class _Job(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.context, self.log = QgsProcessingContext(), _Log()
+        self.context, self.log = QgsProcessingContext(), Log()
         self.context.setProject(QgsProject.instance())
         self.results: dict[str, Any] = {}
         self.cancelled = False
@@ -58,9 +59,12 @@ class _Job(QObject):
         valid, message = algorithm.checkParameterValues(parameters, self.context)
         if not valid:
             self.log.reportError(message)
-        task = QgsProcessingAlgRunnerTask(algorithm, parameters, self.context, self.log) if valid else None
+            self.ended.emit(False)
+            return
+        flags = QgsTask.Flag.CanCancel | QgsTask.Flag.Silent
+        task = QgsProcessingAlgRunnerTask(algorithm, parameters, self.context, self.log, flags)
         # A task that fails to prepare cancels itself, and would never report.
-        if task is None or task.isCanceled():
+        if task.isCanceled():
             self.ended.emit(False)
             return
         self._task = task

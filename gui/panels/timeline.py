@@ -28,7 +28,8 @@ class Timeline(QWidget):
         self.setFixedHeight(round(3.4 * self.fontMetrics().height()))
         self.setCursor(Qt.CursorShape.SplitHCursor)
         self.setToolTip(
-            "Tweets over time; blue ones are in events.\nDrag to list a period, click to list all."
+            "Tweets over time (square-root scale); blue ones are in events.\n"
+            "Drag to list a period, click to list all."
         )
 
     def show_activity(self, activity: Activity | None) -> None:
@@ -70,13 +71,15 @@ class Timeline(QWidget):
             left, right = np.interp([start, end], edges[[0, -1]], [0, self.width()])
             painter.fillRect(QRectF(left, top, max(right - left - 0.7, 2), floor - top), colour)
 
+        # Heights follow the square root, or one busy hour would flatten the rest.
         tallest = max(self._activity.all_tweets.max(), 1)
         for counts, colour in (
             (self._activity.all_tweets, faded(NOISE_COLOUR, 110)),
             (self._activity.in_events, QColor(ACCENT_COLOUR)),
         ):
             for bar in np.flatnonzero(counts):
-                band(edges[bar], edges[bar + 1], floor - max((floor - 2) * counts[bar] / tallest, 1), colour)
+                height = (floor - 2) * (counts[bar] / tallest) ** 0.5
+                band(edges[bar], edges[bar + 1], floor - max(height, 1), colour)
         if self.period is not None:
             band(*self.period, 0, faded(ACCENT_COLOUR, 60))
         if self._event is not None:

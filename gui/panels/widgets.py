@@ -26,7 +26,7 @@ Action = Callable[[], object]
 
 def style_sheet(dark: bool) -> str:
     return f"""
-        QLabel[look="hint"] {{ color: {"#b4bac1" if dark else "#59616a"} }}
+        QLabel[look="hint"] {{ color: {"#a0a6ad" if dark else "#59616a"} }}
         QLabel[look="notice"] {{ background: rgba(240, 170, 30, 50); border-radius: 4px; padding: 8px }}
         QPushButton[look="main"] {{
             background: {ACCENT_COLOUR}; color: white; font-weight: bold;

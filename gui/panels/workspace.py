@@ -95,7 +95,8 @@ class Workspace(QObject):
         for signal in (root.addedChildren, root.removedChildren, root.nameChanged):
             signal.connect(self._settle)
 
-    def tweets(self) -> QgsVectorLayer | None:
+    def tweets(self) -> QgsVectorLayer:
+        """None while the project has none, and then whatever needs them is disabled."""
         return self.tweets_box.currentLayer()
 
     def source(self) -> QgsProcessingFeatureSourceDefinition:

@@ -4,9 +4,8 @@ import sys
 import traceback
 
 import pytest
-from qgis.core import QgsNetworkAccessManager, QgsNetworkRequestParameters
-
 from driving import click, new_project, open_dock, run, settle
+from qgis.core import QgsNetworkAccessManager, QgsNetworkRequestParameters
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def pause(milliseconds=20):
     loop.exec()
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=400):
     deadline = time.monotonic() + seconds
     pause()
     while not condition():

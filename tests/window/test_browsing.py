@@ -3,12 +3,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib.util import find_spec
 
 import pytest
+from driving import click, click_row, menu_action, pause, run, settle, shown, wait_until
 from qgis.core import QgsFeatureRequest, QgsProject, QgsVectorLayerTemporalContext
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
-
-from driving import click, click_row, menu_action, pause, run, settle, shown, wait_until
 
 canvas, LEFT = iface.mapCanvas(), Qt.MouseButton.LeftButton
 

@@ -3,11 +3,6 @@ import sys
 from pathlib import Path
 
 import qgis.utils
-from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtGui import QImage
-from qgis.PyQt.QtWidgets import QAction, QDialog, QDockWidget
-from qgis.utils import iface
-
 from driving import (
     choosing,
     click,
@@ -22,6 +17,11 @@ from driving import (
     shown,
     wait_until,
 )
+from qgis.core import QgsApplication, QgsProject
+from qgis.PyQt.QtGui import QImage
+from qgis.PyQt.QtWidgets import QAction, QDialog, QDockWidget
+from qgis.utils import iface
+
 from support import real_data
 from tweet_atlas.core.sample import write_sample
 
