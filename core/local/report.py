@@ -75,7 +75,7 @@ def _chart(evaluation: LocalEvaluation, schemes: Sequence[Scheme], caption: str)
         offset = (number - (len(shown) - 1) / 2) * width
         heights = evaluation.mean(scheme)[: len(DEPTHS)]
         bars = axes.bar(places + offset, heights, 0.9 * width, label=scheme.value, color=_COLOUR[scheme])
-        axes.bar_label(bars, fmt="{:.3f}", fontsize=7, padding=2)
+        axes.bar_label(bars, fmt="{:.3f}", fontsize=6.5, padding=2)
     axes.set_xticks(places, [f"Top {depth} tweets" for depth in DEPTHS])
     axes.set_ylim(0, min(max(1.1 * axes.get_ylim()[1], 0.1), 1.09))
     axes.xaxis.grid(False)

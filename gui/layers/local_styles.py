@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from qgis.core import QgsGraduatedSymbolRenderer, QgsMarkerSymbol, QgsRendererRange, QgsVectorLayer
+from qgis.core import Qgis, QgsGraduatedSymbolRenderer, QgsMarkerSymbol, QgsRendererRange, QgsVectorLayer
 from qgis.PyQt.QtGui import QColor
 
-from ...core.reports.palette import NOISE_COLOUR
+from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
 from .event_styles import play_tweets
 from .tips import tweet_tip
 
@@ -22,6 +22,9 @@ _HEADING = """concat("evidence" || ' · ', 'rank ' || "local_rank" || ' in ', "r
 def style_local_tweets(layer: QgsVectorLayer, specificity: np.ndarray) -> None:
     layer.setMapTipTemplate(tweet_tip(layer, _HEADING))
     play_tweets(layer)
+    # QGIS's yellow is lost among these colours.
+    layer.selectionProperties().setSelectionRenderingMode(Qgis.SelectionRenderingMode.CustomColor)
+    layer.selectionProperties().setSelectionColor(QColor(ACCENT_COLOUR))
     scores = specificity[np.isfinite(specificity)]
     if layer.isSpatial() and len(scores):
         # A shapefile cuts field names to ten letters.
