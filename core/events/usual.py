@@ -25,6 +25,7 @@ BUSY_SURPRISE = 3.0
 BASE_AUTHORS = 0.5
 
 _SITES_AT_ONCE = 1000
+_WORDS_AT_ONCE = 2000
 _TWEETS_AT_ONCE = 1_000_000
 _CELL_HASH = np.array([1, 2**21 + 7, 2**42 + 11])
 
@@ -67,33 +68,50 @@ class History:
         self._scene, self._eps_space, self._eps_time = scene, eps_space, eps_time
 
     def at_places(self, sites: Sites, progress: Progress) -> np.ndarray:
-        points, reach = self._scene.points, self._eps_space
-        # With cells twice the reach, a disc touches only the cells of the corners of its box.
-        corners = np.array(list(product((-reach, reach), repeat=points.shape[1])))
-        known, index = self._by_cell
-        wanted = self._cells(sites.centre[:, None] + corners)
-        keys = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
-        keys[known[keys] != wanted] = -1
-        return self._usual(sites.lasting(2 * self._eps_time), keys, index, progress)
+        cell = self._cells[1]
+        index = np.sort(cell.astype(np.int64) << 32 | np.arange(len(cell)))
+        return self._usual(sites.lasting(2 * self._eps_time), self._cells_around(sites), index, progress)
 
     def of_words(
         self, sites: Sites, word: np.ndarray, uses: sparse.csr_matrix, progress: Progress
     ) -> np.ndarray:
         """For one word at each site. `uses` is tweets x words."""
-        words, keys = np.unique(word, return_inverse=True)
-        postings = uses[:, words].tocsc()
-        index = np.repeat(np.arange(len(words)) << 32, np.diff(postings.indptr))
-        index |= postings.indices
         # A word that is used there on every day, at whatever hour, names the place and not an event.
-        return self._usual(sites.lasting(DAY), keys[:, None], index, progress)
+        sites, (known, cell) = sites.lasting(DAY), self._cells
+        words, word = np.unique(word, return_inverse=True)
+        postings = uses[:, words].tocsc()
+        usual = np.empty(len(sites))
+        # A key is a word in a cell. It must fit 31 bits, so words are taken some at a time.
+        for some in progress.chunks(len(words), min((2**31 - 1) // max(len(known), 1), _WORDS_AT_ONCE)):
+            bounds = postings.indptr[some.start : some.stop + 1]
+            rows = postings.indices[bounds[0] : bounds[-1]]
+            index = (np.repeat(np.arange(len(bounds) - 1) * len(known), np.diff(bounds)) + cell[rows]) << 32
+            index |= rows
+            index.sort()
+            asked = np.flatnonzero((word >= some.start) & (word < some.stop))
+            around = self._cells_around(sites.take(asked))
+            keys = np.where(around >= 0, (word[asked, None] - some.start) * len(known) + around, -1)
+            keys[np.searchsorted(index, keys << 32) == np.searchsorted(index, (keys + 1) << 32)] = -1
+            share = progress.part(some.start / len(words), some.stop / len(words))
+            usual[asked] = self._usual(sites.take(asked), keys, index, share)
+        return usual
 
     @cached_property
-    def _by_cell(self) -> tuple[np.ndarray, np.ndarray]:
-        cells = self._cells(self._scene.points)
-        known = distinct(cells)
-        return known, np.sort(np.searchsorted(known, cells) << 32 | np.arange(len(cells)))
+    def _cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """The codes of the cells that have tweets, and the number of each tweet's cell."""
+        codes = self._codes(self._scene.points)
+        known = distinct(codes)
+        return known, np.searchsorted(known, codes).astype(np.int32)
 
-    def _cells(self, points: np.ndarray) -> np.ndarray:
+    def _cells_around(self, sites: Sites) -> np.ndarray:
+        """Cells are twice the reach, so a disc touches only those at the corners of its box. -1 is empty."""
+        known, reach = self._cells[0], self._eps_space
+        corners = np.array(list(product((-reach, reach), repeat=sites.centre.shape[1])))
+        codes = self._codes(sites.centre[:, None] + corners)
+        cells = np.minimum(np.searchsorted(known, codes), len(known) - 1)
+        return np.where(known[cells] == codes, cells, -1)
+
+    def _codes(self, points: np.ndarray) -> np.ndarray:
         return np.floor(points / (2 * self._eps_space)).astype(np.int64) @ _CELL_HASH[: points.shape[-1]]
 
     def _usual(self, sites: Sites, keys: np.ndarray, index: np.ndarray, progress: Progress) -> np.ndarray:
@@ -132,11 +150,11 @@ class History:
             tweets += np.bincount(within[near], minlength=first.size)
         recorded = (moments >= scene.time[0]) & (moments <= scene.time[-1]) & (last > first)
         elsewhere = last - first - tweets.reshape(first.shape)
-        return _on_quiet_days(authors.reshape(first.shape), elsewhere, recorded)
+        return _on_ordinary_days(authors.reshape(first.shape), elsewhere, recorded)
 
 
-def _on_quiet_days(authors: np.ndarray, elsewhere: np.ndarray, recorded: np.ndarray) -> np.ndarray:
-    """The mean of the quietest other days. Each row is a site, and its first column the day itself.
+def _on_ordinary_days(authors: np.ndarray, elsewhere: np.ndarray, recorded: np.ndarray) -> np.ndarray:
+    """The mean of the ordinary other days. Each row is a site, and its first column the day itself.
 
     Collections have gaps and changes of pace, so a day counts for as much as was collected elsewhere.
     """

@@ -12,6 +12,8 @@ from ..text.words import CONTENT, Kind, Words
 
 # Where a file holds little but one crowd, this many imagined tweets stand in for the world outside it.
 PRIOR_TWEETS = 200
+# However small the file, a word that no one else uses is at least this rare.
+RARE = 1 / 5000
 
 
 @dataclass(frozen=True)
@@ -60,4 +62,5 @@ def rate_elsewhere(
 ) -> np.ndarray:
     """A word's rate outside a crowd of `inside`, given its `uses` by `everyone`."""
     imagined = PRIOR_TWEETS * common * uses / everyone
-    return (uses - uses_inside + 1 + imagined) / (everyone - inside + PRIOR_TWEETS)
+    unseen = min(1, (everyone + PRIOR_TWEETS) * RARE)
+    return (uses - uses_inside + unseen + imagined) / (everyone - inside + PRIOR_TWEETS)

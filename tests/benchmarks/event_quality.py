@@ -1,11 +1,16 @@
-"""Print the quality table of docs/find-events.md: the recommended finder, the paper and ST-DBSCAN."""
+"""Print the tables of docs/find-events.md: the methods side by side, and how steady the defaults are."""
 
 import sys
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from support import DATA
+from tweet_atlas.core.events import attaching, bursts, grouping, judging, merging, usual
 from tweet_atlas.core.events.finder import EventFinder, FindSettings
 from tweet_atlas.core.events.tweetscan import TextModel, TweetScan, TweetScanSettings
 from tweet_atlas.core.importing.load import load_tweets
@@ -22,21 +27,70 @@ METHODS = {
 }
 
 
-def main():
-    march, overlap = (
-        load_tweets(DATA / "events" / name) for name in ("nl_march.csv", "nl_march_overlap.csv")
+SETTINGS = {
+    "eps_space": (150, 400),
+    "eps_time": (3600, 10_800),
+    "eps_text": (0.5, 0.8),
+    "min_authors": (3, 5),
+    "min_score": (5, 15),
+}
+CONSTANTS = {
+    bursts: ("LIFT", "LEAST_SURPRISE"),
+    grouping: ("SPOT", "FEW_SPEAK"),
+    attaching: ("VENUE", "STAY", "PRIOR_VISITS", "PRIOR_STRANGERS", "CHANCE_USERS"),
+    merging: ("GAP", "PAUSE"),
+    usual: ("QUIET_SHARE", "BUSY_SURPRISE"),
+    judging: ("LIFT", "BASE_AUTHORS", "REPEATS"),
+}
+MID_MARCH = np.datetime64("2015-03-16", "s").astype(float)
+
+
+def scores(files, finder, settings, keep=np.isfinite):
+    """F on both files and event precision on the first, from the tweets whose time `keep` marks."""
+    rows = [keep(file.tweets.time) for file in files]
+    found = [
+        finder(file.tweets.take(some)).event_ids(settings) for file, some in zip(files, rows, strict=True)
+    ]
+    f_measures = [
+        Truth(file.columns["event"][some]).f_measure(ids)
+        for file, some, ids in zip(files, rows, found, strict=True)
+    ]
+    return *f_measures, event_precision(files[0].columns["verdict"][rows[0]], found[0])
+
+
+def show(name, march, overlap, precision):
+    print(
+        f"| {name} | {march:.3f} | {overlap:.3f} "
+        f"| {precision.share:.3f} ({precision.real} of {precision.judged}) |",
+        flush=True,
     )
-    print("| Method | F, March | F, overlapping events | Event precision, March |\n|---|---|---|---|")
-    for name, (finder, settings) in METHODS.items():
-        found, overlapping = (finder(file.tweets).event_ids(settings) for file in (march, overlap))
-        precision = event_precision(march.columns["verdict"], found)
-        print(
-            f"| {name} | {Truth(march.columns['event']).f_measure(found):.2f} "
-            f"| {Truth(overlap.columns['event']).f_measure(overlapping):.2f} "
-            f"| {precision.share:.2f} ({precision.real} of {precision.judged}) |",
-            flush=True,
-        )
+
+
+def header(first):
+    print(f"\n| {first} | F, March | F, overlapping | Event precision, March |\n|---|--:|--:|--:|")
+
+
+def show_steadiness(files):
+    header("Change")
+    show("1 to 15 March alone", *scores(files, EventFinder, FindSettings(), lambda time: time < MID_MARCH))
+    show("16 to 31 March alone", *scores(files, EventFinder, FindSettings(), lambda time: time >= MID_MARCH))
+    for name, values in SETTINGS.items():
+        for value in values:
+            show(f"`{name.upper()}` {value}", *scores(files, EventFinder, FindSettings(**{name: value})))
+    seen = []
+    for module, names in CONSTANTS.items():
+        for name, factor in product(names, (2 / 3, 3 / 2)):
+            with patch.object(module, name, getattr(module, name) * factor):
+                march, overlap, precision = scores(files, EventFinder, FindSettings())
+            seen.append((march, overlap, precision.share))
+    ranges = " | ".join(f"{min(column):.3f} to {max(column):.3f}" for column in zip(*seen, strict=True))
+    print(f"| Each of {len(seen) // 2} inner constants at 2/3 and at 3/2 of its value | {ranges} |")
 
 
 if __name__ == "__main__":
-    main()
+    files = [load_tweets(DATA / "events" / name) for name in ("nl_march.csv", "nl_march_overlap.csv")]
+    header("Method")
+    for name, (finder, settings) in METHODS.items():
+        show(name, *scores(files, finder, settings))
+    if "--steadiness" in sys.argv:
+        show_steadiness(files)

@@ -190,6 +190,7 @@ def test_row_order_and_batch_sizes_change_nothing(busy_town, monkeypatch):
     tweets, expected = busy_town.tweets, find(busy_town)
     order = np.random.default_rng(1).permutation(len(tweets))
     monkeypatch.setattr(visits, "_VISITS_AT_ONCE", 25)
+    monkeypatch.setattr(usual, "_WORDS_AT_ONCE", 2)
     monkeypatch.setattr(usual, "_SITES_AT_ONCE", 3)
     monkeypatch.setattr(usual, "_TWEETS_AT_ONCE", 40)
     result = find_events(tweets.take(order))
