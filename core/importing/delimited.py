@@ -270,4 +270,4 @@ def _uses_quotes(sample: list[str], separator: str) -> bool:
 
 
 def _escapes_with_backslash(text: str) -> bool:
-    return len(re.findall(r'\\"(?!")', text)) > len(re.findall(r'[^\\",;\t|\n]""|""[^",;\t|\n]', text))
+    return len(re.findall(r'\\"[^",;\t|\n]', text)) > len(re.findall(r'[^\\",;\t|\n]""|""[^",;\t|\n]', text))

@@ -11,7 +11,7 @@ import numpy as np
 from osgeo import gdal, ogr, osr
 
 from .columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column, free_name
-from .geopackage import Table, _failing_as, _quoted, opened
+from .geopackage import Table, failing_as, opened, quoted
 
 _EPSG = 4326
 _FIELD_TYPES = {
@@ -33,10 +33,10 @@ def write_points(
     """Each batch has WGS 84 longitudes and latitudes, and for each column an array or plain Python values."""
     names = [column.name for column in columns]
     geometry, name = free_name("geom", names), str(table.name)
-    fields, marks = ", ".join(map(_quoted, [geometry, *names])), ", ".join("?" * (len(names) + 1))
+    fields, marks = ", ".join(map(quoted, [geometry, *names])), ", ".join("?" * (len(names) + 1))
     # Only quoted names enter the statement; values are bound.
-    statement = " ".join(["INSERT INTO", _quoted(name), "(", fields, ") VALUES (", marks, ")"])
-    with _failing_as(f"{table.path.name} could not be written"):
+    statement = " ".join(["INSERT INTO", quoted(name), "(", fields, ") VALUES (", marks, ")"])
+    with failing_as(f"{table.path.name} could not be written"):
         _create(table, columns, geometry)
         with closing(sqlite3.connect(table.path)) as database:
             database.execute("PRAGMA journal_mode = OFF")

@@ -23,6 +23,7 @@ from ...core.projection import WGS84
 from ..layers.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
 from ..layers.event_styles import style_imported
 from ..layers.land import on_land
+from ..layers.point_table import write_points
 from ..layers.sink import points
 from .base import POINTS, Algorithm
 from .run import Run
@@ -78,7 +79,7 @@ class ImportTweets(Algorithm):
             raise TweetAtlasError("INPUT is empty. Choose a file or a folder of tweets.")
         path, settings, progress = Path(run.text("INPUT")), run.settings(ImportSettings), run.progress
         with (
-            closing(read_batches(path, progress.part(0, 0.35), settings.encoding)) as batches,
+            closing(read_batches(path, progress.part(0, 0.5), settings.encoding)) as batches,
             import_batches(path.name, batches, settings, progress, on_land) as imported,
         ):
             _write(imported, run)
@@ -92,12 +93,17 @@ def _write(imported: Imported, run: Run) -> None:
             Column(name, TIME if name == "time" else _KINDS[kind], alias=ALIASES.get(name, ""))
             for name, kind in imported.fields.items()
         ]
-        crs = QgsCoordinateReferenceSystem(WGS84)
-        sink = run.outputs.open("OUTPUT", columns, Qgis.WkbType.Point, crs, style_imported)
-        for lon, lat, values in imported.batches(run.progress.part(0.35, 0.98)):
-            sink.add(list(values.values()), points(lon, lat))
+        parts = imported.batches(run.progress.part(0.5, 0.95))
+        batches = ((lon, lat, list(values.values())) for lon, lat, values in parts)
+        if table := run.outputs.package_table("OUTPUT", columns, style_imported):
+            write_points(table, columns, batches)
+        else:
+            crs = QgsCoordinateReferenceSystem(WGS84)
+            sink = run.outputs.open("OUTPUT", columns, Qgis.WkbType.Point, crs, style_imported)
+            for lon, lat, values in batches:
+                sink.add(values, points(lon, lat))
     if run.outputs.wants("SKIPPED"):
         columns = [Column(name, _KINDS[kind], alias=name.title()) for name, kind in SKIPPED_FIELDS.items()]
         sink = run.outputs.open("SKIPPED", columns)
-        for values in imported.skipped(run.progress):
-            sink.add(list(values.values()))
+        for lines in imported.skipped(run.progress):
+            sink.add(list(lines.values()))

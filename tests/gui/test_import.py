@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingException, QgsRectangle
+from qgis.core import Qgis, QgsProcessingException, QgsRectangle
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from headless import run
@@ -195,3 +195,12 @@ def test_the_dialog_reads_only_the_start_and_may_close_at_any_time(qgis_app, tmp
     dialog = settled(qgis_app, ImportDialog(path))
     assert dialog.summary.text().startswith("Of the first")
     dialog.reject()
+
+
+def test_a_geopackage_gets_the_same_rows_as_memory_with_an_index_and_an_extent(mixed, tmp_path):
+    results = run("importtweets", INPUT=mixed, OUTPUT=f'{tmp_path / "out.gpkg"}|layername=Ann\'s "tweets"')
+    layer = results.layer()
+    assert own_fields(results) == own_fields(run("importtweets", INPUT=mixed))
+    assert layer.hasSpatialIndex() == Qgis.SpatialIndexPresence.Present
+    assert (layer.featureCount(), layer.extent().toString(1)) == (3, "2.1,41.4 : 2.5,41.5")
+    assert len(list(layer.getFeatures(QgsRectangle(2, 41, 2.2, 42)))) == 1
