@@ -42,13 +42,14 @@ def call(*command, cwd, **settings):
     return done.stdout
 
 
-def events_through_qgis_process(folder, plugin, tweets):
-    def process(*arguments):
-        return call("qgis_process", *arguments, cwd=folder, QGIS_CUSTOM_CONFIG_PATH=str(folder / "config"))
+def qgis_process(folder, *arguments):
+    return call("qgis_process", *arguments, cwd=folder, QGIS_CUSTOM_CONFIG_PATH=str(folder / "config"))
 
-    process("plugins", "enable", plugin)
-    process("run", "tweetatlas:importtweets", "--", f"INPUT={tweets}", "OUTPUT=tweets.gpkg")
-    found = process(
+
+def events_through_qgis_process(folder, tweets):
+    qgis_process(folder, "run", "tweetatlas:importtweets", "--", f"INPUT={tweets}", "OUTPUT=tweets.gpkg")
+    found = qgis_process(
+        folder,
         "run",
         "tweetatlas:findevents",
         "--json",
@@ -87,7 +88,7 @@ def clone(tmp_path):
 def test_the_zip_names_new_yorks_events(tmp_path):
     tweets = real_data("events/nyc_july.csv")
     install_zip(tmp_path)
-    events = events_through_qgis_process(tmp_path, "tweet_atlas", tweets)
+    events = events_through_qgis_process(tmp_path, tweets)
     assert events.extent().center().distance(-73.95, 40.72) < 0.3
     labels = " ".join(feature["label"] for feature in events.getFeatures()).lower()
     assert [name for name in ("u2", "nicki", "mets", "nycfc", "dinerenblanc") if name not in labels] == []
@@ -95,7 +96,8 @@ def test_the_zip_names_new_yorks_events(tmp_path):
 
 def test_a_clone_runs_under_any_folder_name(tmp_path, clone):
     write_sample(tmp_path / "synthetic.csv")
-    assert events_through_qgis_process(tmp_path, clone.name, "synthetic.csv").featureCount() == 9
+    qgis_process(tmp_path, "plugins", "enable", clone.name)
+    assert events_through_qgis_process(tmp_path, "synthetic.csv").featureCount() == 9
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
