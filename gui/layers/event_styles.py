@@ -55,10 +55,9 @@ def style_tweets(layer: QgsVectorLayer) -> None:
     renderer = QgsCategorizedSymbolRenderer("role", [QgsRendererCategory(*entry) for entry in categories])
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
-    # The usual yellow would hide which event a selected tweet is in.
-    selected = _dot(NOISE_COLOUR, 2.8)
-    selected.symbolLayer(0).setDataDefinedProperty(_FILL, QgsProperty.fromExpression(EVENT_COLOUR))
-    _outline(selected, "black", 0.2)
+    # A symbol of its own is drawn last, above the other nights' tweets on the same spot.
+    selected = _dot("#ffe766", 1.9)
+    _outline(selected, "#333333", 0.2)
     _select_with(layer, selected)
     layer.setMapTipTemplate(tweet_tip(layer, """'Event ' || "event_id" """))
     play_tweets(layer)

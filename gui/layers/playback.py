@@ -23,7 +23,9 @@ def play_tweets(layer: QgsVectorLayer) -> None:
         timing.setStartField(name)
     else:
         value = QgsExpression.quotedColumnRef(name)
-        epoch = f"datetime_from_epoch(to_real({value}) * if(to_real({value}) > 1e11, 1, 1000))"
+        seconds = f"to_real({value}) / if(to_real({value}) > 1e11, 1000, 1)"
+        # QGIS compares clock readings, and datetime_from_epoch would give this machine's.
+        epoch = f"to_datetime('1970-01-01T00:00:00Z') + make_interval(seconds := {seconds})"
         twitter = f"to_datetime({value}, 'ddd MMM dd HH:mm:ss +0000 yyyy', 'en')"
         moment = f"try({epoch}, try(to_datetime({value}), try({twitter})))"
         timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromExpressions)

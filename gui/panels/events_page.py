@@ -96,7 +96,9 @@ class EventsPage(AnalysisPage):
 
     def _open_dialog(self, kind: type) -> None:
         algorithm = self.method.currentData()
-        base = {"algorithm": algorithm, "layer": self.workspace.tweets(), "parameters": self.parameters()}
+        found = self.browser.layer("OUTPUT") if kind is EvaluateDialog else None
+        layer = self.workspace.tweets() if found is None else found
+        base = {"algorithm": algorithm, "layer": layer, "parameters": self.parameters()}
         dialog = kind(self.workspace.iface, base, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if hasattr(dialog, "parametersChosen"):

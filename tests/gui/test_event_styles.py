@@ -92,7 +92,7 @@ def test_tweets_play_back_however_their_time_is_stored(kind, spell):
     play_tweets(layer)
     context = QgsVectorLayerTemporalContext()
     context.setLayer(layer)
-    period = QgsDateTimeRange(at(900).toLocalTime(), at(2100).toLocalTime())
+    period = QgsDateTimeRange(at(900), at(2100))
     request = QgsFeatureRequest().setFilterExpression(
         layer.temporalProperties().createFilterString(context, period)
     )
