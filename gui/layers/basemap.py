@@ -18,7 +18,6 @@ from qgis.core import (
 TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 _KIND_KEY = "tweet_atlas/basemap"
-_WORLD_FILE = "world_map.gpkg"
 
 
 def add_basemap(project: QgsProject, online: bool) -> QgsMapLayer:
@@ -40,12 +39,15 @@ def add_basemap(project: QgsProject, online: bool) -> QgsMapLayer:
     return layer
 
 
+def world_map_path() -> Path:
+    return Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
+
+
 def world_map(table: str) -> QgsVectorLayer:
     """The table "countries" or "states_provinces" of QGIS's own world map, read-only."""
-    path = Path(QgsApplication.pkgDataPath(), "resources", "data", _WORLD_FILE)
     options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
     options.forceReadOnly = True
-    return QgsVectorLayer(f"{path}|layername={table}", "World map", "ogr", options)
+    return QgsVectorLayer(f"{world_map_path()}|layername={table}", "World map", "ogr", options)
 
 
 def _tiles() -> QgsMapLayer:

@@ -7,6 +7,7 @@ import pytest
 from browser import Browser
 from fair import HOSTILE, LABELS, NOON, SECRETS, event_findings, local_findings
 
+from support import ROOT
 from tweet_atlas.core.projection import WGS84, reproject
 from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
 from tweet_atlas.core.reports.map_groups import Findings
@@ -81,6 +82,12 @@ def test_the_page_is_bounded_whatever_the_input(page):
     assert (subject["total"], len(subject["entries"])) == (3000, 1000)
     assert sum(len(entry["quotes"]) for entry in subject["entries"]) == 6000
     assert path.stat().st_size < 1_500_000
+
+
+def test_the_example_in_the_docs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python(.*?)```", text_of(ROOT / "docs" / "export.md"), re.DOTALL)[1], {})
+    assert "#Fireworks" in text_of(tmp_path / "festival.html")
 
 
 def test_hostile_text_stays_text_and_nothing_is_fetched(browser, page):
