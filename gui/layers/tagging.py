@@ -16,7 +16,7 @@ def tag_selected(layer: QgsVectorLayer, field: str, name: str | None) -> str:
     """Write `name`, or NULL for None, into the layer's edit buffer. Returns the field, a new one for ""."""
     if not 0 < layer.selectedFeatureCount() <= MOST_TAGGED_AT_ONCE:
         raise TweetAtlasError(
-            f'Select from 1 to {MOST_TAGGED_AT_ONCE:,} tweets of "{layer.name()}" on the map. For more, use '
+            f'Select 1 to {MOST_TAGGED_AT_ONCE:,} tweets of "{layer.name()}" on the map. For more, use '
             "the field calculator."
         )
     if field:
