@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import numpy as np
 from osgeo import ogr
-from qgis.core import QgsApplication
 
+from .basemap import world_map_path
 from .geopackage import opened
 
 # The map's coasts are coarse, and people tweet from ferries and beaches.
@@ -16,7 +14,7 @@ _CELL_DEGREES = 0.25
 
 def on_land(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Which points have land within some tens of kilometres. Safe on any thread; all do without the map."""
-    path = Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
+    path = world_map_path()
     if not path.exists():
         return np.ones(len(lon), bool)
     cells, cell_of = np.unique(

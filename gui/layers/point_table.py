@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Event
 from typing import Any
 
 import numpy as np
 from osgeo import gdal, ogr, osr
 
+from ...core.progress import Progress
 from .columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column, free_name
 from .geopackage import Table, failing_as, opened, quoted
 
@@ -29,6 +32,7 @@ def write_points(
     table: Table,
     columns: Sequence[Column],
     batches: Iterable[tuple[np.ndarray, np.ndarray, Sequence[Sequence[Any] | np.ndarray]]],
+    progress: Progress,
 ) -> None:
     """Each batch has WGS 84 longitudes and latitudes, and for each column an array or plain Python values."""
     names = [column.name for column in columns]
@@ -44,10 +48,31 @@ def write_points(
                 cells = [_cells(column, part) for column, part in zip(columns, values, strict=True)]
                 database.executemany(statement, zip(_geometries(lon, lat), *cells, strict=True))
             database.commit()
-    with opened(table.path, update=True) as package:
-        literals = ", ".join("'" + text.replace("'", "''") + "'" for text in (name, geometry))
-        package.ReleaseResultSet(package.ExecuteSQL(" ".join(["SELECT CreateSpatialIndex(", literals, ")"])))
-        package.ExecuteSQL("RECOMPUTE EXTENT ON " + name)
+    try:
+        _index(table, geometry, progress)
+    finally:
+        progress.check()
+
+
+def _index(table: Table, geometry: str, progress: Progress) -> None:
+    literals = ", ".join("'" + text.replace("'", "''") + "'" for text in (str(table.name), geometry))
+    done = Event()
+    with opened(table.path, update=True) as package, ThreadPoolExecutor(1) as thread:
+
+        def watch() -> None:
+            # GDAL builds the index in one call, which only another thread can stop.
+            while not done.wait(0.05):
+                if progress.is_cancelled():
+                    package.AbortSQL()
+
+        thread.submit(watch)
+        try:
+            package.ReleaseResultSet(
+                package.ExecuteSQL(" ".join(["SELECT CreateSpatialIndex(", literals, ")"]))
+            )
+            package.ExecuteSQL(f"RECOMPUTE EXTENT ON {table.name}")
+        finally:
+            done.set()
 
 
 def _create(table: Table, columns: Sequence[Column], geometry: str) -> None:

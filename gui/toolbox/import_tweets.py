@@ -93,10 +93,10 @@ def _write(imported: Imported, run: Run) -> None:
             Column(name, TIME if name == "time" else _KINDS[kind], alias=ALIASES.get(name, ""))
             for name, kind in imported.fields.items()
         ]
-        parts = imported.batches(run.progress.part(0.5, 0.95))
+        parts = imported.batches(run.progress.part(0.5, 0.85))
         batches = ((lon, lat, list(values.values())) for lon, lat, values in parts)
         if table := run.outputs.package_table("OUTPUT", columns, style_imported):
-            write_points(table, columns, batches)
+            write_points(table, columns, batches, run.progress)
         else:
             crs = QgsCoordinateReferenceSystem(WGS84)
             sink = run.outputs.open("OUTPUT", columns, Qgis.WkbType.Point, crs, style_imported)
