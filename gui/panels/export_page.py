@@ -9,7 +9,6 @@ from typing import Any
 from qgis.core import (
     QgsApplication,
     QgsProcessingContext,
-    QgsProcessingFeedback,
     QgsProject,
     QgsSettings,
     QgsVectorLayer,
@@ -34,22 +33,11 @@ from qgis.PyQt.QtWidgets import (
 from ...core.reports.map_content import ExportSettings
 from ..toolbox.export_map import FILE_FILTER, FORMATS
 from .messages import Level, Messages
+from .tasks import Log
 
 _LAST_FILE_KEY = "tweet_atlas/last_export"
 _EVENTS, _LOCAL = "Events", "Local tweets"
 _PREVIEW_WIDTH = 300
-
-
-class _Log(QgsProcessingFeedback):
-    def __init__(self) -> None:
-        super().__init__(False)
-        self.lines: list[tuple[Level, str]] = []
-
-    def pushWarning(self, text: str) -> None:
-        self.lines.append((Level.WARNING, text))
-
-    def reportError(self, text: str, fatalError: bool = False) -> None:
-        self.lines.append((Level.ERROR, text))
 
 
 class ExportPage(QWidget):
@@ -158,7 +146,7 @@ class ExportPage(QWidget):
                 "There are no results to export. Find events or local tweets first.", Level.ERROR
             )
             return False
-        context, log = QgsProcessingContext(), _Log()
+        context, log = QgsProcessingContext(), Log()
         context.setProject(QgsProject.instance())
         algorithm = QgsApplication.processingRegistry().createAlgorithmById("tweetatlas:exportmap")
         QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
