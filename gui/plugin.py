@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication, QgsProject, QgsSettings
+from qgis.core import Qgis, QgsApplication, QgsProject, QgsSettings
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
 
 from .extras_folder import activate
-from .layers.playback import restore_playback
+from .layers.playback import update_playback
 from .panels.tasks import stop_all
 from .toolbox.provider import Provider
 
@@ -47,7 +47,8 @@ class TweetAtlasPlugin:
         self.action.triggered.connect(self.show_dock)
         self.iface.addPluginToMenu(_MENU, self.action)
         self.iface.addToolBarIcon(self.action)
-        QgsProject.instance().layersAdded.connect(restore_playback)
+        for signal in self._playback_signals():
+            signal.connect(self._update_playback)
         if QgsSettings().value(_WAS_OPEN, False, bool):
             self.show_dock()
 
@@ -74,10 +75,21 @@ class TweetAtlasPlugin:
             # Deleted later, the dock would go on answering the project's signals beside its successor.
             sip.delete(self.dock)
         if self.action is not None:
-            QgsProject.instance().layersAdded.disconnect(restore_playback)
+            for signal in self._playback_signals():
+                signal.disconnect(self._update_playback)
             self.iface.removePluginMenu(_MENU, self.action)
             self.iface.removeToolBarIcon(self.action)
             sip.delete(self.action)
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
         self.provider = self.action = self.dock = None
+
+    def _playback_signals(self) -> tuple[Any, Any]:
+        controller = self.iface.mapCanvas().temporalController()
+        return QgsProject.instance().layersAdded, controller.navigationModeChanged
+
+    def _update_playback(self, *_: object) -> None:
+        mode = self.iface.mapCanvas().temporalController().navigationMode()
+        update_playback(
+            QgsProject.instance().mapLayers().values(), mode != Qgis.TemporalNavigationMode.Disabled
+        )

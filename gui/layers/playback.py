@@ -10,6 +10,10 @@ from .record import read_record
 from .tips import tweet_field
 
 _RESTORED = "tweet_atlas/playback_restored"
+_ON_DEMAND = "tweet_atlas/playback_on_demand"
+# Whenever any layer is added, QGIS reads all times of every timed layer while the window waits. So
+# layers with more tweets than this are timed only while the Temporal Controller is on.
+_MOST_WITH_FIELD, _MOST_WITH_EXPRESSION = 20_000, 1_000
 
 
 def play_tweets(layer: QgsVectorLayer) -> None:
@@ -18,7 +22,8 @@ def play_tweets(layer: QgsVectorLayer) -> None:
     if name is None:
         return
     timing = layer.temporalProperties()
-    if layer.fields().field(name).isDateOrTime():
+    is_time = layer.fields().field(name).isDateOrTime()
+    if is_time:
         timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
         timing.setStartField(name)
     else:
@@ -31,7 +36,10 @@ def play_tweets(layer: QgsVectorLayer) -> None:
         timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromExpressions)
         timing.setStartExpression(moment)
         timing.setEndExpression(f"{moment} + make_interval(seconds := 1)")
-    timing.setIsActive(True)
+    on_demand = layer.featureCount() > (_MOST_WITH_FIELD if is_time else _MOST_WITH_EXPRESSION)
+    timing.setIsActive(not on_demand)
+    if on_demand:
+        layer.setCustomProperty(_ON_DEMAND, True)
 
 
 def play_events(layer: QgsVectorLayer) -> None:
@@ -43,13 +51,15 @@ def play_events(layer: QgsVectorLayer) -> None:
     timing.setIsActive(True)
 
 
-def restore_playback(layers: Iterable[QgsMapLayer]) -> None:
-    """QGIS drops these settings from a file's style on opening it. After this once, they are the user's."""
+def update_playback(layers: Iterable[QgsMapLayer], playing: bool) -> None:
+    """Call when layers join the project, and when the Temporal Controller is turned on or off."""
     for layer in layers:
-        if isinstance(layer, QgsVectorLayer) and layer.isSpatial() and not layer.customProperty(_RESTORED):
-            play = {"OUTPUT": play_tweets, "EVENTS": play_events, "LANDMARKS": play_events}.get(
-                read_record(layer).get("output", "")
-            )
-            if play is not None:
-                play(layer)
-                layer.setCustomProperty(_RESTORED, True)
+        if not (isinstance(layer, QgsVectorLayer) and layer.isSpatial()):
+            continue
+        output = read_record(layer).get("output")
+        # QGIS drops these settings from a file's style on opening it. After this once, they are the user's.
+        if output in ("OUTPUT", "EVENTS", "LANDMARKS") and not layer.customProperty(_RESTORED):
+            (play_tweets if output == "OUTPUT" else play_events)(layer)
+            layer.setCustomProperty(_RESTORED, True)
+        if layer.customProperty(_ON_DEMAND):
+            layer.temporalProperties().setIsActive(playing)

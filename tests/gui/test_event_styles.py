@@ -16,7 +16,7 @@ from qgis.PyQt.QtGui import QTextDocumentFragment
 
 from layers import START, at, crowd, point_layer, scan
 from tweet_atlas.core.reports.palette import event_colour
-from tweet_atlas.gui.layers.playback import play_tweets
+from tweet_atlas.gui.layers.playback import play_tweets, update_playback
 
 
 def drawn(layer, extent):
@@ -97,3 +97,12 @@ def test_tweets_play_back_however_their_time_is_stored(kind, spell):
         layer.temporalProperties().createFilterString(context, period)
     )
     assert [tweet["user"] for tweet in layer.getFeatures(request)] == ["2", "3"]
+
+
+def test_a_large_layer_is_timed_only_during_playback():
+    layer = point_layer([{"point": (2, 41), "time": START + n} for n in range(1001)], time="long")
+    play_tweets(layer)
+    assert not layer.temporalProperties().isActive()
+    for playing in (True, False):
+        update_playback([layer], playing)
+        assert layer.temporalProperties().isActive() == playing
