@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import Qgis, QgsApplication, QgsProject, QgsSettings
+from qgis.core import QgsApplication, QgsProject, QgsSettings
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
@@ -85,11 +85,8 @@ class TweetAtlasPlugin:
         self.provider = self.action = self.dock = None
 
     def _playback_signals(self) -> tuple[Any, Any]:
-        controller = self.iface.mapCanvas().temporalController()
-        return QgsProject.instance().layersAdded, controller.navigationModeChanged
+        return QgsProject.instance().layersAdded, self.iface.mapCanvas().temporalRangeChanged
 
     def _update_playback(self, *_: object) -> None:
-        mode = self.iface.mapCanvas().temporalController().navigationMode()
-        update_playback(
-            QgsProject.instance().mapLayers().values(), mode != Qgis.TemporalNavigationMode.Disabled
-        )
+        playing = self.iface.mapCanvas().mapSettings().isTemporal()
+        update_playback(QgsProject.instance().mapLayers().values(), playing)

@@ -61,5 +61,6 @@ def update_playback(layers: Iterable[QgsMapLayer], playing: bool) -> None:
         if output in ("OUTPUT", "EVENTS", "LANDMARKS") and not layer.customProperty(_RESTORED):
             (play_tweets if output == "OUTPUT" else play_events)(layer)
             layer.setCustomProperty(_RESTORED, True)
-        if layer.customProperty(_ON_DEMAND):
+        if layer.customProperty(_ON_DEMAND) and layer.temporalProperties().isActive() != playing:
             layer.temporalProperties().setIsActive(playing)
+            layer.triggerRepaint()

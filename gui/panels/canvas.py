@@ -74,7 +74,7 @@ def play_back(iface: Any, period: tuple[float, float] | None) -> None:
         controller.setNavigationMode(Qgis.TemporalNavigationMode.Disabled)
     else:
         length = period[1] - period[0]
-        step = next((step for step in (60, 600, 3600, 21600) if length / step <= _FRAMES), 86400)
+        step = next((step for step in (600, 3600, 21600) if length / step <= _FRAMES), 86400)
         ends = period[0] // step * step, (period[1] // step + 1) * step
         moments = (QDateTime.fromSecsSinceEpoch(int(end), QTimeZone.utc()) for end in ends)
         controller.setNavigationMode(Qgis.TemporalNavigationMode.Animated)

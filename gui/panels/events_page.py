@@ -86,7 +86,8 @@ class EventsPage(AnalysisPage):
             return
         shutil.rmtree(results["folder"], ignore_errors=True)
         self.workspace.tasks.show_message("")
-        self.notice.setText(f"No events were found. {results['ADVICE']}")
+        advice = self.forms[self.method.currentData()].in_own_words(results["ADVICE"])
+        self.notice.setText(f"No events were found. {advice}")
         self.notice.show()
         self.settings_button.setChecked(True)
 

@@ -88,6 +88,9 @@ def test_an_edited_label_reaches_the_list(dock, events):
 
 
 def test_playing_back_shows_the_event_and_its_tweets(events):
+    # As for a large layer, which is timed only during playback.
+    events.layer("OUTPUT").setCustomProperty("tweet_atlas/playback_on_demand", True)
+    events.layer("OUTPUT").temporalProperties().setIsActive(False)
     click_row(events.events, 0)
     click(events.play)
     period = canvas.temporalController().temporalExtents()
@@ -100,6 +103,7 @@ def test_playing_back_shows_the_event_and_its_tweets(events):
         assert len(during) < layer.featureCount() / 4
     click(events.play)
     assert not canvas.mapSettings().isTemporal()
+    assert not events.layer("OUTPUT").temporalProperties().isActive()
 
 
 def test_local_tweets_by_region_and_phrase(dock, sample):

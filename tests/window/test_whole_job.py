@@ -107,7 +107,7 @@ def test_finding_nothing_gives_advice(dock, sample):
     before = result_files()
     dock.events.forms["findevents"].editors["min_tweets"].set(5000)
     run(dock, dock.events)
-    assert dock.events.notice.isVisible() and "MIN_TWEETS" in dock.events.notice.text()
+    assert dock.events.notice.isVisible() and "“Fewest tweets”" in dock.events.notice.text()
     assert project.count() == 1 and result_files() == before
 
 
