@@ -37,10 +37,13 @@ _UNSPACED = (
 )
 _EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff"
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
 _IS_EMOJI = re.compile(f"[{_EMOJI}]").match
 _LINK = r"(?i:https?://|www\.)"
 _IS_LINK = re.compile(_LINK).match
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# So few that their pieces stay in the processor's cache, and that the garbage collector seldom wakes.
+_TEXTS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -96,14 +99,11 @@ def split_words(texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) 
     """Tokenise texts. The pattern runs once for each distinct piece between spaces, not on each text."""
     piece_numbers: defaultdict[str, int] = defaultdict(count().__next__)
     chunks = []
-    for rows in progress.part(0, 0.6).chunks(len(texts)):
-        pieces: list[str] = []
-        ends = [0]
-        for text in texts[rows]:
-            pieces += text.split()
-            ends.append(len(pieces))
-        numbers = np.fromiter(map(piece_numbers.__getitem__, pieces), np.int32, len(pieces))
-        chunks.append((numbers, np.array(ends)))
+    for rows in progress.part(0, 0.6).chunks(len(texts), _TEXTS_AT_ONCE):
+        pieces = list(map(str.split, texts[rows]))
+        ends = starts_of(np.fromiter(map(len, pieces), np.int64, len(pieces)))
+        numbers = map(piece_numbers.__getitem__, chain.from_iterable(pieces))
+        chunks.append((np.fromiter(numbers, np.int32, ends[-1]), ends))
     of_pieces = _split_pieces(list(piece_numbers), progress.part(0.6, 0.9))
     tokens, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
     for numbers, piece_ends in chunks:
@@ -123,31 +123,36 @@ def normalise(spelling: str) -> str:
 
 
 def _split_pieces(pieces: list[str], progress: Progress) -> Words:
-    spelling_numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    tokens: list[int] = []
-    lengths: list[int] = []
-    for rows in progress.part(0, 0.5).chunks(len(pieces)):
-        found = list(map(_split_piece, pieces[rows]))
-        tokens += map(spelling_numbers.__getitem__, chain.from_iterable(found))
-        lengths += map(len, found)
-    spellings = list(spelling_numbers)
+    """Many pieces go through the pattern as one text, in which a space ends each and gets number -1."""
+    spelling_numbers: defaultdict[str, int] = defaultdict(count().__next__, {" ": -1})
+    parts = [np.empty(0, np.int32)]
+    for rows in progress.part(0, 0.6).chunks(len(pieces), _TEXTS_AT_ONCE):
+        found = _tokens(" ".join(pieces[rows]) + " ")
+        parts.append(np.fromiter(map(spelling_numbers.__getitem__, found), np.int32, len(found)))
+    tokens, spellings = np.concatenate(parts), list(spelling_numbers)[1:]
+    starts = np.append(0, np.flatnonzero(tokens < 0) - np.arange(len(pieces)))
+
     word_numbers: defaultdict[str, int] = defaultdict(count().__next__)
     kinds, words = np.empty(len(spellings), np.uint8), np.empty(len(spellings), np.int32)
-    for rows in progress.part(0.5, 1).chunks(len(spellings)):
-        kinds[rows] = list(map(_kind, spellings[rows]))
-        words[rows] = list(map(word_numbers.__getitem__, map(normalise, spellings[rows])))
-    starts = starts_of(np.array(lengths, np.int64))
-    return Words(starts, np.array(tokens, np.int32), spellings, kinds, words, list(word_numbers))
+    for rows in progress.part(0.6, 1).chunks(len(spellings), _TEXTS_AT_ONCE):
+        some = spellings[rows]
+        kinds[rows] = bytearray([Kind.WORD if text.isalpha() else _kind(text) for text in some])
+        words[rows] = np.fromiter(map(word_numbers.__getitem__, map(normalise, some)), np.int32, len(some))
+    return Words(starts, tokens[tokens >= 0], spellings, kinds, words, list(word_numbers))
 
 
-def _split_piece(piece: str) -> Sequence[str]:
-    if piece.isascii():
-        return (piece,) if piece.isalnum() else _patterns()[0].findall(piece)
+def _tokens(text: str) -> list[str]:
     token_pattern, character_pattern = _patterns()
+    found = token_pattern.findall(text)
+    if not _HAS_UNSPACED(text):
+        return found
     tokens: list[str] = []
-    for token in token_pattern.findall(piece):
-        characters = character_pattern.findall(token) if is_unspaced(token) else []
-        tokens += map(str.__add__, characters, characters[1:]) if len(characters) > 1 else [token]
+    for token in found:
+        if token.isascii() or not is_unspaced(token):
+            tokens.append(token)
+        else:
+            characters = character_pattern.findall(token)
+            tokens += map(str.__add__, characters, characters[1:]) if len(characters) > 1 else [token]
     return tokens
 
 
@@ -168,9 +173,12 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     # \w leaves out the combining marks that Indic scripts and Thai write their vowels with.
     marks = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c) in ("Mn", "Mc"))
     letter = rf"[^\W_{_UNSPACED}]"
-    run = rf"{letter}(?:{letter}|[{marks}])*"
+    run = rf"{letter}+(?:[{marks}]+{letter}*)*"
     token = "|".join(
         [
+            " ",
+            # A short cut for most words; the run below would find the same.
+            r"[A-Za-z0-9]+(?= )",
             rf"{_LINK}[!-~]*",
             rf"[#＃][\w{marks}]+",
             r"[@＠][A-Za-z0-9_]+",

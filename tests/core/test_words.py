@@ -46,6 +46,12 @@ def test_a_text_splits_the_same_alone_and_among_others(texts):
     assert words_of(split_words(texts)) == [words_of(split_words([text]))[0] for text in texts]
 
 
+def test_numbers_follow_first_appearance_across_chunks():
+    words = split_words([f"w{number // 2}, x{number}" for number in range(1500)])
+    assert words_of(words) == [[f"w{number // 2}", ",", f"x{number}"] for number in range(1500)]
+    assert words.vocabulary == list(dict.fromkeys(word for text in words_of(words) for word in text))
+
+
 def test_a_tweet_joins_every_pool_it_matches_and_the_rest_form_one_more():
     words = split_words(["#a x", "#a #b y", "x y", "y"])
     assert words.vocabulary == ["a", "x", "b", "y"]
