@@ -46,7 +46,7 @@ class Tweets:
 
     @property
     def located(self) -> np.ndarray:
-        return np.isfinite(self.lon) & (np.abs(self.lat) <= 90)
+        return (np.abs(self.lon) <= 360) & (np.abs(self.lat) <= 90)
 
     def _columns(self) -> dict[str, Any]:
         columns = {item.name: getattr(self, item.name) for item in fields(self)}

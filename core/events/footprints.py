@@ -35,7 +35,13 @@ def footprints(lon: np.ndarray, lat: np.ndarray, label: np.ndarray, count: int) 
     east, lat = _from_plane(ring, origin_lat[cluster])
     degrees = np.degrees(np.column_stack([origin_lon[cluster] + east, lat]))
     polygons = shapely.polygons(shapely.linearrings(degrees, indices=cluster))
-    # A ring around a pole is no polygon in degrees.
+    # A ring around a pole is no polygon in degrees, so all that lies beyond its furthest corner serves.
+    pole = np.copysign(np.pi / 2, origin_lat)
+    hulls = shapely.polygons(shapely.linearrings(ring, indices=cluster))
+    for number in np.flatnonzero(shapely.intersects_xy(hulls, _to_plane(0 * pole, pole, origin_lat))):
+        end = np.degrees(pole[number])
+        rim = max(degrees[cluster == number, 1], key=lambda corner: abs(corner - end))
+        polygons[number] = shapely.segmentize(shapely.box(-180, rim, 180, end), 30)
     broken = ~shapely.is_valid(polygons)
     polygons[broken] = shapely.convex_hull(polygons[broken])
     return list(polygons)

@@ -82,6 +82,16 @@ def _train(pools: sparse.csr_matrix, seed: int, progress: Progress) -> Any:
             progress.report(min(next(step) / steps, 1))
             return super().doc_e_step(*arguments)
 
+        # One step on the largest pool takes seconds, but reads this in each of its rounds.
+        @property
+        def m_alpha(self) -> float:
+            progress.check()
+            return self._alpha
+
+        @m_alpha.setter
+        def m_alpha(self, alpha: float) -> None:
+            self._alpha = alpha
+
         def print_topics(self, *_: Any) -> None:
             """gensim would sort every topic's words, only to log them."""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsField
+from qgis.core import QgsField, QgsFields
 from qgis.PyQt.QtCore import QDateTime, QMetaType, QTimeZone
 
 TEXT = QMetaType.Type.QString
@@ -35,6 +35,13 @@ class Column:
         field = QgsField(self.name, self.kind)
         field.setAlias(self.alias)
         return field
+
+
+def fields_of(columns: Iterable[Column]) -> QgsFields:
+    fields = QgsFields()
+    for column in columns:
+        fields.append(column.field())
+    return fields
 
 
 def attributes(kind: QMetaType.Type, values: Sequence[Any] | np.ndarray) -> list[Any]:

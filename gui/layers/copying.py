@@ -33,6 +33,9 @@ def fields_of_copy(source: Source, new_names: dict[str, str | None], columns: Se
         if name is not None:
             field = QgsField(original)
             field.setName(name)
+            if field.type() == TEXT:
+                # Many sources hold longer text than they declare, which QGIS's writer would refuse.
+                field.setLength(0)
             fields.append(field)
     for column in columns:
         fields.append(column.field())

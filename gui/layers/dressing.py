@@ -9,7 +9,8 @@ from typing import Any
 from qgis.core import QgsVectorLayer
 
 from .columns import Column
-from .record import store_record
+from .file_sink import open_bare
+from .record import RECORD_KEY, store_record
 from .staging import StagedFile
 
 Style = Callable[[QgsVectorLayer], None]
@@ -30,9 +31,7 @@ class Look:
 
     def save_with(self, file: StagedFile) -> None:
         """Store the look where QGIS finds it when it opens the committed file."""
-        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        options.skipCrsValidation = True
-        layer = QgsVectorLayer(file.uri(), file.path.stem, "ogr", options)
+        layer = open_bare(file.uri(), file.path.stem)
         if not layer.isValid():
             return
         self.apply(layer)
@@ -41,4 +40,7 @@ class Look:
             save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
             save(file.table, "Tweet Atlas", True, "")
         elif layer.isSpatial():
-            layer.saveNamedStyle(str(file.path.with_suffix(".qml")))
+            # Files that differ only in their suffix share this one, so it may be the user's own work.
+            qml = file.path.with_suffix(".qml")
+            if not qml.exists() or RECORD_KEY.encode() in qml.read_bytes():
+                layer.saveNamedStyle(str(qml))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 from itertools import product
+from pathlib import Path
 
 from osgeo import gdal
 from qgis.core import (
@@ -19,13 +20,31 @@ from qgis.core import (
 
 from ...core.errors import TweetAtlasError
 from . import geopackage
-from .columns import TEXT, free_name
+from .columns import LONG, TEXT, free_name
 from .geopackage import Table
 from .sink import Sink
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _is_number = re.compile(r"[-+]?[0-9.,]+").fullmatch
 _SHAPEFILE_TEXT_BYTES = 254
+# A shapefile's long integers are read back as floats, which spoils a tweet id.
+_SHAPEFILE_LARGEST_INTEGER = 2**53
+# These hold no fields of ours, and QGIS crashes on trying with DXF.
+_WITHOUT_FIELDS = ("DXF", "DGN", "GPX")
+
+
+def driver_for(path: Path) -> str:
+    driver = QgsVectorFileWriter.driverForExtension(path.suffix)
+    if not driver or driver in _WITHOUT_FIELDS:
+        raise TweetAtlasError(f'A "{path.suffix}" file cannot hold this layer. End the name in .gpkg.')
+    return driver
+
+
+def open_bare(uri: str, name: str = "") -> QgsVectorLayer:
+    """A file's layer without its stored style, and without asking the user for a CRS."""
+    options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    options.skipCrsValidation = True
+    return QgsVectorLayer(uri, name, "ogr", options)
 
 
 class FileSink(Sink):
@@ -40,10 +59,9 @@ class FileSink(Sink):
         key: str = "",
     ) -> None:
         self._table, self._is_spatial = table, wkb_type != Qgis.WkbType.NoGeometry
-        self._driver = QgsVectorFileWriter.driverForExtension(table.path.suffix)
-        if not self._driver:
-            raise TweetAtlasError(f'QGIS writes no layers as "{table.path.suffix}". End the name in .gpkg.')
-        self._texts = [index for index, field in enumerate(fields) if field.type() == TEXT]
+        self._driver = driver_for(table.path)
+        self._remedy = "" if self._driver == "GPKG" else ". If the disk has room, save as a GeoPackage."
+        self._at_risk = [index for index, field in enumerate(fields) if field.type() in (TEXT, LONG)]
         self._written, self._all_located = 0, True
         writer = QgsVectorFileWriter.create(
             str(table.path),
@@ -58,9 +76,9 @@ class FileSink(Sink):
         super().__init__(table.path.name, writer, fields)
 
     def add_features(self, features: list[QgsFeature]) -> None:
-        mend = {"CSV": _keep_as_text, "ESRI Shapefile": _refuse_long_text}.get(self._driver)
+        mend = {"CSV": _keep_as_text, "ESRI Shapefile": _refuse_spoiling}.get(self._driver)
         if mend is not None:
-            for feature, index in product(features, self._texts):
+            for feature, index in product(features, self._at_risk):
                 mend(feature, index)
         self._all_located = self._all_located and all(map(QgsFeature.hasGeometry, features))
         gdal.ErrorReset()
@@ -73,18 +91,14 @@ class FileSink(Sink):
     def close(self) -> None:
         super().close()
         # The writer's last writes happen as it is dropped, where it cannot report a failure.
-        if self._count_in_file() != self._written or not shutil.disk_usage(self._table.path).free:
+        in_file = max(open_bare(str(self._table.path)).featureCount(), 0)
+        if in_file != self._written or not shutil.disk_usage(self._table.path).free:
             raise TweetAtlasError(
                 f"{self._table.path.name} could not be written whole. The disk may be full, or the format "
                 "may not hold these rows: try a GeoPackage."
             )
         if self._driver == "GPKG" and self._is_spatial and not self._all_located:
             geopackage.clear_empty_geometries(self._table)
-
-    def _count_in_file(self) -> int:
-        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        options.skipCrsValidation = True
-        return max(QgsVectorLayer(str(self._table.path), "", "ogr", options).featureCount(), 0)
 
     def _options(self, fields: QgsFields, key: str) -> QgsVectorFileWriter.SaveVectorOptions:
         options = QgsVectorFileWriter.SaveVectorOptions()
@@ -109,9 +123,11 @@ def _keep_as_text(feature: QgsFeature, index: int) -> None:
         feature[index] = "'" + value
 
 
-def _refuse_long_text(feature: QgsFeature, index: int) -> None:
+def _refuse_spoiling(feature: QgsFeature, index: int) -> None:
     value = feature[index]
     if isinstance(value, str) and len(value.encode(errors="replace")) > _SHAPEFILE_TEXT_BYTES:
         raise TweetAtlasError(
             f'A shapefile would cut "{value[:30]}…" at {_SHAPEFILE_TEXT_BYTES} bytes. Save as a GeoPackage.'
         )
+    if isinstance(value, int) and abs(value) > _SHAPEFILE_LARGEST_INTEGER:
+        raise TweetAtlasError(f"A shapefile would round the number {value}. Save as a GeoPackage.")

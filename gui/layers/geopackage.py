@@ -44,23 +44,20 @@ class Table:
         return layer
 
 
-def table_of(layer: QgsVectorLayer, uri: dict[str, Any]) -> Table | None:
-    if (
-        layer.providerType() != "ogr"
-        or layer.storageType() != "GPKG"
-        or uri.get("layerId")
-        or uri.get("vsiPrefix")
-    ):
-        return None
-    path = Path(uri["path"])
-    return Table(path, uri.get("layerName") or next(iter(table_names(path)), None))
+def holds(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
+    """Whether the layer is a table, known by its name, of a GeoPackage on disk."""
+    is_package = layer.providerType() == "ogr" and layer.storageType() == "GPKG"
+    return is_package and not (uri.get("layerId") or uri.get("vsiPrefix"))
 
 
 def is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
     """Whether the layer shows just what its file holds."""
     fields = layer.fields()
-    own_fields = all(fields.fieldOrigin(index) == Qgis.FieldOrigin.Provider for index in range(len(fields)))
-    return own_fields and not (layer.isEditable() or layer.subsetString() or uri.get("geometryType"))
+    return (
+        all(fields.fieldOrigin(index) == Qgis.FieldOrigin.Provider for index in range(len(fields)))
+        and layer.crs() == layer.dataProvider().crs()
+        and not (layer.isEditable() or layer.subsetString() or uri.get("geometryType"))
+    )
 
 
 @contextmanager
@@ -99,7 +96,7 @@ def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[
     """Feature ids, then the named columns as `Rows` describes them, then points if asked for."""
     with opened(table.path) as package:
         layer = table.layer_in(package)
-        key, geometry = layer.GetFIDColumn() or "OGC_FID", layer.GetGeometryColumn()
+        key, geometry = layer.GetFIDColumn(), layer.GetGeometryColumn()
         ignored = [field.GetName() for field in layer.schema if field.GetName() not in names]
         layer.SetIgnoredFields(ignored + ([] if points else ["OGR_GEOMETRY"]))
         for batch in layer.GetArrowStreamAsNumPy([f"MAX_FEATURES_IN_BATCH={CHUNK_ROWS}", "TIMEZONE=UTC"]):

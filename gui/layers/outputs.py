@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsDataSourceUri,
     QgsFields,
     QgsGeometry,
     QgsProcessingAlgorithm,
@@ -26,16 +24,15 @@ from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
 from . import geopackage
-from .columns import Column
+from .columns import Column, fields_of
 from .copying import copy_features, fields_of_copy, names_in_copy
+from .destinations import destination, overlap
 from .dressing import Look, Style
-from .file_sink import FileSink
+from .file_sink import FileSink, driver_for
 from .geopackage import Table
-from .sink import Sink
+from .sink import Sink, as_geometries
 from .source import BATCH_FEATURES, Source, crs_text
-from .staging import StagedFile
-
-_NAMES_PROVIDER = re.compile(r"[a-z]{2,}:").match
+from .staging import StagedFile, commit_together
 
 
 class Outputs:
@@ -62,16 +59,19 @@ class Outputs:
             if not value:
                 continue
             self._wanted.add(name)
-            target = self._file_target(definition, value)
+            target, is_ours = destination(definition, value, self._context)
             if target is None:
                 continue
             for owner, other in taken:
-                if _overlap(target, other):
+                if overlap(target, other):
                     raise TweetAtlasError(
                         f"{name} would overwrite {owner} ({target.path}). Choose another file."
                     )
             taken.append((name, target))
-            self._files[name] = StagedFile(target.path, target.name)
+            if is_ours:
+                if isinstance(definition, QgsProcessingParameterFeatureSink):
+                    driver_for(target.path)
+                self._files[name] = StagedFile(target.path, target.name)
 
     def wants(self, name: str) -> bool:
         return name in self._wanted
@@ -89,11 +89,8 @@ class Outputs:
         style: Style | None = None,
     ) -> Sink:
         """A wanted layer output to add rows to bit by bit. The columns' values are not used."""
-        fields = QgsFields()
-        for column in columns:
-            fields.append(column.field())
         self._note_look(name, columns, style)
-        return self._sink(name, fields, wkb_type, crs or QgsCoordinateReferenceSystem())
+        return self._sink(name, fields_of(columns), wkb_type, crs or QgsCoordinateReferenceSystem())
 
     def package_table(self, name: str, columns: Sequence[Column], style: Style | None = None) -> Table | None:
         """Where a writer of its own puts an output that goes to a GeoPackage. None for any other output."""
@@ -151,8 +148,7 @@ class Outputs:
             sink.close()
         results = dict(self._layer_ids)
         written = {name: staged for name, staged in self._files.items() if staged.draft.exists()}
-        for staged in written.values():
-            staged.commit()
+        commit_together(written.values())
         for name, staged in written.items():
             results[name] = staged.uri()
             self._load_when_done(name, results[name])
@@ -168,30 +164,6 @@ class Outputs:
             sink.abandon()
         for staged in self._files.values():
             staged.discard()
-
-    def _file_target(self, definition: Any, value: Any) -> Table | None:
-        """None for a layer in memory, in a database, or appended to: QGIS writes those itself."""
-        name = definition.name()
-        if not isinstance(definition, QgsProcessingParameterFeatureSink):
-            return Table(
-                Path(self._algorithm.parameterAsFileOutput({name: value}, name, self._context)).absolute()
-            )
-        if isinstance(value, QgsProcessingOutputLayerDefinition):
-            if value.useRemapping():
-                return None
-            value = value.sink
-        text = self._algorithm.parameterAsOutputLayer({name: value}, name, self._context)
-        if text.startswith("ogr:dbname="):
-            uri = QgsDataSourceUri(text.removeprefix("ogr:"))
-            return (
-                Table(Path(uri.database()).absolute(), uri.table())
-                if uri.database().lower().endswith(".gpkg")
-                else None
-            )
-        if _NAMES_PROVIDER(text):
-            return None
-        file, _, table = text.partition("|layername=")
-        return Table(Path(file if Path(file).suffix else f"{file}.gpkg").absolute(), table or None)
 
     def _sink(
         self,
@@ -231,14 +203,6 @@ class Outputs:
         self._looks[name] = Look(columns, style, {**self.record, "output": name})
 
 
-def _overlap(first: Table, second: Table) -> bool:
-    both_exist = first.path.exists() and second.path.exists()
-    same_file = (
-        first.path.samefile(second.path) if both_exist else first.path.resolve() == second.path.resolve()
-    )
-    return same_file and not (first.name and second.name and first.name.casefold() != second.name.casefold())
-
-
 def _geometries(polygons: Sequence[shapely.Polygon], crs: QgsCoordinateReferenceSystem) -> list[QgsGeometry]:
     shapes = np.array(polygons, object)
     if len(shapes) and crs_text(crs) != WGS84:
@@ -248,7 +212,4 @@ def _geometries(polygons: Sequence[shapely.Polygon], crs: QgsCoordinateReference
         # A footprint that the CRS tears apart, at its edge, must still be a valid polygon.
         torn = ~shapely.is_valid(shapes)
         shapes[torn] = shapely.convex_hull(shapes[torn])
-    geometries = [QgsGeometry() for _ in shapes]
-    for geometry, wkb in zip(geometries, shapely.to_wkb(shapes), strict=True):
-        geometry.fromWkb(wkb)
-    return geometries
+    return as_geometries(shapes)

@@ -14,6 +14,8 @@ from ...core.tweets import Tweets
 from .source import Rows, Source
 
 _SAMPLE_ROWS = 200
+# The second is what a shapefile leaves of the first.
+_PLACE_SIZE_FIELDS = ("uncertainty_m", "uncertaint")
 
 
 def find_fields(source: Source, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -30,7 +32,7 @@ def read_tweets(
     source: Source, fields: Mapping[str, str], progress: Progress, also: Sequence[str] = ()
 ) -> tuple[Tweets, Rows]:
     """The tweets, and the rows that they came from, which hold the fields in `also` too."""
-    of_places = [name for name in ("precision", "uncertainty_m") if name in source.fields.names()]
+    of_places = [name for name in ("precision", *_PLACE_SIZE_FIELDS) if name in source.fields.names()]
     rows = source.read([*fields.values(), *of_places, *also], progress.part(0, 0.9), positions=True)
     if not len(rows.lon):
         raise TweetAtlasError(
@@ -53,6 +55,10 @@ def _uncertainty(rows: Rows) -> np.ndarray | None:
         return None
     places = np.flatnonzero(rows.columns["precision"] == "place")
     metres = np.zeros(len(rows.lon))
-    sizes = rows.columns["uncertainty_m"][places] if "uncertainty_m" in rows.columns else [None] * len(places)
-    metres[places] = [np.inf if size is None or size == "" else float(size) for size in sizes]
+    name = next((name for name in _PLACE_SIZE_FIELDS if name in rows.columns), None)
+    sizes = rows.columns[name][places] if name else [None] * len(places)
+    try:
+        metres[places] = [np.inf if size in (None, "") else float(size) for size in sizes]
+    except (TypeError, ValueError):
+        raise TweetAtlasError(f"The field {name} must hold metres or nothing. Mend or rename it.") from None
     return metres

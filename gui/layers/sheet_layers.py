@@ -11,9 +11,7 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsFeatureRequest,
-    QgsFields,
     QgsFillSymbol,
-    QgsGeometry,
     QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
     QgsMarkerSymbol,
@@ -35,10 +33,11 @@ from qgis.PyQt.QtGui import QColor
 from ...core.reports.map_plane import Cells
 from ...core.reports.map_sheet import BADGE_RADIUS, Sheet, hexagons
 from ...core.reports.map_world import Areas
-from .columns import INTEGER, REAL, TEXT, Column
-from .file_sink import FileSink
+from .columns import INTEGER, REAL, TEXT, Column, fields_of
+from .file_sink import FileSink, open_bare
 from .geopackage import Table
 from .sheet_text import INK, text_format
+from .sink import as_geometries
 
 LAND, SEA = "#faf9f5", "#e1eaf0"
 
@@ -148,20 +147,13 @@ class SheetLayers:
         self, name: str, shapes: np.ndarray, columns: Sequence[Column] = (), kind: Qgis.WkbType | None = None
     ) -> QgsVectorLayer:
         columns = columns or [Column("count", INTEGER, [1] * len(shapes))]
-        fields = QgsFields()
-        for column in columns:
-            fields.append(column.field())
-        geometries = [QgsGeometry() for _ in shapes]
-        for geometry, wkb in zip(geometries, shapely.to_wkb(shapes), strict=True):
-            geometry.fromWkb(wkb)
+        geometries = as_geometries(shapes)
         kind = kind or (geometries[0].wkbType() if geometries else Qgis.WkbType.Polygon)
         path = Path(self._project.createAttachedFile("map.gpkg"))
-        sink = FileSink(Table(path, "map"), fields, kind, self.crs)
+        sink = FileSink(Table(path, "map"), fields_of(columns), kind, self.crs)
         sink.add([column.values for column in columns], geometries)
         sink.close()
-        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        options.skipCrsValidation = True
-        layer = QgsVectorLayer(str(path), name, "ogr", options)
+        layer = open_bare(str(path), name)
         layer.setCrs(self.crs)
         return layer
 

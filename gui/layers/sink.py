@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 from qgis.core import (
     QgsFeature,
     QgsFeatureSink,
@@ -19,6 +20,8 @@ from .columns import attributes
 
 
 class Sink:
+    _remedy = ""
+
     def __init__(self, name: str, writer: QgsFeatureSink, fields: QgsFields) -> None:
         self._name, self._writer, self._fields = name, writer, fields
 
@@ -54,7 +57,7 @@ class Sink:
     def _check(self, succeeded: bool) -> None:
         if not succeeded:
             cause = self._writer.lastError().strip() or "the disk may be full"
-            raise TweetAtlasError(f"{self._name} could not be written: {cause[-300:]}")
+            raise TweetAtlasError(f"{self._name} could not be written: {cause[-300:]}{self._remedy}")
 
 
 def points(lon: np.ndarray, lat: np.ndarray) -> list[QgsGeometry | None]:
@@ -63,3 +66,11 @@ def points(lon: np.ndarray, lat: np.ndarray) -> list[QgsGeometry | None]:
         QgsGeometry(QgsPoint(x, y)) if x == x else None
         for x, y in zip(lon.tolist(), lat.tolist(), strict=True)
     ]
+
+
+def as_geometries(shapes: np.ndarray) -> list[QgsGeometry]:
+    """Shapely objects for `Sink.add`."""
+    geometries = [QgsGeometry() for _ in shapes]
+    for geometry, wkb in zip(geometries, shapely.to_wkb(shapes), strict=True):
+        geometry.fromWkb(wkb)
+    return geometries

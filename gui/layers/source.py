@@ -31,6 +31,7 @@ from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
 from ...core.tweets import as_texts
 from . import geopackage
+from .geopackage import Table
 
 # Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
 BATCH_FEATURES = 500
@@ -59,6 +60,8 @@ class Rows:
 class Source:
     """Make it on the main thread. It honours the layer's selection, filter, joins and unsaved edits,
     and outlives the layer. Every read gives rows in the order of their feature ids.
+
+    `tables` are the files that it draws on. `key` is the field that holds a GeoPackage's feature ids.
     """
 
     def __init__(
@@ -81,16 +84,17 @@ class Source:
         self._expected = max(layer.featureCount(), 1)
         self._zoneless_is_utc = layer.providerType() in _FILE_PROVIDERS
         narrowed = choice is not None and self._narrow(layer, choice, expressions)
-        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        self.path = Path(parts["path"]) if parts.get("path") else None
-        self.table = geopackage.table_of(layer, parts)
-        self.key = (
-            self.fields.at(0).name()
-            if self.table is not None and layer.primaryKeyAttributes() == [0] and not layer.isEditable()
-            else ""
+        table, uri = _stored_in(layer)
+        joined = [join.joinLayer() for join in layer.vectorJoins() if join.joinLayer() is not None]
+        self.tables = list(filter(None, [table, *(_stored_in(other)[0] for other in joined)]))
+        is_keyed = (
+            geopackage.holds(layer, uri) and layer.primaryKeyAttributes() == [0] and not layer.isEditable()
         )
+        self.key = self.fields.at(0).name() if is_keyed else ""
         # GDAL reads a whole table thirty times faster than a loop over features, but sees only the file.
-        self.whole_table = self.table if not narrowed and geopackage.is_as_stored(layer, parts) else None
+        self.whole_table = (
+            table if is_keyed and not narrowed and geopackage.is_as_stored(layer, uri) else None
+        )
 
     @property
     def has_points(self) -> bool:
@@ -141,7 +145,16 @@ class Source:
         if (np.diff(ids) < 0).any():
             order = np.argsort(ids)
             ids, columns = ids[order], [column[order] for column in columns]
+        if (np.diff(ids) == 0).any():
+            raise TweetAtlasError(
+                f'Features of the layer "{self.name}" share their ids, as those of a view can. '
+                "Give it a unique key, or export it to a table first."
+            )
         self.ids = ids
+        for name, column in zip(names, columns, strict=False):
+            if self.is_time(name):
+                # GDAL's stream gives 0 for a time that it cannot read, as exporters do for "no time".
+                column[column == 0] = np.nan
         lon, lat = (
             self._degrees(columns.pop(), progress.part(0.9, 1))
             if positions
@@ -238,6 +251,17 @@ class Source:
         if self._crs_text() != WGS84:
             points = reproject(points[:, 0], points[:, 1], self._crs_text(), WGS84, progress)
         return np.ascontiguousarray(points.T)
+
+
+def _stored_in(layer: QgsVectorLayer) -> tuple[Table | None, dict[str, Any]]:
+    """A layer's file, with its table's name if that is a GeoPackage; and the parts of its source."""
+    uri = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    if not uri.get("path"):
+        return None, uri
+    path = Path(uri["path"])
+    if not geopackage.holds(layer, uri):
+        return Table(path), uri
+    return Table(path, uri.get("layerName") or next(iter(geopackage.table_names(path)), None)), uri
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:

@@ -6,6 +6,8 @@ import os
 import shutil
 import stat
 import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import TweetAtlasError
@@ -13,18 +15,24 @@ from ...core.progress import SILENT
 from . import geopackage
 from .geopackage import Table
 
+# Indexes, schemas and journals of an earlier file, which readers would apply to the new one.
+_COMPANIONS = {
+    ".shp": (".qix", ".sbn", ".sbx", ".prj", ".qpj"),
+    ".csv": (".csvt",),
+    ".gml": (".gfs",),
+    ".gpkg": (".gpkg-wal", ".gpkg-shm", ".gpkg-journal"),
+}
+
 
 class StagedFile:
-    """Write to `draft`, then `commit`. `table` names a table of a GeoPackage, whose other tables are kept."""
+    """Write to `draft`, then commit. `table` names a table of a GeoPackage, whose other tables are kept."""
 
     def __init__(self, path: Path, table: str | None = None) -> None:
         self.path = path
-        self.table = table or (path.stem if path.suffix.lower() == ".gpkg" else None)
-        try:
-            self._check_writable()
+        self.table = (table or path.stem) if path.suffix.lower() == ".gpkg" else None
+        self.check_writable()
+        with self._naming_failure():
             self._folder = Path(tempfile.mkdtemp(prefix=".tweet-atlas-", dir=path.parent))
-        except OSError as error:
-            raise self._failure(error) from None
         self.draft = self._folder / path.name
 
     def uri(self) -> str:
@@ -33,34 +41,64 @@ class StagedFile:
             return str(self.path)
         return f"{self.path}|layername={self.table}"
 
+    def joins_package(self) -> bool:
+        return self.table is not None and self.path.is_file() and self.path.stat().st_size > 0
+
+    def check_writable(self) -> None:
+        with self._naming_failure():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if self.path.is_dir():
+                raise IsADirectoryError("it is a folder")
+            for path in (self.path, self.path.parent):
+                if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+                    raise PermissionError(f"{path.name} is read-only")
+        if self.joins_package():
+            geopackage.check_unlocked(self.path)
+
     def commit(self) -> None:
-        if self._joins_package():
+        if self.joins_package():
             # Replacing the file would lose its other tables, and corrupt it where QGIS has it open.
             geopackage.copy_table(Table(self.draft, self.table), Table(self.path, self.table), SILENT)
             return
-        try:
+        with self._naming_failure():
+            for suffix in _COMPANIONS.get(self.path.suffix.lower(), ()):
+                self.path.with_suffix(suffix).unlink(missing_ok=True)
             for part in self._folder.iterdir():
                 part.replace(self.path.with_name(part.name))
-        except OSError as error:
-            raise self._failure(error) from None
 
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _joins_package(self) -> bool:
-        return self.table is not None and self.path.is_file() and self.path.stat().st_size > 0
+    @contextmanager
+    def _naming_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise TweetAtlasError(
+                f"{self.path} cannot be written: {error.strerror or error}. Choose another output."
+            ) from None
 
-    def _check_writable(self) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        if self.path.is_dir():
-            raise IsADirectoryError("it is a folder")
-        for path in (self.path, self.path.parent):
-            if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
-                raise PermissionError(f"{path.name} is read-only")
-        if self._joins_package():
-            geopackage.check_unlocked(self.path)
 
-    def _failure(self, error: OSError) -> TweetAtlasError:
-        return TweetAtlasError(
-            f"{self.path} cannot be written: {error.strerror or error}. Choose another output."
-        )
+def commit_together(files: Collection[StagedFile]) -> None:
+    """Whatever can be known to stop one file stops all, before the first is touched."""
+    # A table is copied into its package, and the package's journal may grow as large again.
+    needed = 2 * sum(file.draft.stat().st_size for file in files if file.table is not None)
+    for file in files:
+        if file.joins_package() and shutil.disk_usage(file.path).free < needed:
+            raise TweetAtlasError(
+                f"{file.path.name} could not be written: the disk is too full. "
+                f"Free {needed / 1e6 + 1:,.0f} MB, or choose another output."
+            )
+        file.check_writable()
+    done: list[str] = []
+    # Copying a table is far likelier to fail than moving a file, so it goes first.
+    for file in sorted(files, key=StagedFile.joins_package, reverse=True):
+        try:
+            file.commit()
+        except TweetAtlasError as error:
+            if not done:
+                raise
+            raise TweetAtlasError(
+                f"{error} Only {' and '.join(done)} got the new results. Run it again, so that all agree."
+            ) from None
+        done.append(file.uri())

@@ -51,7 +51,7 @@ class Run:
         self.outputs.record.update(algorithm=algorithm.name(), run=uuid4().hex, parameters=self.used)
 
     def __enter__(self) -> Run:
-        inputs = [source.table or Table(source.path) for source in self.sources.values() if source.path]
+        inputs = [table for source in self.sources.values() for table in source.tables]
         for definition in self.algorithm.parameterDefinitions():
             if isinstance(definition, QgsProcessingParameterFile) and self.text(definition.name()):
                 inputs.append(Table(Path(self.text(definition.name()))))

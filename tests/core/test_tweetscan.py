@@ -160,9 +160,27 @@ def test_footprints_are_valid_small_and_cover_their_tweets(seed, lon, lat, reach
     assert 0.9 * np.pi * MARGIN_METRES**2 < area < np.pi * (reach + MARGIN_METRES) ** 2
 
 
-def test_a_footprint_on_the_pole_is_valid():
-    (polygon,) = footprints(np.array([0.0, 120, -120]), np.full(3, 89.9999), np.zeros(3, int), 1)
+@pytest.mark.parametrize("lat", [89.9999, 90, -90, -89.99])
+def test_a_footprint_around_a_pole_is_a_cap(lat):
+    lon = np.array([0.0, 120, -120])
+    (polygon,) = footprints(lon, np.full(3, lat), np.zeros(3, int), 1)
     assert (polygon.geom_type, polygon.is_valid) == ("Polygon", True)
+    assert shapely.intersects_xy(polygon, lon, lat).all()
+    assert np.abs(polygon.bounds[1::2]).min() > abs(lat) - 0.001
+
+
+def test_a_longitude_that_is_no_angle_is_no_position():
+    result = tweet_scan(crowd(12, lon=[431_000] + [2.17] * 11), NO_TEXT)
+    assert result.role.tolist() == [Role.EXCLUDED] + [Role.CORE] * 11
+
+
+def test_cancel_reaches_into_the_step_on_one_pool():
+    pytest.importorskip("gensim")
+    shares, answers = [], iter([False, True])
+    progress = Progress(shares.append, lambda: bool(shares) and next(answers))
+    with pytest.raises(Cancelled):
+        HdpTopics(split_words(two_crowds_on_one_spot().text), 5, 0, progress)
+    assert shares == [0]
 
 
 def test_tweets_are_inferred_as_gensim_infers_them():

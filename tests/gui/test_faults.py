@@ -3,12 +3,13 @@
 import gc
 import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
@@ -21,13 +22,16 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
+    QgsVectorLayerJoinInfo,
 )
 from qgis.PyQt.QtCore import QEvent
 
 from headless import Log, run
 from layers import at, crowd, point_layer, saved, scan
 from support import ROOT
+from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.gui.layers.record import read_record
+from tweet_atlas.gui.layers.staging import StagedFile
 
 
 @pytest.fixture
@@ -63,11 +67,83 @@ def test_an_output_may_not_be_the_input_or_another_output(tweets, tmp_path):
     (tmp_path / "link.gpkg").symlink_to(tmp_path / "tweets.gpkg")
     before = contents(tmp_path)
     for target in ("tweets.gpkg", "link.gpkg", "tweets.gpkg|layername=Tweets"):
-        with pytest.raises(QgsProcessingException, match="OUTPUT would overwrite the input"):
-            scan(tweets, OUTPUT=tmp_path / target)
+        for provider in ("", "ogr:"):
+            with pytest.raises(QgsProcessingException, match="OUTPUT would overwrite the input"):
+                scan(tweets, OUTPUT=f"{provider}{tmp_path / target}")
     with pytest.raises(QgsProcessingException, match="EVENTS would overwrite OUTPUT"):
         scan(tweets, OUTPUT=tmp_path / "out.gpkg", EVENTS=tmp_path / "out.gpkg")
     assert contents(tmp_path) == before
+
+
+def test_an_output_may_not_be_a_joined_table_a_part_of_the_input_or_its_database(tweets, tmp_path):
+    (tmp_path / "users.csv").write_text("user,home\nu1,Reus\n")
+    users, join = QgsVectorLayer(str(tmp_path / "users.csv")), QgsVectorLayerJoinInfo()
+    join.setJoinLayer(users)
+    join.setJoinFieldName("user")
+    join.setTargetFieldName("user")
+    tweets.addJoin(join)
+    table = f"ogr:dbname='{tmp_path / 'in.sqlite'}' table=\"in\" (geom)"
+    for layer, target in (
+        (tweets, tmp_path / "users.csv"),
+        (scan(tweets, OUTPUT=tmp_path / "in.shp").layer(), tmp_path / "in.dbf"),
+        (scan(tweets, OUTPUT=table).layer(), table),
+    ):
+        with pytest.raises(QgsProcessingException, match="OUTPUT would overwrite the input"):
+            scan(layer, OUTPUT=target)
+
+
+@pytest.mark.parametrize("suffix", ["dxf", "gpx", "docx"])
+def test_a_format_that_cannot_hold_the_layer_is_refused_at_once(tweets, tmp_path, suffix):
+    log = Log()
+    with pytest.raises(QgsProcessingException, match=rf'"\.{suffix}" file cannot hold'):
+        run("findevents", log, INPUT=tweets, EVENTS=tmp_path / f"out.{suffix}")
+    assert not log.lines
+
+
+def test_an_earlier_files_index_goes_and_a_users_style_stays(tweets, tmp_path):
+    earlier = scan(tweets, OUTPUT=tmp_path / "out.shp").layer()
+    earlier.dataProvider().createSpatialIndex()
+    assert (tmp_path / "out.qix").exists()
+    (tmp_path / "out.qml").write_text("<qgis/>")
+    scan(point_layer(crowd(lon=9)), OUTPUT=tmp_path / "out.shp")
+    assert not (tmp_path / "out.qix").exists()
+    assert (tmp_path / "out.qml").read_text() == "<qgis/>"
+
+
+def test_the_journal_of_a_deleted_geopackage_is_not_applied_to_the_new_one(tweets, tmp_path):
+    scan(tweets, MIN_TWEETS=50, OUTPUT=tmp_path / "out.gpkg")
+    with closing(sqlite3.connect(tmp_path / "out.gpkg")) as crashed:
+        crashed.executescript("PRAGMA journal_mode = WAL; DELETE FROM out")
+        journal = (tmp_path / "out.gpkg-wal").read_bytes()
+    (tmp_path / "out.gpkg").unlink()
+    (tmp_path / "out.gpkg-wal").write_bytes(journal)
+    assert [row["role"] for row in scan(tweets, OUTPUT=tmp_path / "out.gpkg").rows()] == ["core"] * 15
+
+
+@pytest.mark.parametrize("fault", ["read-only", "too full"])
+def test_a_late_fault_in_one_output_spares_all(tweets, tmp_path, monkeypatch, fault):
+    outputs = {"OUTPUT": tmp_path / "out.gpkg", "EVENTS": tmp_path / "events.gpkg"}
+    scan(tweets, MIN_TWEETS=50, **outputs)
+    before, log = contents(tmp_path), Log()
+    if fault == "read-only":
+        log.progressChanged.connect(lambda _: outputs["EVENTS"].chmod(0o444))
+    else:
+        nearly_full = shutil.disk_usage(tmp_path)._replace(free=150_000)
+        monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+    with pytest.raises(QgsProcessingException, match=fault):
+        scan(tweets, feedback=log, **outputs)
+    assert contents(tmp_path) == before
+
+
+def test_a_failure_between_two_outputs_says_which_is_new(tweets, tmp_path, monkeypatch):
+    def commit_but_events(file, commit=StagedFile.commit):
+        if file.table == "events":
+            raise TweetAtlasError("The disk went away.")
+        commit(file)
+
+    monkeypatch.setattr(StagedFile, "commit", commit_but_events)
+    with pytest.raises(QgsProcessingException, match=r"went away\. Only .*out\.gpkg got the new results"):
+        scan(tweets, OUTPUT=tmp_path / "out.gpkg", EVENTS=tmp_path / "events.gpkg")
 
 
 @pytest.mark.parametrize("file", ["tweets.gpkg", "new.gpkg"])

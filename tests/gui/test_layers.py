@@ -17,6 +17,7 @@ from qgis.PyQt.QtCore import QMetaType
 
 from headless import run
 from layers import START, at, crowd, point_layer, saved, scan
+from tweet_atlas.gui.layers.geopackage import opened
 from tweet_atlas.gui.layers.record import read_record
 
 
@@ -133,6 +134,77 @@ def test_a_users_own_fields_are_kept_and_an_earlier_runs_are_replaced(stored, ou
 def test_a_users_fid_field_need_not_be_unique(tmp_path):
     layer = point_layer([{**row, "fid": 1} for row in crowd()], fid="integer")
     assert [row["fid"] for row in scan(layer, OUTPUT=tmp_path / "out.gpkg").rows()] == [1] * 15
+
+
+def altered(folder, *statements):
+    """The path of a GeoPackage of tweets after these SQL statements."""
+    saved(point_layer(crowd()), folder / "tweets.gpkg")
+    with opened(folder / "tweets.gpkg", update=True) as package:
+        for statement in statements:
+            package.ExecuteSQL(statement)
+    return folder / "tweets.gpkg"
+
+
+def view(folder, key):
+    path = altered(
+        folder,
+        f"CREATE VIEW seen AS SELECT {key} geom, time, user, text FROM tweets",
+        "INSERT INTO gpkg_contents (table_name, data_type, srs_id) VALUES ('seen', 'features', 4326)",
+        "INSERT INTO gpkg_geometry_columns VALUES ('seen', 'geom', 'POINT', 4326, 0, 0)",
+    )
+    return f"{path}|layername=seen"
+
+
+@pytest.mark.parametrize("key", ["", "fid,"])
+def test_a_view_is_a_layer_like_any_other(tmp_path, output, key):
+    assert [row["role"] for row in scan(view(tmp_path, key), OUTPUT=output).rows()] == ["core"] * 15
+
+
+def test_features_that_share_an_id_are_refused(tmp_path):
+    with pytest.raises(QgsProcessingException, match="share their ids"):
+        scan(view(tmp_path, "fid / 2 AS OGC_FID,"))
+
+
+@pytest.mark.parametrize("subset", ["", "fid > 0"])
+def test_both_readers_agree_on_a_broken_time_and_text_past_its_width(tmp_path, output, subset):
+    changes = [
+        "ALTER TABLE tweets ADD lang TEXT(2)",
+        "UPDATE tweets SET time = '', lang = 'und' WHERE fid = 1",
+    ]
+    layer = QgsVectorLayer(str(altered(tmp_path, *changes)))
+    layer.setSubsetString(subset)
+    first = scan(layer, OUTPUT=output).rows()[0]
+    assert (first["role"], first["lang"]) == ("excluded", "und")
+
+
+def test_a_crs_set_in_qgis_reaches_the_output(stored, output):
+    layer = stored(point_layer(crowd()))
+    layer.setCrs(QgsCoordinateReferenceSystem("EPSG:4230"))
+    assert scan(layer, OUTPUT=output).layer().crs().authid() == "EPSG:4230"
+
+
+def test_text_that_ends_in_half_an_emoji_is_written(output):
+    layer = point_layer([{**row, "text": "Fire 🎆"} for row in crowd()])
+    layer.addExpressionField('left("text", 6)', QgsField("cut", QMetaType.Type.QString))
+    (event,) = run("findevents", INPUT=layer, TEXT_FIELD="cut", OUTPUT=output).rows("EVENTS")
+    assert event["example"].startswith("Fire")
+
+
+def test_a_shapefile_keeps_the_sizes_of_places_and_rounds_no_id(tmp_path):
+    rows = [{**row, "precision": "place", "uncertainty_m": 100, "id": 2**60 + 1} for row in crowd()]
+    places = point_layer(rows, precision="string", uncertainty_m="double")
+    assert scan(scan(places, OUTPUT=tmp_path / "out.shp").layer())["EVENT_COUNT"] == 1
+    with pytest.raises(QgsProcessingException, match="would round the number 1152921504606846977"):
+        scan(point_layer(rows, id="long"), OUTPUT=tmp_path / "out.shp")
+
+
+@pytest.mark.parametrize("crs", ["EPSG:4326", "EPSG:3031"])
+def test_an_event_at_the_south_pole_has_a_footprint(crs):
+    layer = point_layer([{**row, "point": (10, -90)} for row in crowd()], crs)
+    results = scan(layer)
+    footprint = next(results.layer("EVENTS").getFeatures()).geometry()
+    assert footprint.isGeosValid()
+    assert footprint.intersects(next(layer.getFeatures()).geometry())
 
 
 def test_saved_geopackages_reopen_with_their_style_and_record(stored, tmp_path):
