@@ -9,33 +9,12 @@ Record = dict[str, Any]
 
 LINK = re.compile(r"https?://[^\s\"<>|…]+")
 # Plain values that the flat record gives in another form, or that only serve to display the tweet.
-_SUPERSEDED = frozenset(
-    [
-        "id",
-        "id_str",
-        "text",
-        "full_text",
-        "created_at",
-        "timestamp_ms",
-        "truncated",
-        "retweeted",
-        "favorited",
-        "bookmarked",
-        "in_reply_to_screen_name",
-        "in_reply_to_status_id",
-        "in_reply_to_user_id",
-        "quoted_status_id",
-        "filter_level",
-        "author_id",
-        "user_id_str",
-        "_type",
-        "date",
-        "content",
-        "rawContent",
-        "renderedContent",
-        "tweet_id",
-    ]
-)
+_SUPERSEDED = {
+    "id", "id_str", "tweet_id", "text", "full_text", "content", "rawContent", "renderedContent", "created_at",
+    "timestamp_ms", "date", "author_id", "user_id_str", "in_reply_to_screen_name", "in_reply_to_status_id",
+    "in_reply_to_user_id", "quoted_status_id", "truncated", "retweeted", "favorited", "bookmarked",
+    "filter_level", "_type",
+}  # fmt: skip
 
 
 def flatten_tweet(tweet: Record) -> Record | None:

@@ -4,40 +4,21 @@ from __future__ import annotations
 
 import math
 import re
+import struct
 import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 
 # How R, pandas, databases and spreadsheets write "no value".
-MISSING = frozenset(
-    {
-        "",
-        "NA",
-        "N/A",
-        "n/a",
-        "#N/A",
-        "NaN",
-        "nan",
-        "NaT",
-        "<NA>",
-        "-",
-        "None",
-        "null",
-        "NULL",
-        "\\N",
-        "[]",
-        "{}",
-    }
-    | {
-        "NA NA",
-        "NA|NA",
-        "|".join(["NA"] * 8),
-        "c(NA, NA)",
-        " ".join(["NA"] * 8),
-        f"c({', '.join(['NA'] * 8)})",
-    }
-)
+_NO_VALUE = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "-", "None", "null", "NULL", "\\N"]
+# rtweet's lists: an empty pair and an empty box.
+_NO_VALUES = [
+    form.format(mark.join(["NA"] * count))
+    for count in (2, 8)
+    for form, mark in (("{}", " "), ("{}", "|"), ("c({})", ", "))
+]
+MISSING = frozenset([*_NO_VALUE, *_NO_VALUES, "[]", "{}"])
 
 _DECIMAL = r"[-+]?\d{1,9}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,3})?"
 _DECORATED = re.compile(r"([NSEW(]?) ?([-+]?\d+(?:[.,]\d+)?(?:E[-+]?\d+)?) ?°? ?([NSEW)-]?)")
@@ -51,6 +32,8 @@ _BRACKETED = re.compile(
 )
 _PAIR_SEPARATOR = re.compile(r"\s*[;|/]\s*|,\s+|\s+(?![NSEW]\b)")
 _NUMBERS = re.compile(rf"(?<![\w.]){_DECIMAL}(?!\w)")
+# How PostGIS prints a point in WGS 84.
+_HEX_POINT = re.compile("0101000020E6100000([0-9A-F]{32})", re.IGNORECASE).fullmatch
 _LONGEST_POSITION = 1000
 _NO_PAIR = (math.nan, math.nan)
 
@@ -83,6 +66,9 @@ def to_pair(cell: str, lat_first: bool = False) -> tuple[float, float]:
     """Longitude and latitude, or NaN twice. `lat_first` is the order where the cell does not tell."""
     if cell in MISSING or len(cell) > _LONGEST_POSITION:
         return _NO_PAIR
+    if found := _HEX_POINT(cell):
+        pair = struct.unpack("<2d", bytes.fromhex(found[1]))
+        return pair if math.isfinite(sum(pair)) else _NO_PAIR
     if "a" in cell or "A" in cell:
         lon, lat = (label.search(cell) for label in _LABELLED)
         if lon and lat:

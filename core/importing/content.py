@@ -9,14 +9,19 @@ from collections.abc import Mapping
 from .api import LINK, at, links_in, links_in_text, names_in, whole_retweet
 from .batches import Batch
 from .cells import MISSING
-from .columns import TRUE, key_of
+from .columns import TRUE
 from .json_values import parse_literal
+from .names import key_of
 
 # rtweet puts an x before ids, and people an apostrophe or ="...", to keep spreadsheets off them.
-_GUARDED_ID = re.compile(r"""(?:x|'|="|"|ID[:_ ]*)(\d{5,})["']?|(\d{1,15})\.0""").fullmatch
+# GNIP writes tag:search.twitter.com,2005: before them.
+_GUARDED_ID = re.compile(r"""(?:x|'|="|"|(?i:\w*id)[:_ ]*|tag:\S+:)(\d{5,})["']?|(\d{1,15})\.0""").fullmatch
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
+# R on Windows spells out each byte of an emoji: <ed><U+00A0><U+00BD>... or <f0><9f>...
+_R_BYTES = re.compile(r"(?:<[ef][0-9a-f]>(?:<(?:U\+00)?[89ABab][0-9A-Fa-f]>){2,3})+")
+_PROFILE = re.compile(r"^(?:@|https?://(?:twitter|x)\.com/(?=\w+$))")
 _MENTION = re.compile(r"@(?<![A-Za-z0-9_]@)([A-Za-z0-9_]+)")
 _NAME_IN_LIST = re.compile(r"[\w.-]+")
 _NAME_IN_PRINT = re.compile(r"""(?:screen_name|username)['"]?\s*[:=]\s*u?['"](\w+)""")
@@ -40,7 +45,7 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
     if batch.columns.keys() >= {"author.username", "conversation_id"}:
         # twarc-csv spells line breaks out.
         texts = [text.replace("\\n", "\n") for text in texts]
-    texts = [_decoded(text) if "&" in text or "<U+" in text or text[1:2] in "'\"" else text for text in texts]
+    texts = [_decoded(text) if "&" in text or "<" in text or text[1:2] in "'\"" else text for text in texts]
     flags = zip(given("is_retweet"), given("retweet_of"), texts, strict=True)
     return {
         "tweet_id": [cell if cell.isdigit() else _unguarded(cell) for cell in given("id")],
@@ -77,10 +82,18 @@ def _long_text(cell: str) -> str:
 def _decoded(text: str) -> str:
     if text.startswith(("b'", 'b"')) and isinstance(printed := parse_literal(text), bytes):
         text = printed.decode(errors="replace")
-    if "<U+" in text:
+    if "<" in text:
+        text = _R_BYTES.sub(_from_bytes, text)
         text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\0", "")
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+
+
+def _from_bytes(found: re.Match[str]) -> str:
+    try:
+        return bytes.fromhex("".join(re.findall("(..)>", found[0]))).decode(errors="surrogatepass")
+    except UnicodeError:
+        return found[0]
 
 
 def _unguarded(cell: str) -> str:
@@ -95,7 +108,7 @@ def _user(cell: str) -> str:
         # A printed profile may also name the people whom its description mentions.
         return (names_in([parse_literal(cell)]) or found)[0] if len(found) > 1 else found[0]
     # A short x12345 may well be a name.
-    return cell if cell[:1] == "x" and len(cell) < 8 else _unguarded(cell.removeprefix("@"))
+    return cell if cell[:1] == "x" and len(cell) < 8 else _unguarded(_PROFILE.sub("", cell))
 
 
 def _names(cell: str) -> str:
@@ -123,7 +136,9 @@ def _addressed(roles: Mapping[str, str], names: list[str], numbers: list[str], t
 def _links(cell: str) -> str:
     listed = parse_literal(cell) if cell[0] in "[{" else None
     if listed is None:
-        return _spaced([link.rstrip("',;") for link in LINK.findall(re.sub("[,;](?=https?://)", " ", cell))])
+        # snscrape prints each link's t.co form beside it.
+        spaced = re.sub(r"[,;](?=https?://)|tcourl=\S+", " ", cell)
+        return _spaced([link.rstrip("',;") for link in LINK.findall(spaced)])
     return _spaced(links_in(at(listed, "urls") or listed))
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import csv
 import re
+from array import array
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
-from typing import Any
 
 from ..progress import Progress
 from .batches import BATCH_ROWS, Batch, Skipped, by_column
+from .dialect import SEPARATORS, find_dialect
 from .files import LONGEST_LINE, UnreadableFile, too_long
-from .grid import MOST_COLUMNS, SAMPLE_ROWS, find_grid, is_typed, known_names, usual_width
+from .grid import MOST_COLUMNS, SAMPLE_ROWS, find_grid, is_typed, usual_width
 
 MOST_CELL_LINES = 2_000
 
-_SEPARATORS = ",\t;|"
 _MOST_BARE_BREAKS = 30
 _UNPROTECT = re.compile(r"^'(?=[-=+@])").sub
 
@@ -33,6 +33,11 @@ def read_delimited(name: str, pieces: Iterator[str], progress: Progress) -> Iter
         while lines.held:
             yield reader.next_batch()
             lines.fill()
+        if reader.mended:
+            progress.info(
+                f"{name}: {len(reader.mended):,} row(s) with stray quotes, separators or line breaks were "
+                f"mended, the first on line {reader.mended[0]:,}."
+            )
     if lines.failure:
         raise lines.failure
 
@@ -49,6 +54,10 @@ class _Lines:
     def drop(self, count: int) -> None:
         del self.held[:count]
         self.first += count
+
+    def onwards(self, at: int) -> Iterator[str]:
+        # islice would walk the list from its start for every damaged row.
+        return map(self.held.__getitem__, range(at, len(self.held)))
 
     def fill(self) -> None:
         size = sum(map(len, self.held))
@@ -80,23 +89,20 @@ class _Lines:
 class _Reader:
     def __init__(self, name: str, lines: _Lines, progress: Progress) -> None:
         self._name, self._lines, self._progress = name, lines, progress
+        self.mended = array("q")
         sample = [line[:100_000] for line in lines.held[:SAMPLE_ROWS]]
-        self._separator = max(_SEPARATORS, key=lambda separator: _merit(sample, separator))
-        self._quoted = _uses_quotes(sample, self._separator)
-        self._backslashes = self._quoted and _escapes_with_backslash("".join(sample))
-        self._padded = any(
-            0 < line.count(self._separator + " ") == line.count(self._separator) for line in sample[:5]
-        )
+        self._dialect = find_dialect(sample)
+        self._separator = self._dialect.separator
         mark = re.escape(self._separator)
         self._lenient = re.compile(rf'( *".*?" *|[^{mark}]*){mark}', re.DOTALL)
-        reader = _rows(sample, self._separator, self._quoted, strict=False)
-        rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+        rows, ends = zip(*self._sample_rows(sample), strict=True)
         if usual_width(rows) > MOST_COLUMNS:
             raise UnreadableFile(f"it has over {MOST_COLUMNS:,} columns, which is the limit")
         self._grid = find_grid(rows)
         self._width = len(self._grid.names)
         self._start = ends[self._grid.start - 1] if self._grid.start else 0
-        if above := sum(any(row) for row in rows[: self._grid.start - any(self._grid.header)]):
+        header_rows = any(self._grid.header)
+        if (above := sum(map(any, rows[: self._grid.start])) - header_rows) > 0:
             progress.info(f"{name}: {above} line(s) above the table are taken as its title.")
 
     def next_batch(self) -> Batch:
@@ -110,6 +116,7 @@ class _Reader:
             if reason:
                 skipped.append(Skipped(self._name, lines.first + at, reason, lines.held[at]))
             elif row:
+                self.mended.append(lines.first + at)
                 starts.append(lines.first + at)
                 rows.append(row)
             at += count
@@ -120,10 +127,20 @@ class _Reader:
             columns = {name: [_UNPROTECT("", cell) for cell in cells] for name, cells in columns.items()}
         return Batch(self._name, starts, columns, skipped)
 
+    def _sample_rows(self, sample: list[str]) -> Iterator[tuple[list[str], int]]:
+        """Rows with the line that each ends on. A stray quote spoils no line but its own."""
+        at = 0
+        while at < len(sample):
+            row, count = self._parse(at)
+            if row is None:
+                row, count = next(self._dialect.reader([sample[at]], strict=False)), 1
+            at += count
+            yield row, at
+
     def _read_clean(self, at: int, starts: list[int], rows: list[list[str]]) -> int:
         """Take rows until one needs a closer look, and return its place."""
         held, first, safe, width = self._lines.held, self._lines.first, self._lines.safe, self._width
-        base, reader = at, self._rows_from(at)
+        base, reader = at, self._dialect.reader(self._lines.onwards(at))
         try:
             while at < safe:
                 row = next(reader)
@@ -139,12 +156,17 @@ class _Reader:
             return at
         return at
 
-    def _rows_from(self, at: int) -> Any:
-        held = self._lines.held
-        lines: Iterator[str] = map(held.__getitem__, range(at, len(held)))
-        if self._backslashes:
-            lines = (line.replace('\\"', '""') for line in lines)
-        return _rows(lines, self._separator, self._quoted, strict=True, padded=self._padded)
+    def _parse(self, at: int) -> tuple[list[str] | None, int]:
+        """The row at this line as standard CSV, or None, and the number of lines read."""
+        reader = self._dialect.reader(self._lines.onwards(at))
+        try:
+            return next(reader), reader.line_num
+        except csv.Error:
+            return None, reader.line_num
+
+    def _is_open(self, row: list[str]) -> bool:
+        """Whether the last cell starts a quote that it does not end."""
+        return self._dialect.quoted and row[-1].startswith('"')
 
     def _swallows(self, lines: list[str]) -> bool:
         """Whether quotes that seem to hold one cell together are strays, in rows of their own."""
@@ -158,22 +180,18 @@ class _Reader:
         line = held[at]
         if _is_blank(line):
             return None, 1, ""
-        reader = self._rows_from(at)
-        try:
-            parsed = next(reader)
-        except csv.Error:
-            parsed = []
-        count = reader.line_num
+        standard, count = self._parse(at)
+        parsed = standard or []
         is_sound = bool(parsed) and (count == 1 or not self._swallows(held[at : at + count]))
         if is_sound and len(parsed) == self._width:
             return None, count, self._grid.reason_to_skip(parsed)
         row = self._split(line)
-        is_open = row is not None and self._quoted and row[-1].startswith('"')
-        if not line.endswith("\n") and len(parsed) < self._width and (row is None or is_open):
+        is_unfinished = row is None or self._is_open(row)
+        if not line.endswith("\n") and len(parsed) < self._width and is_unfinished:
             return None, 1, "the last line is cut off"
         if is_sound and (narrowed := self._narrow(parsed)):
             return narrowed, count, ""
-        if (row is None or is_open) and (joined := self._join(at)):
+        if is_unfinished and (joined := self._join(at)):
             return *joined, ""
         if row:
             return row, 1, ""
@@ -191,9 +209,14 @@ class _Reader:
             if not is_text and (self._split(held[end]) or self._widen(held[end].split(mark))):
                 break
             row = self._split("".join(held[at : end + 1]))
-            if row and not (self._quoted and row[-1].startswith('"')):
-                return row, end + 1 - at
+            if row and not self._is_open(row):
+                return None if any(map(self._holds_cells, row)) else (row, end + 1 - at)
         return None
+
+    def _holds_cells(self, cell: str) -> bool:
+        """Whether a cell of several lines has taken in the numbers or times of a row that was cut short."""
+        lines = [line.split(self._separator) for line in cell.split("\n")] if "\n" in cell else []
+        return any(is_typed(part.strip(' "')) for parts in lines if len(parts) > 1 for part in parts)
 
     def _split(self, text: str) -> list[str] | None:
         """Text as one row, with no trust in its quotes; None if its cells do not fit the columns."""
@@ -201,7 +224,7 @@ class _Reader:
             return None
         text = text.removesuffix("\n")
         bare = text.split(self._separator)
-        if not self._quoted or '"' not in text:
+        if not self._dialect.quoted or '"' not in text:
             return self._narrow(bare)
         return self._narrow(self._lenient.findall(text + self._separator), _unquoted) or self._narrow(
             bare, _unquoted
@@ -232,42 +255,4 @@ def _unquoted(cell: str) -> str:
 
 
 def _is_blank(line: str) -> bool:
-    return not line.strip().strip(_SEPARATORS + ' "')
-
-
-def _rows(
-    lines: Iterator[str] | list[str], separator: str, quoted: bool, strict: bool, padded: bool = True
-) -> Any:
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=strict, skipinitialspace=padded)
-
-
-def _merit(sample: list[str], separator: str) -> tuple[float, ...]:
-    """Known names in a header count most, then rows of one width, then cells that are numbers or times."""
-    rows = [
-        row for row in _rows(sample, separator, _uses_quotes(sample, separator), strict=False) if any(row)
-    ]
-    width = usual_width(rows)
-    even = [row for row in rows if len(row) == width]
-    if width == 1 or not even:
-        return (0, 0.5)
-    known = max(known_names(row[:MOST_COLUMNS]) for row in rows[:30])
-    typed = sum(is_typed(cell.strip()) for cell in even[-1][:MOST_COLUMNS])
-    return (
-        known if known > 1 else 0,
-        min(len(even) / len(rows), 0.8) + 0.4 * (typed > 1),
-        typed / width,
-        width,
-    )
-
-
-def _uses_quotes(sample: list[str], separator: str) -> bool:
-    """False where quotes are just part of the text, as in most tab-separated files."""
-    cells = [cell.strip() for line in sample if '"' in line for cell in line.split(separator)]
-    stray = sum('"' in cell.strip('"').replace('""', "").replace('\\"', "") for cell in cells)
-    wrapped = sum(cell.startswith('"') + cell.endswith('"') for cell in cells)
-    return separator != "\t" or wrapped >= 2 * stray
-
-
-def _escapes_with_backslash(text: str) -> bool:
-    return len(re.findall(r'\\"[^",;\t|\n]', text)) > len(re.findall(r'[^\\",;\t|\n]""|""[^",;\t|\n]', text))
+    return not line.strip().strip(SEPARATORS + ' "')

@@ -7,7 +7,6 @@ import codecs
 import gzip
 import io
 import lzma
-import math
 import re
 import zipfile
 import zlib
@@ -31,11 +30,10 @@ ALWAYS_UNPACKED = 64_000_000
 _BLOCK_BYTES = 64_000
 _HEAD_BYTES = 256_000
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 _UP_TO_WHOLE_CHARACTER = re.compile(rb"(?:..)*[\x00-\x7f]{2}", re.DOTALL).match
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
 _SIDE_FILES = {".shx", ".prj", ".cpg", ".qix", ".qml", ".qmd", ".csvt", ".gpkg-wal", ".gpkg-shm"}
-_ARCHIVED_TWEETS = re.compile(r"(.*/)?tweets?(-part\d+)?\.js").fullmatch
+_ARCHIVED_TWEETS = re.compile(r"(.*/)?tweets?(-part\d+|/\d{4}_\d\d)?\.js").fullmatch
 
 
 class UnreadableFile(TweetAtlasError):
@@ -85,17 +83,18 @@ def too_long(name: str, line: int) -> TweetAtlasError:
 def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
     """The text in pieces, with \\n for every kind of line end and without NULs."""
     head = _head(file, progress.part(0, 0))
-    if not encoding:
-        encoding = encoding_of(head)
-        if not encoding.startswith("utf"):
-            progress.warn(f"{file.name} is read as {encoding}. If the text looks wrong, set ENCODING.")
+    encoding, is_detected = encoding or encoding_of(head), not encoding
     decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=True)
     try:
         start = _decoder(encoding).decode(head[:_BLOCK_BYTES])
     except UnicodeError:
         raise UnreadableFile(f"it is not in {encoding}; leave ENCODING empty") from None
     if len(_CONTROLS.findall(start)) > len(start) / 12 + 8:
-        raise UnreadableFile("it is not text, nor a kind of table or archive that can be read")
+        raise UnreadableFile(
+            "it is no kind of table or archive that can be read; if it is text, set ENCODING"
+        )
+    if is_detected and not encoding.startswith("utf"):
+        progress.warn(f"{file.name} is read as {encoding}. If the text looks wrong, set ENCODING.")
     damaged = 0
     for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
         piece = decoder.decode(block, not block)
@@ -110,11 +109,10 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
 
 
 def encoding_of(data: bytes) -> str:
-    """The codec for these bytes, among those that exports come in."""
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    # The library ranks by how tidy the text reads, and tweets are untidy: UTF-8 counts whenever it is listed.
-    listed = [name for match in matches for name in (match.encoding, *match.could_be_from_charset)]
-    return min(listed, key="utf_8".__ne__, default="utf_8")
+    """UTF-8, UTF-16 or Windows' Western code page, by which of them the bytes are valid in."""
+    # With chunks to read, the library would go by how tidy the text looks, and tweets are untidy.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    return match.encoding if match else "utf_8"
 
 
 def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
@@ -140,7 +138,7 @@ def _head(file: File, progress: Progress) -> bytes:
             head += block if len(head) < _HEAD_BYTES else b""
             if stored > _HEAD_BYTES:
                 break
-    whole = _UP_TO_WHOLE_CHARACTER(head) if len(head) >= _HEAD_BYTES else None
+    whole = _UP_TO_WHOLE_CHARACTER(head) if len(head) >= _HEAD_BYTES or not head[-1:].isascii() else None
     return whole[0] if whole else head
 
 

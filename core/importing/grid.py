@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .cells import MISSING
-from .columns import is_known_name, is_number, is_pair, unnamed, wordiness
+from .columns import is_number, is_pair, wordiness
+from .names import is_known_name, unnamed
 from .times import is_written_time
 
 Row = Sequence[str]
@@ -49,7 +50,7 @@ class Grid:
         return (
             (bool(filled) or not self.kinds)
             and all(test(cell) for test, cell in filled)
-            and not any(" " in row[at].strip() for at in self.single_words)
+            and not any(" " in row[at].strip() or row[at].count('"') % 2 for at in self.single_words)
         )
 
     def reason_to_skip(self, row: Row) -> str:
@@ -78,7 +79,8 @@ def find_grid(rows: Sequence[Row]) -> Grid:
     single_words = [
         index for index in prose[1:] if len(columns[index]) > 2 and wordiness(columns[index]) == 1
     ]
-    return Grid(_distinct_names(header), header, start, kinds, prose, single_words)
+    grid = Grid(_distinct_names(header), header, start, kinds, prose, single_words)
+    return replace(grid, start=next((at for at in range(start) if _is_no_title(rows[at], grid)), start))
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -94,6 +96,13 @@ def is_typed(cell: str) -> bool:
     return any(test(cell) for test in _KINDS)
 
 
+def _is_no_title(row: Row, grid: Grid) -> bool:
+    """Data may stand above a header, as in files that were joined. With no header, it may be damaged."""
+    if len(row) != len(grid.header):
+        return any(row) and not any(grid.header)
+    return bool(grid.kinds) and row != grid.header and grid.fits(row)
+
+
 def _header_row(rows: Sequence[Row], width: int) -> int | None:
     top = range(min(len(rows), _HEADER_WITHIN))
     best = max(top, key=lambda at: known_names(rows[at]))
@@ -103,10 +112,11 @@ def _header_row(rows: Sequence[Row], width: int) -> int | None:
     cells = rows[first]
     kinds = _kinds(_columns([row for row in rows[first + 1 :] if any(row)], width))
     if kinds:
-        typed = [at for at, test in kinds.items() if at < len(cells) and test(cells[at])]
+        is_data = any(at < len(cells) and test(cells[at]) for at, test in kinds.items())
+        is_data |= any(map(is_written_time, cells))
         # pandas numbers the columns of a table that has no names.
         is_numbered = [cell for cell in cells if cell] == list(map(str, range(width - (not cells[0]))))
-        return first if not typed or (is_numbered and width > 2) else None
+        return first if not is_data or (is_numbered and width > 2) else None
     is_plain = all(len(cell) < 40 and (known_names([cell]) or not is_typed(cell)) for cell in cells)
     return first if is_plain else None
 

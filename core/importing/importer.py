@@ -13,17 +13,18 @@ import numpy as np
 from ..arrays import is_first
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
+from .axes import LandTest
 from .batches import Batch, Skipped
 from .cells import MISSING
-from .columns import is_unnamed
 from .content import read_content, rounded_ids
 from .kept_columns import KeptColumns
-from .positions import LandTest, PositionColumns, Positions
+from .names import is_unnamed
+from .positions import PositionColumns, Positions
 from .result import FIELDS, SKIPPED_FIELDS, Counts, Imported
 from .roles import NoTweets, TableRoles
 from .settings import CHOSEN_ROLES, ImportSettings
 from .spool import Spool
-from .times import TimeColumn
+from .times import TimeColumn, with_offset
 
 # The output has all that these columns say. Others, which hold more, are kept as well.
 _USED_UP = (*CHOSEN_ROLES, "clock", "long_text", "precision", "uncertainty")
@@ -143,6 +144,13 @@ class _Reading:
                 day if clock in MISSING else f"{day} {clock}"
                 for day, clock in zip(cells, clocks, strict=True)
             ]
+        if "offset" in roles and not settings.time_zone:
+            named, cells = cells, list(map(with_offset, cells, batch.columns[roles["offset"]]))
+            self._doubt(
+                '{:,} time(s) such as "{}" name an unknown zone, so the offset in the same row is used. It '
+                "may be an hour off across a change to summer time; set TIME_ZONE to be sure.",
+                [before for before, after in zip(named, cells, strict=True) if before != after],
+            )
         if name not in self._times:
             self._times[name] = TimeColumn(name, settings.time_zone, settings.date_order), []
         column, stretches = self._times[name]
@@ -187,7 +195,7 @@ class _Reading:
         }
 
     def _as_read(self, roles: dict[str, str]) -> dict[str, str]:
-        if roles.get("lon") in self._positions.swapped:
+        if any(source.names == (roles.get("lon"), roles.get("lat")) for source in self._positions.swapped):
             return {**roles, "lon": roles["lat"], "lat": roles["lon"]}
         return roles
 

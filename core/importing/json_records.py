@@ -8,30 +8,16 @@ from typing import Any
 
 from .api import Record, at, flatten_tweet, tweets_of_page
 from .batches import BATCH_ROWS, Batch, Skipped
-from .columns import is_known_name, key_of
 from .files import UnreadableFile
 from .grid import MOST_COLUMNS
 from .json_values import DEEPEST, read_objects, too_deep
+from .names import is_known_name, key_of
 
-_NOTICES = frozenset(
-    [
-        "delete",
-        "limit",
-        "scrub_geo",
-        "status_withheld",
-        "user_withheld",
-        "disconnect",
-        "warning",
-        "friends",
-        "control",
-        "errors",
-        "error",
-        "meta",
-        "info",
-        "__twarc",
-    ]
-)
-_WRAPPERS = ("tweet", "data", "_source", "doc", "result")
+_NOTICES = {
+    "delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends",
+    "control", "errors", "error", "meta", "info", "__twarc",
+}  # fmt: skip
+_WRAPPERS = ("tweet", "data", "_source", "doc", "result", "status", "json", "_json")
 _LISTS = frozenset(["statuses", "results", "tweets", "features", "items", "records", "rows", "posts", "hits"])
 # These keep their shape in one cell, since their parts mean nothing apart.
 _WHOLE = frozenset({"geometry", "boundingbox"})
@@ -143,6 +129,10 @@ def _contents(value: Record) -> list[Any] | None:
         inner = at(value, key, "tweet") or value.get(key)
         if isinstance(inner, dict) and (len(value) == 1 or "source_platform" in value or key == "_source"):
             return [inner]
+        if isinstance(inner, dict) and flatten_tweet(inner):
+            # What a collector noted beside the tweet, such as its query or a label, is kept.
+            notes = {name: note for name, note in value.items() if not isinstance(note, dict | list)}
+            return [{**notes, **inner}]
     for key, inner in value.items():
         if (key in _LISTS or len(value) == 1) and _is_records(inner):
             return inner

@@ -16,14 +16,17 @@ DEEPEST = 100
 _LONGER_THAN_A_TWEET = 50_000
 
 _START = re.compile(
-    r"""\s*(?:(?://|#|```).*\s*)?(?:[\w. ]{1,80}=\s*)?(?=[\[\s]*(?:\{\s*["'}]|\{\s*u'|\]\s*$|\[{9}))"""
+    r"""\s*(?:(?://|#|```).*\s*)?(?:[\w. ]{1,80}=\s*)?(?=[\[\s]*(?:\{\s*["'}]|\{\s*u'|"\{\\"|\]\s*$|\[{9}))"""
 )
-_OBJECT_LINE = re.compile(r'^\{".*\}$', re.MULTILINE)
+_OBJECT_LINE = re.compile(r'^(?:\d+\t)?\{".*\}$', re.MULTILINE)
+_ID_BEFORE = re.compile(r"^\d+\t")
 _BETWEEN = re.compile(r"[\s,;\[\]\x1e]*")
 _OPENS_LIST = re.compile(
     r'\{.{0,4000}?"(?:features|tweets|statuses|results|data|items|records)"\s*:\s*\[', re.DOTALL
 )
 _PRINTED = re.compile(r"""b"|.{0,3}'""").match
+# Python 2 printed an L after large numbers.
+_LONG_MARK = re.compile(r"(?<=\d{9})L(?=[,}\]])")
 _decode = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -55,11 +58,14 @@ def read_objects(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, dict[s
             if not (_wants_more(error, len(text.held)) and text.grow()):
                 yield _salvage(name, text)
             continue
+        if isinstance(value, str):
+            # Scripts often encode the API's JSON a second time.
+            value = parse_literal(value)
         if isinstance(value, dict):
             text.move(end)
             yield line, value
         else:
-            yield Skipped(name, line, "not a JSON object", text.take_line())
+            yield _salvage(name, text)
     if text.failure:
         raise text.failure
 
@@ -70,7 +76,8 @@ def parse_literal(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         try:
-            return ast.literal_eval(text) if len(text) < 1_000_000 and _PRINTED(text) else None
+            is_printed = len(text) < 1_000_000 and _PRINTED(text)
+            return ast.literal_eval(_LONG_MARK.sub("", text)) if is_printed else None
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return None
 
@@ -86,10 +93,10 @@ def _salvage(name: str, text: _Window) -> tuple[int, dict[str, Any]] | Skipped:
     content = text.take_line()
     if content.strip() in ("{", "["):
         text.skip_to_line(indent + "{")
-    elif isinstance(value := parse_literal(content.strip().rstrip(",")), dict):
+    elif isinstance(value := parse_literal(_ID_BEFORE.sub("", content).strip().rstrip(",")), dict):
         return line, value
     if not content.startswith("{"):
-        return Skipped(name, line, "not JSON", content)
+        return Skipped(name, line, "not a JSON object", content)
     reason = "broken JSON" if text.skip_to_value() else "the last record is cut off or broken"
     if len(content) > _LONGER_THAN_A_TWEET:
         reason += f"; the rest of the line, {len(content):,} characters, is left out with it"

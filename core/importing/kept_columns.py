@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from .cells import MISSING
-from .columns import key_of
+from .names import key_of
 
 # Up to 15 digits and no leading zero, so that neither an id nor a postcode changes.
 _WHOLE = r"-?(?:0|[1-9]\d{0,14})"

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
+from .axes import LandTest
 from .batches import Skipped
 from .importer import import_batches
-from .positions import LandTest
 from .result import Counts, Imported
 from .settings import ImportSettings
 from .tables import read_batches

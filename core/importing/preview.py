@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ..errors import TweetAtlasError
 from ..progress import Progress
+from .axes import LandTest
 from .batches import Batch
 from .importer import import_batches
 from .load import Loaded, gather
-from .positions import LandTest
 from .settings import ImportSettings
 from .tables import read_batches
 from .times import DateOrder, OpenDateOrder

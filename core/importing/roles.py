@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from ..errors import TweetAtlasError
 from .batches import Batch
 from .cells import MISSING
-from .columns import detect_columns, is_known_name, key_of
+from .columns import POSITION_ROLES, detect_columns
+from .names import is_known_name, key_of
 from .settings import NO_COLUMN
 
-_POSITION_ROLES = frozenset({"lon", "lat", "point", "box"})
 _MOST_NAMES_SHOWN = 25
 # A column that the user chose stands alone: these would otherwise add to it or outrank it.
 _SET_ASIDE = {
@@ -35,7 +35,7 @@ class TableRoles:
         self._width = 0
 
     def of(self, batch: Batch) -> dict[str, str]:
-        if len(batch.columns) != self._width or not self._settled.keys() & _POSITION_ROLES:
+        if len(batch.columns) != self._width or not self._settled.keys() & POSITION_ROLES:
             self._width = len(batch.columns)
             self._roles = self._with_choices({**detect_columns(batch.columns), **self._settled}, batch)
             _check_holds_tweets(self._roles, batch, "text" in self._chosen)
@@ -55,6 +55,8 @@ class TableRoles:
         roles.update(chosen)
         if "time" not in roles:
             roles.pop("clock", None)
+        if not {"place_lon", "place_lat"} <= roles.keys():
+            roles.pop("place_lon", None)
         if ("lon" in roles) != ("lat" in roles):
             if chosen.keys() & {"lon", "lat"}:
                 raise NoTweets("needs both LON_COLUMN and LAT_COLUMN, or POINT_COLUMN for a column of pairs")
@@ -75,7 +77,7 @@ def _find(name: str, role: str, batch: Batch) -> str:
 
 
 def _check_holds_tweets(roles: Mapping[str, str], batch: Batch, text_is_chosen: bool) -> None:
-    has_position = bool(roles.keys() & _POSITION_ROLES)
+    has_position = bool(roles.keys() & POSITION_ROLES)
     facts = len(roles.keys() & {"id", "text", "time", "user"}) + has_position
     is_named = "text" in roles and (text_is_chosen or is_known_name(roles["text"], "text"))
     if is_named or (facts > 1 and ("text" in roles or has_position)):

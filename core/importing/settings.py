@@ -41,7 +41,7 @@ class ImportSettings(Settings):
         AxisOrder.DETECT, "Order in that column", "Which coordinate comes first in a pair.", advanced=True
     )
     encoding: str = setting(
-        "", "Encoding", "Such as utf-8 or cp1250. Detected when left empty.", advanced=True
+        "", "Encoding", "Such as cp1251. Not needed for UTF-8, UTF-16 or cp1252.", advanced=True
     )
 
     def chosen_columns(self) -> dict[str, str]:

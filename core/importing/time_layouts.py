@@ -39,7 +39,7 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[A-Za-z]+(?:/[A-Za-z_-]+)+|[^\W\d_]+")
-_ZONE = re.compile(r"Z|[A-Z]{2,5}|.+/.+|Time|(?i:z|utc|gmt)")
+_ZONE = re.compile(r"Z|[A-Z]{2,5}|.+/.+|(?i:z|utc|gmt)")
 _CLOCK_PARTS = ("hour", "minute", "second", "fraction", "offset_hours", "offset_minutes")
 
 
@@ -63,17 +63,20 @@ def layout_of(shape: str) -> Layout | None:
     clock = _CLOCK.search(shape)
     start, end = clock.span() if clock else (len(shape), len(shape))
     date = shape[:start] + " " * (end - start) + shape[end:]
-    month, zone, unknown = 0, "", 0
+    month = 0
+    before: list[str] = []
+    after: list[str] = []
     for word in _WORD.finditer(date):
         plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word[0])).casefold()
         if plain in _MONTHS:
             month = _MONTHS[plain]
         elif not _FILLER.fullmatch(unicodedata.normalize("NFC", plain)):
-            unknown += word.start() < end
-            if word.start() >= end and not zone and _ZONE.fullmatch(word[0]):
-                zone = shape[end:].strip() if word[0] == "Time" else word[0]
+            (before if word.start() < end else after).append(word[0])
+    # Windows spells a zone out, in the user's language.
+    zone = next(filter(_ZONE.fullmatch, after), shape[end:].strip() if len(after) > 1 else "")
     spans, either_order = _date_spans([run.span() for run in re.finditer("0+", date)], month)
-    if not spans or unknown > 1 or ":" in date[:start]:
+    # One unknown word may be a weekday, but USER_79321756 is no date.
+    if not spans or len(before) > ("00000000" not in date) or ":" in date[:start]:
         return None
     if clock is None:
         return Layout(spans, month, either_order=either_order)

@@ -71,6 +71,14 @@ def has_clock(cell: str) -> bool:
     return layout is None or "hour" in layout.spans
 
 
+def with_offset(cell: str, offset: str) -> str:
+    """The time with an offset such as +0530 in place of a zone name that cannot be looked up."""
+    layout = _layout(cell)
+    if layout and layout.zone and not layout.offset_sign and offset and not find_zone(layout.zone):
+        return cell.replace(layout.zone, offset)
+    return cell
+
+
 def find_zone(name: str) -> tzinfo | None:
     """From a name such as Europe/Madrid, an abbreviation, or an offset such as +05:30."""
     if name.upper() in _ZONE_HOURS:

@@ -53,18 +53,7 @@ _LABELS = {
     "DATE_ORDER": "Date order",
     "ENCODING": "Encoding",
 }
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1254",
-    "cp1256",
-    "cp932",
-    "gb18030",
-    "cp949",
-)
+_ENCODINGS = ("utf-8", "utf-16", *(f"cp125{digit}" for digit in "0123456"), "cp932", "gb18030", "cp949")
 _ROWS_SHOWN, _COLUMNS_SHOWN, _LONGEST_CELL = 100, 100, 300
 
 _Lines = list[tuple[Level, str]]

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
+from tweet_atlas.core.importing.files import encoding_of
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.importing.tables import read_table
 from tweet_atlas.core.progress import Progress
@@ -108,7 +109,8 @@ def test_quotes_escaped_with_a_backslash(tmp_path):
 
 def test_a_bare_line_break_in_the_text_is_joined_up(tmp_path):
     table = [HEADER, *rows(text=lambda n: "first line\nsecond line" if n == 5 else "plain words")]
-    loaded, _ = load(tmp_path, "".join(",".join([row[0], row[5], *row[1:5]]) + "\n" for row in table))
+    loaded, log = load(tmp_path, "".join(",".join([row[0], row[5], *row[1:5]]) + "\n" for row in table))
+    assert "1 row(s)" in log and "line 7" in log
     assert loaded.columns["text"].tolist() == [row[5] for row in table[1:]]
 
 
@@ -267,3 +269,57 @@ def test_unescaped_quotes_in_a_text_of_several_lines(tmp_path):
     text = 'he said "hi" and\nthen\nleft'
     content = "".join(",".join([*row[:5], f'"{text}"']) + "\n" for row in rows(1))
     assert load(tmp_path, CLEAN + content + CLEAN.partition("\n")[2])[0].columns["text"][12] == text
+
+
+@given(st.text(st.characters(codec="utf-8"), max_size=40))
+def test_valid_utf_8_is_never_taken_for_another_encoding(text):
+    assert encoding_of(f'"text"\n{text * 30}'.encode()) == "utf_8"
+
+
+def test_utf_8_that_is_cut_inside_a_character_stays_utf_8(tmp_path):
+    for cut in (CLEAN.encode() + b"6240,caf\xc3", CLEAN.encode() + "😍".encode() + b"\xe2\x80\n"):
+        assert load(tmp_path, cut)[0].columns["text"][0] == TABLE[1][5]
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("cp1251", "привет всем"), ("cp932", "花火 がきれい")])
+def test_other_code_pages_are_read_once_named(tmp_path, encoding, text):
+    content = as_csv([HEADER, *rows(text=lambda n: text)]).encode(encoding)
+    assert "set ENCODING" in load(tmp_path, content[:150])[1]
+    assert load(tmp_path, content, encoding=encoding)[0].columns["text"][0] == text
+
+
+def test_a_quote_that_never_closes_at_the_top_costs_no_row(tmp_path):
+    table = [HEADER, *rows(3, text=lambda n: '"an open quote' if n == 0 else "plain, words")]
+    loaded, _ = load(tmp_path, "".join(",".join([row[5], *row[:5]]) + "\n" for row in table))
+    assert (loaded.columns["text"].tolist(), loaded.counts.exact) == ([row[5] for row in table[1:]], 3)
+
+
+def test_a_quote_before_a_separator_stays_out_of_the_next_cell(tmp_path):
+    table = [HEADER, *rows(text=lambda n: 'so ";' if n == 5 else "plain words")]
+    content = "".join(";".join(f'"{row[at]}"' for at in (0, 5, 2, 1, 3, 4)) + "\n" for row in table)
+    assert load(tmp_path, content)[0].columns["user"].tolist() == [row[2] for row in table[1:]]
+
+
+def test_rows_above_the_header_are_not_taken_for_a_title(tmp_path):
+    loaded, _ = load(tmp_path, as_csv([*TABLE[1:4], HEADER, *TABLE[4:]]))
+    assert essence(loaded) == essence(load(tmp_path, CLEAN)[0])
+
+
+def test_an_older_account_archive_gives_its_monthly_files(tmp_path):
+    members = {
+        "data/js/tweets/2015_07.js": f"Grailbird.data.tweets_2015_07 =\n[{as_lines([v1()])}]",
+        "data/js/user_details.js": 'var user_details = {"screen_name": "Ann", "bio": "a few words on me"}',
+    }
+    assert load(tmp_path, zipped(members), "archive.zip")[0].counts.read == 1
+
+
+def test_two_cut_lines_are_not_joined_into_one_row(tmp_path):
+    table = [[row[at] for at in (5, 3, 4, 0, 1, 2)] for row in [HEADER, *rows()]]
+    lines = as_csv(table, quoting=csv.QUOTE_ALL).split("\n")
+    lines[5:7] = lines[5][:32], lines[6].rpartition(",")[0] + ","
+    assert load(tmp_path, "\n".join(lines))[0].counts.read == 12
+
+
+def test_a_cut_first_line_of_a_file_without_a_header_is_counted(tmp_path):
+    loaded, _ = load(tmp_path, "6240,2015-07\n" + as_csv(TABLE[1:]))
+    assert (loaded.counts.exact, [item.line for item in loaded.skipped]) == (12, [1])

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pyproj
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -90,6 +91,10 @@ def test_a_date_and_a_clock_in_two_columns(tmp_path):
         ("location", "41.4, 2.1"),
         ("position", "41.4°N 2.1°E"),
         ("position", "41°24'0\"N, 2°6'0\"E"),
+        (
+            "the_geom",
+            shapely.to_wkb(shapely.set_srid(shapely.Point(2.1, 41.4), 4326), True, include_srid=True),
+        ),
         ("WKT", "POINT (2.1 41.4)"),
         ("coordinates", "Coordinates(longitude=2.1, latitude=41.4)"),
     ],
@@ -304,6 +309,103 @@ def test_json_with_keys_of_its_own(tmp_path, form):
     assert essence(load(tmp_path, AS_JSON[form])[0]) == essence(load(tmp_path, as_csv([HEADER, *rows()]))[0])
 
 
+STORED = {
+    "encoded twice": lambda tweet: json.dumps(json.dumps(tweet)),
+    "after its id": lambda tweet: f"{tweet['id_str']}\t{json.dumps(tweet)}",
+    "beside notes": lambda tweet: json.dumps({"query": "rain", "tweet": tweet}),
+    "by Python 2": lambda tweet: repr(tweet).replace("{", "{u'id': 624000000000000101L, ", 1),
+}
+
+
+@pytest.mark.parametrize("form", STORED)
+def test_api_records_as_scripts_store_them(tmp_path, form):
+    tweets = [v1(n, place=PLACE) for n in range(3)]
+    loaded, _ = load(tmp_path, "\n".join(map(STORED[form], tweets)))
+    assert essence(loaded) == essence(load(tmp_path, as_lines(tweets))[0])
+
+
+def test_a_gnip_activity(tmp_path):
+    activity = {
+        "id": "tag:search.twitter.com,2005:624000000000000101",
+        "actor": {"preferredUsername": "Ann"},
+        "body": "cut…",
+        "long_object": {"body": "all of it"},
+        "geo": {"type": "Point", "coordinates": [41.4, 2.1]},
+    }
+    loaded, _ = load(tmp_path, as_lines([activity]))
+    assert first(loaded, "tweet_id", "user", "text", "lon") == ["624000000000000101", "Ann", "all of it", 2.1]
+
+
+@pytest.mark.parametrize(
+    ("names", "located", "other"),
+    [
+        (["longitude", "latitude"], ["2.1", "41.4"], ["absent", "absent"]),
+        (["coordinates"], ["list(long = 2.1, lat = 41.4)"], ["list(long = NA, lat = NA)"]),
+        (["geo/coordinates/0", "geo/coordinates/1"], ["41.4", "2.1"], ["", ""]),
+    ],
+)
+def test_a_few_positions_among_many_placeholders(tmp_path, names, located, other):
+    loaded, log = load(tmp_path, as_csv([["text", *names], *[["a b", *other]] * 300, ["a b", *located]]))
+    assert (loaded.counts.exact, loaded.tweets.lon[-1]) == (1, 2.1) and "position(s)" not in log
+
+
+def test_points_and_boxes_in_one_column(tmp_path):
+    cells = ["[2.1, 41.4]", str(BOX), "POLYGON((2 41, 2 42, 3 42, 3 41, 2 41))"]
+    loaded, log = load(tmp_path, as_csv([["text", "coordinates"], *(["a b", cell] for cell in cells)]))
+    assert loaded.columns["precision"].tolist() == ["exact", "place", "place"]
+    assert loaded.tweets.lon.tolist() == [2.1, 2.5, 2.5] and "position(s)" not in log
+
+
+@pytest.mark.parametrize("own", [["2.1", "41.4"], ["NA", "NA"]])
+def test_the_centre_of_a_place_in_columns_of_its_own_is_no_exact_point(tmp_path, own):
+    table = [
+        ["text", "place_lon", "place_lat", "lon", "lat"],
+        ["a b", 2.5, 41.5, "", ""],
+        ["a b", 2.5, 41.5, *own],
+    ]
+    assert load(tmp_path, as_csv(table))[0].tweets.uncertainty.tolist() == [
+        np.inf,
+        np.inf if "NA" in own else 0,
+    ]
+
+
+def test_a_country_across_the_antimeridian_is_not_put_in_europe(tmp_path):
+    corners = [[[-179.2, 13.2], [-179.2, 71.4], [179.9, 71.4], [179.9, 13.2]]]
+    loaded, _ = load(tmp_path, as_lines([v1(place={"bounding_box": {"coordinates": corners}})]))
+    assert first(loaded, "lon", "precision") == [-180, "place"] and loaded.tweets.uncertainty[0] > 1e7
+
+
+def test_authors_and_links_as_snscrape_prints_them(tmp_path):
+    link = "[TextLink(text='a', url='https://example.org/a', tcourl='https://t.co/a', indices=(1, 2))]"
+    table = [
+        ["rawContent", "user", "inReplyToUser", "links"],
+        ["some words", "https://twitter.com/Ann", "https://twitter.com/Bob", link],
+    ]
+    loaded, _ = load(tmp_path, as_csv(table))
+    assert first(loaded, "user", "reply_to", "links") == ["Ann", "Bob", "https://example.org/a"]
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    ["<ed><U+00A0><U+00BD><ed><U+00B8><U+008D>", "<f0><U+009F><U+0098><U+008D>", "<f0><9f><98><8d>"],
+)
+def test_emoji_that_r_spelled_out_as_bytes(tmp_path, spelled):
+    assert first(load(tmp_path, f"text\n<ed> cake {spelled} <3\n")[0], "text") == ["<ed> cake 😍 <3"]
+
+
+@pytest.mark.parametrize("zone", ["CST", "Central Standard Time", "Hora estándar central"])
+def test_the_offset_of_twint_stands_in_for_an_unknown_zone(tmp_path, zone):
+    content = f"created_at,timezone,tweet\n2015-07-22 18:03:09 {zone},-0600,some words\n"
+    assert first(load(tmp_path, content)[0], "time") == [1437609789]
+    with pytest.raises(TweetAtlasError, match="TIME_ZONE"):
+        load(tmp_path, content.replace("-0600", ""))
+
+
+def test_a_name_with_eight_digits_is_no_date():
+    sample = {"column_1": [f"USER_7932175{n}" for n in range(5)], "column_2": ["2010-03-03T04:15:26"] * 5}
+    assert detect_columns(sample) == {"user": "column_1", "time": "column_2"}
+
+
 def test_keys_that_first_appear_late_are_not_lost(tmp_path):
     records = [{"text": "some words"}] * 6000 + [
         {"text": "more words", "lat": 41.4, "lon": 2.1, "topic": "food"}
@@ -323,30 +425,10 @@ def test_a_broken_record_costs_no_other(tmp_path, cuts, indent):
 
 
 KEYS = [
-    "data",
-    "includes",
-    "users",
-    "places",
-    "tweets",
-    "text",
-    "id",
-    "id_str",
-    "user",
-    "geo",
-    "coordinates",
-    "place",
-    "legacy",
-    "entities",
-    "urls",
-    "author_id",
-    "referenced_tweets",
-    "type",
-    "tweet",
-    "renderedContent",
-    "columns",
-    "properties",
-    "0",
-]
+    "data", "includes", "users", "places", "tweets", "text", "id", "id_str", "user", "geo", "coordinates",
+    "place", "legacy", "entities", "urls", "author_id", "referenced_tweets", "type", "tweet",
+    "renderedContent", "columns", "properties", "0",
+]  # fmt: skip
 values = st.recursive(
     st.none() | st.integers(0, 3) | st.sampled_from(["a b", "Feature", "retweeted", "\ud800\0"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=6),
