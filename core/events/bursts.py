@@ -19,6 +19,8 @@ from .wording import Wording, rate_elsewhere
 # A word or a crowd stands out at this many times what is expected.
 LIFT = 3.0
 LEAST_SURPRISE = 4.0
+# In a crowd larger than this, so many words get a chance that the bar rises with the crowd's logarithm.
+SMALL_CROWD = 30
 # Each use of a word is compared with the next few, and with more where the word marks its whole gathering.
 NEXT_USES, NEXT_USES_OF_MARKS = 2, 24
 
@@ -41,8 +43,10 @@ class Bursts:
         """The first author is free: some word has to be used."""
         return surprise(self.authors - 1, self.expected)
 
-    def significant(self) -> Bursts:
-        return self._only((self.authors >= LIFT * self.expected) & (self.surprise >= LEAST_SURPRISE))
+    def significant(self, visits: Visits) -> Bursts:
+        crowd = tally(self.burst, len(self), visits.crowd[self.visit]) / tally(self.burst, len(self))
+        least = LEAST_SURPRISE + np.log(np.maximum(crowd / SMALL_CROWD, 1))
+        return self._only((self.authors >= LIFT * self.expected) & (self.surprise >= least))
 
     def among(self, visits: slice) -> Bursts:
         """The bursts of one batch, with its visits counted from 0."""
@@ -72,7 +76,7 @@ def find_bursts(visits: Visits, wording: Wording, settings: ScanSettings, progre
 
     def of_some(part: slice) -> Bursts:
         said = wording.said_by(tweets_of[part]).tocsc()
-        return _local_bursts(visits, part.start, said, wording, settings).significant()
+        return _local_bursts(visits, part.start, said, wording, settings).significant(visits)
 
     parts = [NO_BURSTS, *map_on_threads(of_some, visits.batches(), progress)]
     offsets = np.cumsum([0, *map(len, parts)])
@@ -91,7 +95,7 @@ def new_to_the_place(
     """The bursts that also stand out against the word's use at that place on other days."""
     sites = sites_of(bursts.burst, visits.points[bursts.visit], visits.time[bursts.visit], len(bursts))
     usual = history.of_words(sites, bursts.word, uses, progress)
-    return replace(bursts, expected=np.fmax(bursts.expected, usual)).significant()
+    return replace(bursts, expected=np.fmax(bursts.expected, usual)).significant(visits)
 
 
 def _local_bursts(

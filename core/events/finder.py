@@ -20,7 +20,7 @@ from .grouping import SEED_AUTHORS, find_groups, find_spots
 from .judging import Evidence, Verdict, judge, weigh
 from .merging import merge_fragments
 from .result import EventResult, Loss, Role
-from .settings import ScanSettings, eps_text, eps_time, min_tweets, user_diversity
+from .settings import ScanSettings, eps_text, eps_time, min_tweets
 from .stages import Stages
 from .tallies import look_up, renumber, voices
 from .usual import FEWEST_OTHER_DAYS, History
@@ -33,7 +33,15 @@ class FindSettings(ScanSettings):
     eps_time: float = eps_time(7200.0)
     eps_text: float = eps_text(0.65)
     min_tweets: int = min_tweets(3)
-    user_diversity: float = user_diversity(0.1)
+    user_diversity: float = setting(
+        0.1,
+        "Author diversity",
+        "Distinct authors divided by tweets in an event, leaving out its busiest account.",
+        symbol="μ",
+        minimum=0,
+        maximum=1,
+        advanced=True,
+    )
     min_authors: int = setting(
         4,
         "Fewest authors",
@@ -123,7 +131,8 @@ class EventFinder(Stages):
 
     def _verdict(self, settings: FindSettings, progress: Progress) -> Verdict:
         evidence = self._evidence(settings, progress)
-        return judge(evidence, self.scene(settings, progress).voice, settings.min_authors, settings.min_score)
+        voice = self.scene(settings, progress).voice
+        return judge(evidence, voice, settings.min_authors, settings.min_score, settings.user_diversity)
 
     def _evidence(self, settings: FindSettings, progress: Progress) -> Evidence:
         def make() -> Evidence:
@@ -150,27 +159,22 @@ class EventFinder(Stages):
         return self.stage("evidence", (self._gatherings_key(settings), settings.eps_text), make)
 
     def _gatherings_key(self, settings: FindSettings) -> Hashable:
-        return self.neighbours_key(settings), settings.min_tweets, settings.user_diversity
+        return self.neighbours_key(settings), settings.min_tweets
 
     def _gatherings(self, settings: FindSettings, progress: Progress) -> _Gatherings:
         def make() -> _Gatherings:
             neighbours = self.neighbours(settings, progress.part(0, 0.1))
             scene = self.scene(settings, progress)
-            clusters = cluster(
-                neighbours,
-                settings.min_tweets,
-                scene.author,
-                settings.user_diversity,
-                progress.part(0.1, 0.3),
-            )
+            # Diversity is judged later, by group: here one flooding account would hide the crowd around it.
+            clusters = cluster(neighbours, settings.min_tweets, progress=progress.part(0.1, 0.3))
             visits = find_visits(
                 scene, clusters, settings, voices(clusters.label, scene.voice) >= SEED_AUTHORS
             )
-            spot = find_spots(visits, settings, progress.part(0.3, 0.4))
+            history = self._history(settings, progress)
+            spot = find_spots(visits, history, settings, progress.part(0.3, 0.4))
             wording = self._wording(settings, progress.part(0.4, 0.8))
             if wording is None:
                 return _Gatherings(clusters, visits, spot, NO_BURSTS, NO_BURSTS)
-            history = self._history(settings, progress)
             bursts = find_bursts(visits, wording, settings, progress.part(0.8, 0.95))
             new_bursts = new_to_the_place(bursts, visits, wording.uses, history, progress.part(0.95, 1))
             return _Gatherings(clusters, visits, spot, bursts, new_bursts)
@@ -213,16 +217,14 @@ def _warn_of_short_span(verdict: Verdict, evidence: Evidence, progress: Progress
 
 def _losses(settings: FindSettings, clusters: Clusters, evidence: Evidence, verdict: Verdict) -> list[Loss]:
     """Each tweet outside events counts under the first condition that it fails."""
-    noise = clusters.label < 0
     authors = look_up(np.round(evidence.authors), evidence.group, 0)
     conditions = [
         (
-            noise & (clusters.sizes < settings.min_tweets),
+            clusters.label < 0,
             f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m "
             f"and {settings.eps_time:g} s",
             "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
         ),
-        (noise, "have too few distinct authors around them", "Lower the author diversity (USER_DIVERSITY)."),
         (
             verdict.landmark >= 0,
             "are at landmarks, which are as busy on other days",
@@ -232,6 +234,11 @@ def _losses(settings: FindSettings, clusters: Clusters, evidence: Evidence, verd
             authors < settings.min_authors,
             f"are in no group of {settings.min_authors} authors who share a spot or a subject",
             "Lower the fewest authors (MIN_AUTHORS), or raise the distance (EPS_SPACE).",
+        ),
+        (
+            look_up(evidence.diversity < settings.user_diversity, evidence.group, False),
+            "are in groups with too few authors for so many tweets",
+            "Lower the author diversity (USER_DIVERSITY).",
         ),
         (
             verdict.event < 0,

@@ -5,15 +5,16 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
+from ..arrays import starts_of
 from ..progress import Progress
 from ..threads import map_on_threads
 from .attaching import attach
-from .bursts import Bursts
+from .bursts import LIFT, Bursts
 from .clustering import cluster
 from .neighbours import Neighbours
 from .settings import ScanSettings
 from .tallies import best_of, components, incidence, look_up, renumber, tally, voices
-from .usual import sites_of
+from .usual import BASE_AUTHORS, History, Sites, sites_of
 from .visits import Visits
 
 # Two people who share a word or a spot are a coincidence or a couple.
@@ -23,20 +24,39 @@ MERGING_ROUNDS = 4
 SPOT = 0.25
 # With fewer than this share of a spot in topics, the silent are the crowd and not passers-by.
 FEW_SPEAK = 0.2
+# A wide gathering is compared with other days at so many of its visits.
+PROBES = 8
 
 
-def find_spots(visits: Visits, settings: ScanSettings, progress: Progress) -> np.ndarray:
-    """Each visit's spot, or -1: its gathering where that is compact, else a tight cluster within it."""
+def find_spots(visits: Visits, history: History, settings: ScanSettings, progress: Progress) -> np.ndarray:
+    """Each visit's spot, or -1: its gathering where that is one crowd, else a tight cluster within it."""
     count = len(tally(visits.gathering))
     sprawls = sites_of(visits.gathering, visits.points, visits.time, count).radius > settings.eps_space
+    wide = np.flatnonzero(sprawls & (tally(visits.gathering) >= 3 * PROBES))
+    sprawls[wide] = ~_unusual_throughout(visits, wide, history, progress.part(0, 0.2))
     rows = np.flatnonzero(sprawls[visits.gathering])
     spot = visits.gathering << 32
     if len(rows):
         rows = rows[np.argsort(visits.time[rows], kind="stable")]
         reach = SPOT * settings.eps_space, settings.eps_time
-        close = Neighbours(visits.points[rows], visits.time[rows], *reach, progress.part(0, 0.1))
-        spot[rows] |= cluster(close, SEED_AUTHORS, progress=progress.part(0.1, 1)).label
+        close = Neighbours(visits.points[rows], visits.time[rows], *reach, progress.part(0.2, 0.3))
+        spot[rows] |= cluster(close, SEED_AUTHORS, progress=progress.part(0.3, 1)).label
     return _numbered(spot)
+
+
+def _unusual_throughout(
+    visits: Visits, gatherings: np.ndarray, history: History, progress: Progress
+) -> np.ndarray:
+    """Which gatherings are far busier than usual in most parts: a parade is, a high street is not."""
+    sizes = tally(visits.gathering)
+    tweets_each = tally(visits.to_tweets(visits.gathering))[gatherings, None] / sizes[gatherings, None]
+    steps = sizes[gatherings, None] * (np.arange(PROBES) + 0.5) // PROBES
+    probes = (starts_of(sizes)[gatherings, None] + steps.astype(int)).ravel()
+    time = visits.time[probes]
+    sites = Sites(visits.points[probes], np.full(len(probes), np.inf), time, time)
+    usual = history.at_places(sites, progress).reshape(-1, PROBES)
+    crowd = visits.crowd[probes].reshape(-1, PROBES) / tweets_each
+    return np.mean(crowd >= LIFT * (usual + 2 * BASE_AUTHORS), axis=1) >= 0.75
 
 
 def find_groups(
@@ -70,7 +90,10 @@ def _topics(visits: Visits, bursts: Bursts, eps_text: float) -> np.ndarray:
         flow = (profile @ sparse.diags(strength / users / (users - 1)) @ profile.T).tocoo()
         share = flow.data / (profile @ (strength / users))[flow.row]
         rank = np.argsort(np.argsort(sizes, kind="stable"))
-        able = np.flatnonzero((rank[flow.col] > rank[flow.row]) & (share >= 1 - eps_text))
+        # Topics that all draw on one stock of words lean on no single other, but have little of their own.
+        hollow = tally(flow.row, len(sizes), share * (flow.col != flow.row)) >= 1 - eps_text / 2
+        leans = (share >= 1 - eps_text) | hollow[flow.row]
+        able = np.flatnonzero((rank[flow.col] > rank[flow.row]) & leans)
         if not len(able):
             break
         best = best_of(flow.row[able], share[able], len(sizes))

@@ -11,13 +11,14 @@ from ..progress import Progress
 from .bursts import LIFT, Bursts
 from .grouping import SEED_AUTHORS
 from .scene import Scene
-from .tallies import best_of, incidence, look_up, renumber, surprise, tally, voices
+from .tallies import best_of, extremes, incidence, look_up, renumber, surprise, tally, voices
 from .usual import BASE_AUTHORS, History, sites_of
 from .visits import Visits
 from .wording import Wording
 
-# An author counts in full until each of their words at a place comes this often on average.
+# An author whose words at one place each come more often than this, on average, counts as half or less.
 REPEATS = 3.0
+MACHINE_REPEATS = 3 * REPEATS
 # A place with this many authors even on its quiet days is a landmark.
 BUSY_AUTHORS = 1.0
 
@@ -34,6 +35,7 @@ class Evidence:
     on_topic: np.ndarray
     place: np.ndarray
     authors: np.ndarray
+    diversity: np.ndarray
     usual: np.ndarray
     words: np.ndarray
     word_authors: np.ndarray
@@ -65,28 +67,20 @@ def weigh(
     sites = sites_of(group, scene.points, scene.time, count)
     usual = history.at_places(sites, progress.part(0, 0.7))
     place = _places(sites.centre, eps_space / 2)
-    heads = voices(group, scene.voice, count)
-    authors = (
-        heads
-        if wording is None
-        else _original_authors(group, place, scene.voice, wording, progress.part(0.7, 1))
-    )
+    on_topic, words, users = _strongest_words(visits, label, count, bursts)
 
-    inside = label[bursts.visit] >= 0
-    visit, burst = bursts.visit[inside], bursts.burst[inside]
-    terms, term = np.unique(label[visit] << 32 | burst, return_inverse=True)
-    users = voices(term, visits.voice[visit])
-    strength = surprise(users - 1, bursts.expected[terms & 0xFFFFFFFF])
-    best = best_of(terms >> 32, strength, count)
-    on_topic = np.zeros(len(visits) + 1, bool)
-    on_topic[visit[users[term] > 2]] = True
-    word_authors = look_up(users, best, 0) * authors / heads
-    return Evidence(
-        group, on_topic[visits.of_tweet], place, authors, usual, look_up(strength, best, 0), word_authors
-    )
+    repeats = _repeats(look_up(place, group), scene.voice, wording, progress.part(0.7, 1))
+    heads, authors, _ = _authorship(group, scene.voice, repeats, count)
+    # A machine that happens to stand among people is no part of their crowd.
+    machine = (repeats > MACHINE_REPEATS) & ~on_topic & look_up(2 * authors > heads, group, False)
+    group = np.where(machine, -1, group)
+    heads, authors, diversity = _authorship(group, scene.voice, repeats, count)
+    return Evidence(group, on_topic, place, authors, diversity, usual, words, users * authors / heads)
 
 
-def judge(evidence: Evidence, voice: np.ndarray, min_authors: int, min_score: float) -> Verdict:
+def judge(
+    evidence: Evidence, voice: np.ndarray, min_authors: int, min_score: float, min_diversity: float
+) -> Verdict:
     """An event is an unusual crowd or, in a crowd of the usual size, those who use an unusual word."""
     usual = np.nan_to_num(evidence.usual)
     crowded = evidence.authors >= LIFT * usual
@@ -94,6 +88,7 @@ def judge(evidence: Evidence, voice: np.ndarray, min_authors: int, min_score: fl
     authors = np.where(crowded, evidence.authors, evidence.word_authors)
     # A part of an author is rounded, so that one fan who repeats a tag does not sink an event.
     is_event = (np.round(authors) >= min_authors) & (score >= min_score)
+    is_event &= evidence.diversity >= min_diversity
     event = np.where(look_up(crowded, evidence.group, False) | evidence.on_topic, evidence.group, -1)
     event, event_score = _ranked(event, score, is_event)
 
@@ -129,21 +124,45 @@ def _places(centre: np.ndarray, reach: float) -> np.ndarray:
     return leader[point.ravel()]
 
 
-def _original_authors(
-    group: np.ndarray, place: np.ndarray, voice: np.ndarray, wording: Wording, progress: Progress
-) -> np.ndarray:
-    """Each group's authors, where one who keeps posting the same words at that place counts for less."""
+def _strongest_words(
+    visits: Visits, label: np.ndarray, count: int, bursts: Bursts
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The tweets whose author uses a burst of their group; and each group's best: its surprise and users."""
+    inside = label[bursts.visit] >= 0
+    visit, burst = bursts.visit[inside], bursts.burst[inside]
+    terms, term = np.unique(label[visit] << 32 | burst, return_inverse=True)
+    users = voices(term, visits.voice[visit])
+    strength = surprise(users - 1, bursts.expected[terms & 0xFFFFFFFF])
+    best = best_of(terms >> 32, strength, count)
+    on_topic = tally(visit[users[term] >= SEED_AUTHORS], len(visits)) > 0
+    return look_up(on_topic, visits.of_tweet, False), look_up(strength, best, 0), look_up(users, best, 0)
+
+
+def _authorship(
+    group: np.ndarray, voice: np.ndarray, repeats: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each group's accounts, what they are worth as authors, and accounts per tweet without the busiest."""
     rows = np.flatnonzero(group >= 0)
-    regular = np.unique(place[group[rows]] << 32 | voice[rows], return_inverse=True)[1]
+    _, first, tweets = np.unique(group[rows] << 32 | voice[rows], return_index=True, return_counts=True)
+    group, repeats = group[rows[first]], repeats[rows[first]]
+    heads = tally(group, count)
+    worth = np.where(repeats > REPEATS, np.minimum(0.5, REPEATS / repeats), 1)
+    by_others = tally(group, count, tweets) - extremes(group, tweets.astype(float), count)[1]
+    return heads, tally(group, count, worth), (heads - 1) / np.maximum(by_others, 1)
+
+
+def _repeats(place: np.ndarray, voice: np.ndarray, wording: Wording | None, progress: Progress) -> np.ndarray:
+    """For each tweet, how often its author uses each of their words at its place; 1 for the occasional."""
+    if wording is None:
+        return np.ones(len(place))
+    rows = np.flatnonzero(place >= 0)
+    regular = np.unique(place[rows] << 32 | voice[rows], return_inverse=True)[1]
     often = tally(regular) > REPEATS
-    label = np.full(len(group), -1)
+    label = np.full(len(place), -1)
     label[rows] = renumber(regular, often)
     tweets_of = incidence(label, int(often.sum()))
-    originality = np.ones(tweets_of.shape[0])
-    for some in progress.chunks(len(originality), 5000):
+    repeats = np.ones(tweets_of.shape[0])
+    for some in progress.chunks(len(repeats), 5000):
         said = wording.said_by(tweets_of[some])
-        originality[some] = np.minimum(
-            1, (REPEATS * said.getnnz(axis=1) + 1e-9) / (said.sum(axis=1).A1 + 1e-9)
-        )
-    once = rows[np.unique(group[rows] << 32 | voice[rows], return_index=True)[1]]
-    return tally(group[once], len(place), look_up(originality, label[once], 1))
+        repeats[some] = np.maximum(said.sum(axis=1).A1 / np.maximum(said.getnnz(axis=1), 1), 1)
+    return look_up(repeats, label, 1)

@@ -7,13 +7,15 @@ from scipy.spatial import cKDTree
 
 from .bursts import Bursts
 from .settings import ScanSettings
-from .tallies import best_of, components, look_up, squared_lengths, voices
+from .tallies import best_of, components, look_up, squared_lengths, tally, voices
 from .usual import sites_of
 from .visits import Visits
 
 NEAREST = 8
 # Fragments may be this many times EPS_SPACE and EPS_TIME apart.
 GAP, PAUSE = 2.0, 3.0
+# A pause in which even the quieter side would have had more visits than this parts two shows.
+MISSED_VISITS = 15
 
 
 def merge_fragments(visits: Visits, label: np.ndarray, bursts: Bursts, settings: ScanSettings) -> np.ndarray:
@@ -51,5 +53,7 @@ def _adjacent(
     reach = GAP * settings.eps_space + sites.radius[first] + sites.radius[second]
     pause = np.maximum(sites.start[first] - sites.end[second], sites.start[second] - sites.end[first])
     near = squared_lengths(sites.centre[first] - sites.centre[second]) <= reach**2
-    near &= pause <= PAUSE * settings.eps_time
+    rate = tally(label, count) / (sites.end - sites.start + settings.eps_time)
+    missed = np.minimum(rate[first], rate[second]) * (pause - settings.eps_time)
+    near &= (pause <= PAUSE * settings.eps_time) & (missed <= MISSED_VISITS)
     return first[near], second[near]

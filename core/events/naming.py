@@ -21,10 +21,12 @@ BACKGROUND_TWEETS = 1000
 
 CANDIDATES = 10
 # Words after the first must be this much likelier in the cluster than elsewhere, as a logarithm.
-LEAST_LIFT = 1.5
+LEAST_LIFT = 2.3
 KEYWORDS = 6
 LEAST_KEYWORD = 0.05
 LABEL_TERMS, LABEL_LETTERS = 3, 36
+# With less merit than this for each author, even the best word is chance, and would mislead as a label.
+LEAST_LABEL = 0.15
 # A word grows into a phrase while this share of its authors go on in the same way.
 PHRASE_SHARE = 0.6
 PHRASE_REACH = 6
@@ -132,9 +134,10 @@ def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Nam
     ]
     candidates = list(zip(phrases, merit[seeds].tolist(), authors[seeds].tolist(), strict=True))
     bounds = starts_of(np.bincount(cluster[seeds] - group[0], minlength=len(examples))).tolist()
+    crowds = usage.speakers[group[0] : group[-1] + 1].tolist()
     return [
-        _choose(candidates[start:end], example)
-        for (start, end), example in zip(pairwise(bounds), examples, strict=True)
+        _choose(candidates[start:end], crowd, example)
+        for (start, end), crowd, example in zip(pairwise(bounds), crowds, examples, strict=True)
     ]
 
 
@@ -175,7 +178,7 @@ def _overlap(before: str, token: str) -> int:
     return next((size for size in range(len(token) - 1, 0, -1) if before.endswith(token[:size])), 0)
 
 
-def _choose(candidates: list[tuple[str, float, int]], example: str) -> Name:
+def _choose(candidates: list[tuple[str, float, int]], crowd: int, example: str) -> Name:
     """Keywords without near-repeats, and a label of the strongest."""
     keywords: list[str] = []
     keys: list[str] = []
@@ -195,7 +198,8 @@ def _choose(candidates: list[tuple[str, float, int]], example: str) -> Name:
             label.append(phrase)
         if len(keywords) == KEYWORDS:
             break
-    return Name(", ".join(label), tuple(keywords), example)
+    telling = candidates and candidates[0][1] >= LEAST_LABEL * crowd
+    return Name(", ".join(label) if telling else "", tuple(keywords), example)
 
 
 def _alike(first: str, second: str) -> bool:

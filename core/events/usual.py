@@ -16,7 +16,8 @@ from .scene import Scene
 from .tallies import extremes, squared_lengths, surprise, tally
 from .visits import DAY
 
-OTHER_DAYS = np.array([day for day in range(-7, 8) if day])
+# The day itself, then the days that it is compared with.
+DAYS = np.array([0, *range(-7, 0), *range(1, 8)])
 FEWEST_OTHER_DAYS = 2
 # A landmark is busy even on its quiet days. A stadium is not, however many matches the week has.
 QUIET_SHARE = 1 / 3
@@ -125,9 +126,9 @@ class History:
     def _usual_of_some(
         self, sites: Sites, keys: np.ndarray, index: np.ndarray, progress: Progress
     ) -> np.ndarray:
-        scene, days = self._scene, np.append(0, OTHER_DAYS)
+        scene = self._scene
         middle, half = (sites.start + sites.end) / 2, (sites.end - sites.start) / 2
-        moments = middle[:, None] + np.maximum(np.round(2 * half / DAY), 1)[:, None] * DAY * days
+        moments = middle[:, None] + np.maximum(np.round(2 * half / DAY), 1)[:, None] * DAY * DAYS
         first = np.searchsorted(scene.time, moments - half[:, None] - 1)
         last = np.searchsorted(scene.time, moments + half[:, None] + 1)
 
@@ -135,7 +136,7 @@ class History:
         key = keys[site, column, None] << 32
         low = np.searchsorted(index, key | first[site]).ravel()
         lengths = np.searchsorted(index, key | last[site]).ravel() - low
-        window = (site[:, None] * len(days) + np.arange(len(days))).ravel()
+        window = (site[:, None] * len(DAYS) + np.arange(len(DAYS))).ravel()
         reach = np.square(np.clip(2 * sites.radius, self._eps_space / 2, self._eps_space))
         authors, tweets = np.zeros((2, first.size))
         batch = np.cumsum(np.bincount(window, lengths))[window] // _TWEETS_AT_ONCE
@@ -144,7 +145,7 @@ class History:
             chosen = np.flatnonzero(batch == number)
             rows = index[ranges(low[chosen], lengths[chosen])] & 0xFFFFFFFF
             within = np.repeat(window[chosen], lengths[chosen])
-            owner = within // len(days)
+            owner = within // len(DAYS)
             near = squared_lengths(scene.points.take(rows, 0) - sites.centre.take(owner, 0)) <= reach[owner]
             authors += count_distinct(within[near], scene.voice[rows[near]], first.size)
             tweets += np.bincount(within[near], minlength=first.size)
@@ -160,7 +161,10 @@ def _on_ordinary_days(authors: np.ndarray, elsewhere: np.ndarray, recorded: np.n
     """
     volume = elsewhere + 20
     pace = (volume / volume[:, :1])[:, 1:]
-    weight, level = np.minimum(pace, 1) * recorded[:, 1:], authors[:, 1:] / pace
+    # An empty day between two recorded ones was a quiet day, as in a file of one stadium's matches.
+    seen = np.where(recorded, DAYS, 0)
+    within = (seen.min(axis=1, keepdims=True) <= DAYS) & (seen.max(axis=1, keepdims=True) >= DAYS)
+    weight, level = np.minimum(pace, 1) * within[:, 1:], authors[:, 1:] / pace
     order = np.argsort(level, axis=1, kind="stable")
     weight, level = np.take_along_axis(weight, order, 1), np.take_along_axis(level, order, 1)
     quota = np.maximum(QUIET_SHARE * weight.sum(axis=1, keepdims=True), 1e-9)

@@ -53,6 +53,12 @@ def test_authors_count_and_not_tweets():
     assert (event.label, event.example) == ("#regatta", "#regatta")
 
 
+def test_a_word_of_very_few_authors_is_a_keyword_but_no_label():
+    event = named(*[""] * 120, "#lunch", "#lunch")
+    assert event.label.startswith("122 tweets from")
+    assert event.keywords[0] == "#lunch"
+
+
 def test_the_example_has_the_most_of_the_shared_words():
     assert named("fireworks", "harbour", "harbour, fireworks", "lunch").example == "harbour, fireworks"
 

@@ -79,10 +79,11 @@ def test_each_setting_has_its_effect(busy_town, settings, events):
         ({"min_tweets": 500}, "MIN_TWEETS"),
         ({"min_authors": 500}, "MIN_AUTHORS"),
         ({"min_score": 1e5}, "MIN_SCORE"),
+        ({"user_diversity": 0.9}, "USER_DIVERSITY"),
     ],
 )
 def test_advice_names_the_condition_that_removed_the_event(settings, remedy):
-    result = find(Town(daily=2).add("gig", 40, words=["#gig"]), **settings)
+    result = find(Town(daily=2).add("gig", 40, each=2, words=["#gig"]), **settings)
     assert not result.events
     assert remedy in result.advice()
 
@@ -111,15 +112,68 @@ def test_a_pin_that_never_sleeps_is_a_landmark_and_its_event_is_still_found():
     assert share(town, "pin", result.role == Role.LANDMARK) > 0.9
 
 
-def test_a_parade_longer_than_the_distance_is_one_event():
+@pytest.mark.parametrize("words", [["#parade"], []])
+def test_a_parade_longer_than_the_distance_is_one_event(words):
     town = Town()
     for step in range(20):
-        town.add("parade", 10, hour=14 + step / 10, east=100 * step, spread=50, hours=1, words=["#parade"])
+        town.add("parade", 10, hour=14 + step / 10, east=100 * step, spread=50, hours=1, words=words)
     assert f_measure(town, find(town), "parade") > 0.9
 
 
+def test_a_wide_crowd_that_shares_no_word_is_one_event():
+    town = Town().add("crowd", 150, spread=250)
+    result = find(town)
+    assert len(result.events) == 1
+    assert f_measure(town, result, "crowd") > 0.95
+
+
+def test_a_large_crowd_has_no_events_of_chance_words_inside_it():
+    assert len(find(Town(seed=3).add("crowd", 1500, spread=60)).events) == 1
+
+
+def test_an_event_with_many_words_and_no_leading_one_stays_whole():
+    town = Town()
+    for _ in range(100):
+        town.add("fair", 1, text=" ".join(f"stall{number}" for number in town.rng.choice(30, 4)))
+    assert f_measure(town, find(town), "fair") > 0.95
+
+
+def test_a_matinee_and_an_evening_show_are_two_events():
+    town = Town().add("matinee", 40, hour=13, words=["#show"]).add("evening", 40, words=["#show"])
+    assert f_measure(town, find(town), "matinee", "evening") > 0.95
+
+
+def test_matches_are_events_in_a_file_that_holds_nothing_else():
+    town = Town(days=0)
+    for day in (1, 3, 5):
+        town.add(f"match{day}", 80, day, words=["#Rovers"])
+    assert f_measure(town, find(town), "match1", "match3", "match5") > 0.95
+
+
+def test_a_stray_tweet_long_before_does_not_make_a_landmark_an_event():
+    town = Town(days=5, daily=0).daily("tower", 40, words=["#OldTower"]).add("", 1, day=-300)
+    assert not find(town).events
+
+
+def test_a_flooding_bot_neither_hides_nor_joins_the_event_around_it():
+    town = Town().add("gig", 25, words=["#gig"])
+    for turn in range(600):
+        town.post("bot", "bot", 3 * DAY + 20 * HOUR + 12 * turn, 0, 0, f"Wind {turn} #weather")
+    assert f_measure(town, find(town), "gig") > 0.95
+
+
+def test_a_fan_who_repeats_the_tag_stays_in_the_event():
+    town = Town().add("gig", 25, words=["#gig"]).add("fan", 1, each=20, text="#gig")
+    assert share(town, "fan", find(town).event_id == 1) == 1
+
+
+def test_a_few_accounts_that_flood_in_varied_words_are_no_event():
+    town = Town(daily=2).add("ring", 5, each=30, spread=0, words=["#deal"], share=1)
+    assert not find(town).events
+
+
 @pytest.mark.parametrize(
-    ("accounts", "days", "each"), [(1, 1, 60), (3, 1, 8), (6, 1, 8), (6, 3, 3), (5, 7, 2)]
+    ("accounts", "days", "each"), [(1, 1, 60), (3, 1, 8), (6, 1, 4), (6, 1, 8), (6, 3, 3), (5, 7, 2)]
 )
 def test_bots_and_rings_are_neither_events_nor_landmarks(accounts, days, each):
     town = Town()
