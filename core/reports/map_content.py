@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,22 +29,26 @@ from .masking import plain, without_accounts
 
 # Metres. Tweets that name only a larger place would pile up on its centre, and look like a crowd.
 _VAGUEST_PLACE = 2_000
+# How every author of the sample is named. Its map must not pass for a report of real events.
+_SYNTHETIC_AUTHOR = "synthetic_"
 
 
 @dataclass(frozen=True)
-class ExportSettings(Settings):
+class MapOptions(Settings):
+    """What the dock asks for. It has a time zone of its own."""
+
     title: str = setting("", "Title", "Named after the place if empty.")
     credits: str = setting("", "Credits", "Your name, the data's source.")
     top_n: int = setting(
         12, "Numbered in the key", "How many events or regions a printed map numbers.", minimum=1, maximum=60
     )
+    basemap: bool = setting(True, "Use the basemap", "Draw the visible tiles and images under a printed map.")
+    name_authors: bool = setting(False, "Name authors", "Show who wrote each tweet; keep mentions and links.")
+
+
+@dataclass(frozen=True)
+class ExportSettings(MapOptions):
     time_zone: str = setting("", "Time zone", "Such as Europe/Amsterdam. Left empty, times are in UTC.")
-    basemap: bool = setting(
-        True, "Use the project's basemap", "Draw the visible tile and raster layers under a printed map."
-    )
-    name_authors: bool = setting(
-        False, "Name authors", "Show who wrote each tweet, and keep mentions and links.", advanced=True
-    )
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ def prepare_map(
     progress: Progress = SILENT,
 ) -> MapContent:
     """The first subject sets the title and the frame: the events, if there are any and not `local_first`."""
+    if findings.tweets.user is not None and not any(findings.tweets.user):
+        findings = replace(findings, tweets=replace(findings.tweets, user=None))
     tweets, clock = findings.tweets, Clock(settings.time_zone)
     located = tweets.located
     if not located.any():
@@ -110,12 +116,15 @@ def prepare_map(
     else:
         focus = np.array([subjects[0].entries[number].position for number in in_focus])
 
-    if noun == "phrase" and findings.local is not None:
+    is_synthetic = tweets.user is not None and all(user.startswith(_SYNTHETIC_AUTHOR) for user in tweets.user)
+    if is_synthetic:
+        place = "Synthetic sample"
+    elif noun == "phrase" and findings.local is not None:
         place = without_accounts(findings.local.region[groups[0].rows[0]])
     else:
         place = world.place_of(directions[:: len(directions) // 200 + 1]) if world else ""
     headline = "what happened, where and when" if noun == "event" else "the most local tweets"
-    summary = _summary(subjects[0], len(tweets))
+    summary = _summary(subjects[0], counted(len(tweets), "made-up tweet" if is_synthetic else "tweet"))
     return MapContent(
         title=plain(settings.title) or (f"{place}: {headline}" if place else headline.capitalize()),
         subtitle=f"{summary}, {clock.dates(*span)}" if span else summary,
@@ -148,13 +157,12 @@ def _groups(findings: Findings, progress: Progress) -> list[tuple[str, list[Grou
     return found
 
 
-def _summary(subject: Subject, tweets: int) -> str:
-    among = counted(tweets, "tweet")
+def _summary(subject: Subject, among: str) -> str:
     if not subject.total:
         return f"No {'events' if subject.noun == 'event' else 'local tweets'} found in {among}"
     if subject.noun == "event":
         return f"{counted(subject.total, 'event')} found in {among}"
-    return f"The {len(subject.rows):,} that say most about their region, out of {among}"
+    return f"The {len(subject.rows):,} of {among} that say most about their region"
 
 
 def _focus(tweets: Tweets, groups: Sequence[Group]) -> tuple[np.ndarray, np.ndarray | None]:

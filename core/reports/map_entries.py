@@ -12,13 +12,7 @@ from ..progress import Progress
 from ..text.summary import NO_TOPIC
 from .map_clock import Clock
 from .map_groups import Findings, Group, commonest
-from .map_plane import (
-    FEWEST_AUTHORS,
-    Plane,
-    blur,
-    degrees,
-    snap,
-)
+from .map_plane import FEWEST_AUTHORS, Plane, blur, degrees, snap
 from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, without_accounts, without_positions
 from .palette import ACCENT_COLOUR, event_colour
 
@@ -40,7 +34,7 @@ class Quote:
 
 @dataclass(frozen=True)
 class Entry:
-    """A numbered event, region or phrase. `position` and `points` are centres of cells, or NaN."""
+    """A numbered event, region or phrase. `points` are centres of cells; so is `position`, or NaN."""
 
     number: int
     label: str
@@ -99,6 +93,7 @@ class EntryWriter:
             quotes = (Quote(_cut(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
         # A region keeps its name even if an account has the same.
         label = ", ".join(_terms(group.label.split(", "), without_accounts if noun == "region" else mask))
+        points = self._points(group)
         return Entry(
             number=group.number,
             label=_cut(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
@@ -110,22 +105,19 @@ class EntryWriter:
             tweets=group.tweets,
             start=group.start,
             end=group.end,
-            position=self._position(group),
-            points=self.points[group.rows],
+            position=_middle(points),
+            points=points,
             times=np.empty(0) if time is None else time[group.rows],
             quotes=quotes,
         )
 
-    def _position(self, group: Group) -> np.ndarray:
-        """The cell of its tweets that lies nearest their median, so never a place where nobody was."""
+    def _points(self, group: Group) -> np.ndarray:
+        """Its tweets' cells, or else that of its footprint. Those of very few authors could be a home."""
         points = self.points[group.rows]
-        points = points[np.isfinite(points[:, 0])]
-        if not len(points):
+        if not np.isfinite(points).any():
             points = snap(self.plane.project(*degrees(group.direction[None]).T))
-        distance = np.hypot(*(points - np.median(points, axis=0)).T)
-        middle = points[np.lexsort((*points.T, distance))[:1]]
-        is_few = (group.authors or group.tweets) < FEWEST_AUTHORS and np.isfinite(middle).all()
-        return (blur(middle) if is_few else middle)[0]
+        points = points[np.isfinite(points[:, 0])]
+        return blur(points) if (group.authors or group.tweets) < FEWEST_AUTHORS else points
 
     def _quote(self, row: int, mask: Callable[[str], str]) -> Quote:
         tweets = self.findings.tweets
@@ -176,6 +168,14 @@ class EntryWriter:
             *((group.label, group.example, *group.keywords, *self._themes(group)) for group in groups),
         )
         return make_mask(self.findings.tweets, texts, self.progress)
+
+
+def _middle(points: np.ndarray) -> np.ndarray:
+    """The point that lies nearest their median, so never a place where nobody was."""
+    if not len(points):
+        return np.full(2, np.nan)
+    distance = np.hypot(*(points - np.median(points, axis=0)).T)
+    return points[np.lexsort((*points.T, distance))[0]]
 
 
 def _terms(terms: Sequence[str], mask: Callable[[str], str]) -> tuple[str, ...]:

@@ -135,7 +135,7 @@ def _subject(subject: Subject, content: MapContent) -> dict[str, Any]:
 def _entry(entry: Entry, is_event: bool, edges: np.ndarray, content: MapContent) -> dict[str, Any]:
     bars = np.histogram(entry.times[np.isfinite(entry.times)], edges)[0]
     # An event is a public place. A region's or a phrase's cells would lead from a quote to a home.
-    cells = count_in_cells(entry.points[np.isfinite(entry.points[:, 0]) & is_event], CELL)
+    cells = count_in_cells(entry.points if is_event else entry.points[:0], CELL)
     return {
         "number": entry.number,
         "label": entry.label,

@@ -25,8 +25,16 @@ _ACCOUNTS = re.compile(
     r"(?<![\w.+-])[a-zA-Z0-9_.+-]+@[\w-]+(?:\.[\w-]+)+"
     r"|[@＠](?:[a-zA-Z0-9_À-ɏ]+(?:[.@-][a-zA-Z0-9_]+)*|\w+)"
 )
-# Coordinates, which some apps write into the text, and tweet ids.
-_NUMBERS = re.compile(r"-?(?<!\d)\d{1,3}[.,]\d{4,}|\d{15,}")
+# Coordinates, which some apps write into the text, in degrees or with minutes; and tweet ids.
+_NUMBERS = re.compile(
+    r"-?(?<!\d)\d{1,3}(?:[.,]\d{4,}|[°º] ?\d{1,2}(?:[.,]\d+['′’]?|['′’] ?\d{1,2}(?:[.,]\d+)?[\"″”]?))|\d{15,}"
+)
+# Telephone numbers: ten digits or more in one run or after a country code, or grouped as in many countries.
+_TELEPHONES = (
+    r"(?<!\d)(?:\+(?:\d[ ().-]{0,2}){9,14}\d|\d{10,14}|\(?\d{3}[ ).-]{1,2}\d{3}[ .-]\d{4}"
+    r"|(?<!\d-)0[1-9]\d{0,3}[ -]\d{3,4} ?\d{3,4})(?![\d:])"
+)
+_PRIVATE_NUMBERS = re.compile(f"{_TELEPHONES}|{_NUMBERS.pattern}")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _words = re.compile(r"\w+").findall
 _is_handle = re.compile(r"[\d_]").search
@@ -46,13 +54,13 @@ def without_accounts(text: str) -> str:
 
 
 def make_mask(tweets: Tweets, texts: Iterable[str], progress: Progress = SILENT) -> Callable[[str], str]:
-    """A function that masks any of `texts`: mentions, addresses, links, and authors' names without an @."""
+    """A function that masks any of `texts`: mentions, addresses, links, numbers and authors' bare names."""
     names = sorted(_names_in(tweets, texts, progress), key=lambda name: (-len(name), name))
     bare_names = re.compile(rf"#?(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
 
     def mask(text: str) -> str:
         text = without_accounts(text)
-        return _NUMBERS.sub(NUMBER, bare_names.sub(ACCOUNT, text) if names else text)
+        return _PRIVATE_NUMBERS.sub(NUMBER, bare_names.sub(ACCOUNT, text) if names else text)
 
     return mask
 

@@ -72,7 +72,8 @@ class FileSink(Sink):
             self._options(fields, key),
         )
         if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
-            raise TweetAtlasError(f"{table.path.name} could not be written: {writer.errorMessage()}")
+            cause = writer.errorMessage().rpartition(" failed: ")[2]
+            raise TweetAtlasError(f"{table.path.name} could not be written: {cause}")
         super().__init__(table.path.name, writer, fields)
 
     def add_features(self, features: list[QgsFeature]) -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -16,15 +14,14 @@ from ...core.reports.map_groups import Findings, LocalColumns
 from ...core.reports.map_world import Areas, World
 from .basemap import world_map
 from .reading import find_fields, read_tweets
-from .record import RECORD_KEY
 from .source import Rows, Source
 
 _LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
 _EVENT_FIELDS = ("event_id", "label", "keywords", "start", "end", "tweets", "users", "example")
 
 
-def record_of(source: Source) -> dict[str, Any]:
-    return json.loads(source.properties.get(RECORD_KEY) or "{}")
+def is_event_output(source: Source) -> bool:
+    return source.record.get("algorithm") in ("findevents", "tweetscan")
 
 
 def read_findings(
@@ -35,8 +32,8 @@ def read_findings(
         raise TweetAtlasError(
             f'The layer "{source.name}" has no points. Give the tweets as INPUT, and their events as EVENTS.'
         )
-    record, names = record_of(source), source.fields.names()
-    used = {role: record.get("parameters", {}).get(f"{role.upper()}_FIELD") for role in chosen}
+    names = source.fields.names()
+    used = {role: source.record.get("parameters", {}).get(f"{role.upper()}_FIELD") for role in chosen}
     fields = find_fields(
         source, {role: name or (used[role] if used[role] in names else "") for role, name in chosen.items()}
     )
@@ -90,9 +87,8 @@ def _check_pair(tweets: Source, events: Source) -> None:
         raise TweetAtlasError(
             f'The EVENTS layer "{events.name}" has no field {missing[0]}. Give the Events of Find events.'
         )
-    runs = [record_of(source).get("run") for source in (tweets, events)]
-    is_event_output = record_of(tweets).get("algorithm") in ("findevents", "tweetscan")
-    if is_event_output and all(runs) and runs[0] != runs[1]:
+    runs = [source.record.get("run") for source in (tweets, events)]
+    if is_event_output(tweets) and all(runs) and runs[0] != runs[1]:
         raise TweetAtlasError(
             f'"{tweets.name}" and "{events.name}" come from different runs, whose event numbers differ. '
             "Give the two layers of one run, or leave EVENTS empty."

@@ -78,7 +78,7 @@ def failing_as(failure: str) -> Iterator[None]:
             yield
     except (RuntimeError, sqlite3.Error) as error:
         # SQLite's cause comes after the statement that met it.
-        cause = re.split(r" failed: |\):\s+", str(error))[-1]
+        cause = re.split(r" failed: |\):\s+", str(error))[-1] or "no cause given"
         raise TweetAtlasError(f"{failure}: {cause}. Is the disk full, or the file in use?") from None
 
 

@@ -131,16 +131,24 @@ def _groups_in_use(project: QgsProject) -> dict[str, QgsLayerTreeGroup]:
 
 
 def _basemaps(project: QgsProject, sheet: Sheet) -> list[QgsMapLayer]:
-    """Visible rasters and tiles that reach the map. Vector layers stay out, as they may hold tweets."""
+    """Visible tiles and images that reach the map."""
     root = project.layerTreeRoot()
     return [
         layer
         for layer in root.layerOrder()
-        if layer.type() in (Qgis.LayerType.Raster, Qgis.LayerType.VectorTile)
-        and layer.isValid()
+        if layer.isValid()
+        and _is_backdrop(layer)
         and root.findLayer(layer).isVisible()
         and _reaches(layer, sheet, project)
     ]
+
+
+def _is_backdrop(layer: QgsMapLayer) -> bool:
+    """A vector layer may hold tweets, and a raster of values may be a heatmap of their very spots."""
+    if layer.type() != Qgis.LayerType.Raster:
+        return layer.type() == Qgis.LayerType.VectorTile
+    # Tile and map services give one band of ready-made colours.
+    return layer.bandCount() >= 3 or layer.dataProvider().dataType(1) == Qgis.DataType.ARGB32
 
 
 def _reaches(layer: QgsMapLayer, sheet: Sheet, project: QgsProject) -> bool:

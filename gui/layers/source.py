@@ -32,6 +32,7 @@ from ...core.projection import WGS84, reproject
 from ...core.tweets import as_texts
 from . import geopackage
 from .geopackage import Table
+from .record import read_record
 
 # Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
 BATCH_FEATURES = 500
@@ -76,6 +77,7 @@ class Source:
             layer.fields(),
             layer.wkbType(),
         )
+        self.record = read_record(layer)
         self.properties = {key: layer.customProperty(key) for key in layer.customPropertyKeys()}
         self.ids = np.empty(0, np.int64)
         self._features = QgsVectorLayerFeatureSource(layer)

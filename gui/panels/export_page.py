@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from qgis.core import (
     QgsApplication,
@@ -13,27 +11,25 @@ from qgis.core import (
     QgsSettings,
     QgsVectorLayer,
 )
-from qgis.gui import QgisInterface, QgsCollapsibleGroupBoxBasic
-from qgis.PyQt.QtCore import QDir, Qt, QUrl, pyqtSignal
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtCore import QDir, Qt, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QPixmap
 from qgis.PyQt.QtWidgets import (
     QApplication,
-    QCheckBox,
     QComboBox,
     QFileDialog,
-    QFormLayout,
     QLabel,
-    QLineEdit,
     QPushButton,
-    QSpinBox,
     QVBoxLayout,
     QWidget,
 )
 
-from ...core.reports.map_content import ExportSettings
+from ...core.reports.map_content import MapOptions
 from ..toolbox.export_map import FILE_FILTER, FORMATS
 from .messages import Level, Messages
+from .settings_form import SettingsForm
 from .tasks import Log
+from .widgets import column, folded
 
 _LAST_FILE_KEY = "tweet_atlas/last_export"
 _EVENTS, _LOCAL = "Events", "Local tweets"
@@ -41,8 +37,6 @@ _PREVIEW_WIDTH = 300
 
 
 class ExportPage(QWidget):
-    exported = pyqtSignal(str)
-
     def __init__(self, iface: QgisInterface, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._iface = iface
@@ -59,20 +53,12 @@ class ExportPage(QWidget):
         self.links = QLabel(visible=False, textInteractionFlags=Qt.TextInteractionFlag.TextBrowserInteraction)
         self.links.linkActivated.connect(self._follow)
         self._preview = QLabel(visible=False)
-        self.options: dict[str, Any] = {}
-        self._readers: dict[str, Callable[[], Any]] = {}
+        self.options = SettingsForm(MapOptions)
+        options = folded("Title and options", column(self.options))
+        parts = (self._about, self.subject, self.button, options, self.messages, self.links, self._preview)
         layout = QVBoxLayout(self)
-        widgets = (
-            self._about,
-            self.subject,
-            self.button,
-            self._option_box(),
-            self.messages,
-            self.links,
-            self._preview,
-        )
-        for widget in widgets:
-            layout.addWidget(widget)
+        for part in parts:
+            layout.addWidget(part)
         layout.addStretch()
         self.set_results(None, None, None, None)
         QgsProject.instance().cleared.connect(self._forget)
@@ -136,7 +122,7 @@ class ExportPage(QWidget):
         layers = self._inputs.get(self.subject.currentText(), {})
         parameters = {
             **{name: key for name, key in layers.items() if QgsProject.instance().mapLayer(key) is not None},
-            **{name: read() for name, read in self._readers.items()},
+            **self.options.settings().as_parameters(),
             "TIME_ZONE": self._time_zone,
             "OUTPUT": str(path),
         }
@@ -159,30 +145,6 @@ class ExportPage(QWidget):
             self._show_result(Path(results["OUTPUT"]), results["LAYOUT"])
         return succeeded
 
-    def _option_box(self) -> QWidget:
-        box = QgsCollapsibleGroupBoxBasic("Title and options")
-        form = QFormLayout(box)
-        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-        for name, default, about in ExportSettings.described():
-            if name == "time_zone":
-                continue
-            if isinstance(default, bool):
-                widget = QCheckBox(about.label, checked=default)
-                form.addRow(widget)
-                read = widget.isChecked
-            elif isinstance(default, int):
-                widget = QSpinBox(minimum=about.minimum, maximum=about.maximum, value=default)
-                form.addRow(about.label, widget)
-                read = widget.value
-            else:
-                widget = QLineEdit(placeholderText=about.help)
-                form.addRow(about.label, widget)
-                read = widget.text
-            widget.setToolTip(about.help)
-            self.options[name.upper()], self._readers[name.upper()] = widget, read
-        box.setCollapsed(True)
-        return box
-
     def _show_result(self, path: Path, layout_name: str) -> None:
         self._path, self._layout_name = path, layout_name
         self.messages.add(f"Saved {path}")
@@ -201,7 +163,6 @@ class ExportPage(QWidget):
             picture.setDevicePixelRatio(ratio)
             self._preview.setPixmap(picture)
             self._preview.show()
-        self.exported.emit(str(path))
 
     def _hide_result(self) -> None:
         self.messages.show_lines([])
@@ -211,8 +172,7 @@ class ExportPage(QWidget):
     def _forget(self) -> None:
         """Consent to name authors must not carry over to another project."""
         self._hide_result()
-        self.options["NAME_AUTHORS"].setChecked(False)
-        self.options["TITLE"].clear()
+        self.options.set_parameters({"NAME_AUTHORS": False, "TITLE": ""})
 
     def _follow(self, link: str) -> None:
         if link != "layout":

@@ -17,7 +17,7 @@ from ...core.errors import TweetAtlasError
 from ...core.reports.map_content import ExportSettings, prepare_map
 from ...core.reports.map_page import write_page
 from ...core.reports.map_sheet import make_sheet
-from ..layers.findings import read_findings, read_world, record_of
+from ..layers.findings import is_event_output, read_findings, read_world
 from ..layers.printing import layout_for, print_layout
 from ..layers.sheet_text import unprintable
 from .base import POLYGONS, Algorithm
@@ -63,7 +63,7 @@ class ExportMap(Algorithm):
         source, events = run.sources["INPUT"], run.sources.get("EVENTS")
         chosen = {role: run.text(f"{role.upper()}_FIELD") for role in _ROLES}
         findings = read_findings(source, events, chosen, progress.part(0, 0.3))
-        local_first = events is None and record_of(source).get("algorithm") not in ("findevents", "tweetscan")
+        local_first = events is None and not is_event_output(source)
         content = prepare_map(findings, settings, read_world(), local_first, progress.part(0.3, 0.6))
         progress.info(f"{content.subtitle}.")
         if suffix == ".html":

@@ -10,12 +10,14 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
 from tweet_atlas.core.errors import TweetAtlasError
+from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.reports.map_badges import place_badges
 from tweet_atlas.core.reports.map_clock import Clock, usual_span
 from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
 from tweet_atlas.core.reports.map_groups import Findings
-from tweet_atlas.core.reports.map_plane import blur_lonely, count_in_cells, is_inside, snap
+from tweet_atlas.core.reports.map_plane import blur, blur_lonely, count_in_cells, is_inside, snap
 from tweet_atlas.core.reports.masking import make_mask
+from tweet_atlas.core.sample import write_sample
 from tweet_atlas.core.tweets import Tweets
 
 
@@ -41,6 +43,10 @@ def entries(findings, **settings):
             "U2 @ the Garden, 8.30 pm, 20,000 fans, ann and Bob",
             "U2 @ the Garden, 8.30 pm, 20,000 fans, ann and Bob",
         ),
+        ("40°49'01.2\"N 73° 56.848'W, 30° today", "[number]N [number]W, 30° today"),
+        ("call (212) 555-0134, 212.555.0134, 2125550134", "call [number], [number], [number]"),
+        ("+31 6 1234 5678, 06-12345678 or 020 7946 0018", "[number], [number] or [number]"),
+        ("2015-07-22 21:20, 03-04-2024 1900, 100 200 300", "2015-07-22 21:20, 03-04-2024 1900, 100 200 300"),
         ("a\x00b\u202ec\n\nd", "a b c d"),
     ],
 )
@@ -172,3 +178,26 @@ def test_daily_bars_start_at_midnight_across_a_change_of_clocks():
 
 def test_a_stray_date_does_not_stretch_the_span():
     assert usual_span(np.array([0, np.nan, 1e18, *range(NOON, NOON + 50)])) == (NOON, NOON + 49)
+
+
+def test_every_cell_of_an_event_by_one_author_is_blurred():
+    findings = event_findings()
+    alone = entries(replace(findings, events=[replace(findings.events[1], users=1)]))[0]
+    assert np.array_equal(alone.points, blur(alone.points))
+
+
+def test_an_empty_author_field_is_no_author_field():
+    findings = event_findings()
+    nameless = replace(findings, tweets=replace(findings.tweets, user=[""] * 260), events=None)
+    content = prepare_map(nameless, ExportSettings())
+    assert content.voice is None
+    assert len(np.unique(content.points, axis=0)) > 100
+
+
+def test_a_map_of_the_sample_says_that_it_is_made_up(tmp_path):
+    write_sample(tmp_path / "renamed.csv")
+    tweets = load_tweets(tmp_path / "renamed.csv").tweets
+    findings = Findings(tweets, np.zeros(len(tweets), int))
+    assert prepare_map(findings, ExportSettings()).title.startswith("Synthetic sample")
+    assert "made-up tweets" in prepare_map(findings, ExportSettings(title="Mine")).subtitle
+    assert "made-up" not in prepare_map(event_findings(), ExportSettings()).subtitle

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from fair import LABELS, SECRETS, event_findings
 from news import serving
+from osgeo import gdal
 from qgis.core import (
     QgsDistanceArea,
     QgsFeature,
@@ -15,6 +16,7 @@ from qgis.core import (
     QgsPointXY,
     QgsProcessingException,
     QgsProject,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QBuffer, QDateTime, QTimeZone
@@ -201,6 +203,19 @@ def test_the_projects_tiles_are_drawn_and_credited(tmp_path, project, monkeypatc
     assert picture.pixelColor(2300, 2000).lightness() < 60
 
 
+def test_an_image_is_a_basemap_and_a_heatmap_is_not(tmp_path, project):
+    for name, bands in (("Heatmap", 1), ("Aerial", 3)):
+        with (
+            gdal.ExceptionMgr(),
+            gdal.GetDriverByName("GTiff").Create(str(tmp_path / f"{name}.tif"), 4, 4, bands) as raster,
+        ):
+            raster.SetGeoTransform([5, 0.1, 0, 52.3, 0, -0.1])
+            raster.SetProjection("EPSG:4326")
+        project.addMapLayer(QgsRasterLayer(str(tmp_path / f"{name}.tif"), name))
+    drawn = {layer.name() for layer in export(tmp_path / "map.svg").itemById("Map").layers()}
+    assert drawn & {"Heatmap", "Aerial"} == {"Aerial"}
+
+
 def test_local_tweets_whatever_the_users_own_fields_hold(tmp_path):
     own = {"event_id": "mine", "time": "03/04/2024 10:00"}
     rows = [
@@ -249,7 +264,7 @@ def test_the_dock_page_exports_by_file_name_and_survives_a_removed_layer(tmp_pat
     page, layers = ExportPage(None), project.addMapLayers(list(results().values()))
     assert not page.button.isEnabled()
     page.set_results(*layers, None, "Europe/Amsterdam")
-    page.options["TITLE"].setText("Fair week")
+    page.options.set_parameters({"TITLE": "Fair week"})
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "map"), "Web page (*.html)")
     )
