@@ -26,7 +26,7 @@ class NoTweets(TweetAtlasError):
 
 
 class TableRoles:
-    """Later rows may bring new keys, or a first position, so those are looked for again."""
+    """Later rows may bring new keys, or a first exact point, so those are looked for again."""
 
     def __init__(self, chosen: Mapping[str, str]) -> None:
         self._chosen = chosen
@@ -35,7 +35,7 @@ class TableRoles:
         self._width = 0
 
     def of(self, batch: Batch) -> dict[str, str]:
-        if len(batch.columns) != self._width or not self._settled.keys() & POSITION_ROLES:
+        if len(batch.columns) != self._width or not self._settled.keys() & {"lon", "point"}:
             self._width = len(batch.columns)
             self._roles = self._with_choices({**detect_columns(batch.columns), **self._settled}, batch)
             _check_holds_tweets(self._roles, batch, "text" in self._chosen)

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from .batches import Batch, Skipped
 from .delimited import read_delimited
@@ -31,27 +30,6 @@ def read_batches(
                 yield from read_file(file, encoding, json_reader, part)
             except UnreadableFile as failure:
                 yield Batch(file.name, skipped=[Skipped(file.name, None, str(failure))])
-
-
-def read_table(path: str | Path, progress: Progress = SILENT) -> dict[str, list[str]]:
-    """A whole table in memory, as text by column. Lines that cannot be read are counted in a warning."""
-    columns: dict[str, list[str]] = {}
-    skipped: list[Skipped] = []
-    count = 0
-    for batch in read_batches(path, progress):
-        for name in {**columns, **batch.columns}:
-            if name not in columns:
-                columns[name] = [""] * count
-            columns[name] += batch.columns.get(name, [""] * len(batch))
-        count += len(batch)
-        skipped += batch.skipped
-    if skipped and not count:
-        raise TweetAtlasError(f"{skipped[0].file} cannot be read: {skipped[0].reason}.")
-    if skipped:
-        progress.warn(
-            f"{len(skipped):,} line(s) were left out, such as one in {skipped[0].file}: {skipped[0].reason}."
-        )
-    return columns
 
 
 def read_file(file: File, encoding: str, json_reader: JsonReader, progress: Progress) -> Iterator[Batch]:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.importing.files import encoding_of
 from tweet_atlas.core.importing.load import load_tweets
-from tweet_atlas.core.importing.tables import read_table
+from tweet_atlas.core.importing.tables import read_batches
 from tweet_atlas.core.progress import Progress
 from tweet_files import HEADER, as_csv, as_lines, essence, load, rows, v1
 
@@ -229,7 +229,9 @@ def test_a_plain_table_keeps_its_long_cells(tmp_path):
     (tmp_path / "news.csv").write_text(
         as_csv([["category", "title", "text"], *[["sport", "A title", article]] * 3])
     )
-    assert read_table(tmp_path / "news.csv")["text"] == [article] * 3
+    assert [text for batch in read_batches(tmp_path / "news.csv") for text in batch.columns["text"]] == [
+        article
+    ] * 3
 
 
 def test_reading_can_be_cancelled(tmp_path):

@@ -349,6 +349,12 @@ def test_a_few_positions_among_many_placeholders(tmp_path, names, located, other
     assert (loaded.counts.exact, loaded.tweets.lon[-1]) == (1, 2.1) and "position(s)" not in log
 
 
+def test_points_that_start_after_thousands_of_places_are_found(tmp_path):
+    table = [["text", "coordinates"], *[["a b", "[2, 41, 3, 42]"]] * 8000, ["a b", "[2.1, 41.4]"]]
+    counts = load(tmp_path, as_csv(table))[0].counts
+    assert (counts.exact, counts.place) == (1, 8000)
+
+
 def test_points_and_boxes_in_one_column(tmp_path):
     cells = ["[2.1, 41.4]", str(BOX), "POLYGON((2 41, 2 42, 3 42, 3 41, 2 41))"]
     loaded, log = load(tmp_path, as_csv([["text", "coordinates"], *(["a b", cell] for cell in cells)]))
