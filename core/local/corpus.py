@@ -91,7 +91,7 @@ def _is_personal_spot(tweets: Tweets, regions: Regions, spot: np.ndarray, rows: 
 
 
 def account_name(name: str) -> str:
-    return name.strip().lstrip("@＠").casefold()
+    return name.strip().lstrip("@＠ ").casefold()
 
 
 def number_accounts(names: Sequence[str] | np.ndarray, progress: Progress) -> tuple[np.ndarray, list[str]]:

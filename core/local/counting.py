@@ -36,7 +36,7 @@ class Tally:
 
     @cached_property
     def uses(self) -> np.ndarray:
-        return np.diff(self.starts, append=len(self.entry))
+        return np.diff(self.starts, append=np.int32(len(self.entry)))
 
     @cached_property
     def authors(self) -> np.ndarray:
@@ -55,6 +55,10 @@ class Tally:
     def everywhere(self, of_use: np.ndarray) -> np.ndarray:
         """For each entry, the sum over its phrase's uses in all regions, where each author weighs 1."""
         return np.bincount(self.phrase, self.total(of_use * self.share_of_voice))[self.phrase]
+
+    def highest(self, of_entry: np.ndarray) -> np.ndarray:
+        """For each entry, the highest value that its phrase has in any region."""
+        return np.maximum.reduceat(of_entry, np.flatnonzero(is_first(self.phrase)))[self.phrase]
 
     def total(self, of_use: np.ndarray) -> np.ndarray:
         """The sum over each entry's uses."""
@@ -85,7 +89,7 @@ def tally(corpus: Corpus, keys: np.ndarray, first: np.ndarray, last: np.ndarray,
     region = corpus.region[tweet]
     opens_phrase = is_first(keys)
     opens_entry = opens_phrase | is_first(region)
-    starts = np.flatnonzero(opens_entry)
+    starts = np.flatnonzero(opens_entry).astype(np.int32)
     progress.report(0.8)
     return Tally(
         first,

@@ -41,27 +41,16 @@ def score_lcwc(
     """PMI x TF x IDF of each tweet's best phrase of `length` words, times its author's `network` score."""
     phrases = _phrases(corpus, stems, length, progress.part(0, 0.5))
     tf = _term_frequency(phrases)
-    progress.report(0.6)
-    region = corpus.region[corpus.words.text_of_token[stems.token]]
-    word = renumber(stems.stem.astype(np.int64) * len(corpus.regions) + region)
-    uses_of_word, words_in_region = np.bincount(word), np.bincount(region)
-    progress.report(0.7)
-    place_of_token = np.empty(len(corpus.words.tokens), np.int32)
-    place_of_token[stems.token] = np.arange(len(stems.token), dtype=np.int32)
-    example = place_of_token[phrases.first[phrases.starts]]
-    by_chance = np.ones(len(phrases))
-    for offset in range(length):
-        progress.check()
-        by_chance *= uses_of_word[word[example + offset]] / words_in_region[phrases.region]
-    pmi = np.log(tf / by_chance)
-    idf = np.log(len(corpus.regions) / np.bincount(phrases.phrase)[phrases.phrase])
+    pmi = np.log(tf / _by_chance(corpus, stems, phrases, length, progress.part(0.5, 0.8)))
+    idf = np.log(len(corpus.regions) / np.bincount(phrases.phrase))[phrases.phrase]
     weight, factors = pmi * tf * idf, {"pmi": pmi, "tf": tf, "idf": idf}
     progress.report(0.8)
     of_tweet, evidence = best_uses(phrases, weight[phrases.entry], len(corpus))
     progress.report(0.9)
     if network is not None:
         factors["network"] = np.maximum.reduceat(network[phrases.tweet], phrases.starts)
-        of_tweet, weight = of_tweet * network, weight * factors["network"]
+        weight *= factors["network"]
+        of_tweet *= network
     return Scoring(of_tweet, evidence, phrases, weight, factors)
 
 
@@ -74,14 +63,33 @@ def score_frequency(corpus: Corpus, stems: Stems, progress: Progress) -> Scoring
 
 def _phrases(corpus: Corpus, stems: Stems, length: int, progress: Progress) -> Tally:
     tweet = corpus.words.text_of_token[stems.token]
-    starts = np.flatnonzero(tweet[: 1 - length] == tweet[length - 1 :])
+    starts = np.flatnonzero(tweet[: 1 - length] == tweet[length - 1 :]).astype(np.int32)
     keys = stems.stem[starts].astype(np.int64)
     for offset in range(1, length):
         progress.check()
-        keys = (renumber(keys) if offset > 1 else keys) * len(corpus.words.spellings) + stems.stem[
-            starts + offset
-        ]
+        if offset > 1:  # Three words' numbers would not fit in one key.
+            keys = renumber(keys)
+        keys = keys * len(corpus.words.spellings) + stems.stem[starts + offset]
     return tally(corpus, keys, stems.token[starts], stems.token[starts + length - 1], progress)
+
+
+def _by_chance(corpus: Corpus, stems: Stems, phrases: Tally, length: int, progress: Progress) -> np.ndarray:
+    """For each entry, the product of its words' shares of all the words of its region."""
+    share = _word_shares(corpus, stems)
+    progress.report(0.7)
+    stem_at_token = np.empty(len(corpus.words.tokens), np.int32)
+    stem_at_token[stems.token] = np.arange(len(stems.token), dtype=np.int32)
+    example = stem_at_token[phrases.first[phrases.starts]]
+    by_chance = share[example]
+    for offset in range(1, length):
+        by_chance *= share[offset:][example]
+    return by_chance
+
+
+def _word_shares(corpus: Corpus, stems: Stems) -> np.ndarray:
+    region = corpus.region[corpus.words.text_of_token[stems.token]]
+    word = renumber(stems.stem.astype(np.int64) * len(corpus.regions) + region)
+    return np.bincount(word)[word] / np.bincount(region)[region]
 
 
 def _term_frequency(phrases: Tally) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,12 +18,15 @@ from .sorting import hashes
 
 Column = Sequence[str] | np.ndarray
 
+# Exports list accounts as ann bob, ann|bob or ['ann', 'bob'].
+_ACCOUNTS = re.compile(r"""[^\s,;|'"\[\]]+""").findall
+
 
 @dataclass(frozen=True)
 class Network:
     """What is known of the authors beyond their tweets. All of it is optional.
 
-    mentions: for each tweet, the accounts that it mentions, with spaces between. Where it is not given,
+    mentions: for each tweet, the accounts that it mentions, as a list in text. Where it is not given,
         or empty throughout, mentions are read from the text.
     reply_to: for each tweet, the account that it answers.
     users: two columns, an account and the name of its region.
@@ -93,7 +97,7 @@ def _interactions(
     mentions = as_texts(() if network.mentions is None else network.mentions)
     if any(mentions):
         for rows in progress.chunks(len(mentions)):
-            names = [cell.replace(",", " ").split() for cell in mentions[rows]]
+            names = list(map(_ACCOUNTS, mentions[rows]))
             writers.append(np.repeat(user[rows], list(map(len, names))))
             addressed.append(np.array([name for cell in names for name in cell], object))
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..arrays import distinct
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
@@ -20,6 +21,7 @@ from .spelling import usual_spellings
 
 # Besides these, every phrase that is some tweet's evidence is listed.
 LISTED_PHRASES = 1_000
+_CHUNK_ENTRIES = 1_000_000
 
 
 def find_local_tweets(
@@ -101,31 +103,36 @@ class Ranker:
     def _phrases(
         self, scoring: Scoring, evidence: np.ndarray, progress: Progress
     ) -> tuple[Phrases, np.ndarray]:
-        """The table of phrases, and these entries as text."""
+        """The table of phrases, and the entries in `evidence` as text: None for -1."""
         counts, score = scoring.tally, scoring.of_entry
-        scored = np.flatnonzero(self._wanted[counts.region] & (score >= scoring.least_listed))
-        listed = np.zeros(len(counts), bool)
-        listed[scored] = (
-            rank_within(counts.region[scored], score[scored].astype(np.float32)) <= LISTED_PHRASES
-        )
-        listed[evidence[evidence >= 0]] = True
-        entries = np.flatnonzero(listed)
-        progress.report(0.2)
-        written = np.full(len(counts) + 1, None)
-        written[entries] = usual_spellings(self._corpus, counts, entries, progress.part(0.2, 1))
+        best = _best_entries(scoring, self._wanted, progress.part(0, 0.2))
+        entries = distinct(np.concatenate([best, evidence[evidence >= 0]]))
+        written = usual_spellings(self._corpus, counts, entries, progress.part(0.2, 1))
+        as_text = np.array([None, *written], object)[np.searchsorted(entries, evidence, "right")]
         rank = rank_within(counts.region[entries], score[entries])
         order = np.lexsort((rank, counts.region[entries]))
         entries = entries[order]
         phrases = Phrases(
             np.array(self._corpus.regions.names, object)[counts.region[entries]],
             rank[order],
-            written[entries],
+            written[order],
             score[entries],
             counts.tweets[entries],
             counts.authors[entries],
             {name: factor[entries] for name, factor in scoring.factors.items()},
         )
-        return phrases, written[evidence]
+        return phrases, as_text
+
+
+def _best_entries(scoring: Scoring, wanted: np.ndarray, progress: Progress) -> np.ndarray:
+    """The best entries of each wanted region. Chunks bound the memory, as triples are nearly all distinct."""
+    region, score = scoring.tally.region, scoring.of_entry
+    best = np.empty(0, int)
+    for rows in progress.chunks(len(region), _CHUNK_ENTRIES):
+        more = rows.start + np.flatnonzero(wanted[region[rows]] & (score[rows] >= scoring.least_listed))
+        best = np.concatenate([best, more])
+        best = best[rank_within(region[best], score[best].astype(np.float32)) <= LISTED_PHRASES]
+    return best
 
 
 def _check_regions(regions: Regions, progress: Progress) -> None:

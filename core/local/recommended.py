@@ -36,7 +36,7 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     region_share = np.bincount(corpus.region_of_voice) / len(corpus.region_of_voice)
     uses = _leaning_terms(corpus, terms, region_share, progress.part(0.2, 0.5))
     authors = np.bincount(uses.phrase, uses.authors)[uses.phrase]
-    concentration = _concentration(uses.authors, authors, region_share[uses.region])
+    concentration = _concentration(uses, authors, region_share[uses.region])
     capitals = _capitals(terms, uses)
     progress.report(0.6)
     cue = place_cues(corpus.words, uses, concentration * capitals, authors)
@@ -88,11 +88,14 @@ def _lean(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.nda
     return (here - everywhere * share) / ((everywhere + DOUBT) * (1 - share))
 
 
-def _concentration(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
-    # Significance alone would put frequent dialect words first, so it only discounts the lean.
-    ratio = rel_entr(here, everywhere * share) + rel_entr(everywhere - here, everywhere * (1 - share))
+def _concentration(uses: Tally, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
+    here = uses.authors
     lean = _lean(here, everywhere, share)
-    return np.where(lean >= LEAST_LEAN, lean**2 * ratio / (ratio + HALF_BELIEF), 0)
+    ratio = rel_entr(here, everywhere * share) + rel_entr(everywhere - here, everywhere * (1 - share))
+    # Significance alone would put frequent dialect words first, so it only discounts the lean.
+    # Neighbours talk of a city too, so each region's claim is held against the strongest.
+    strongest = uses.highest(np.where(lean > 0, ratio, 0))
+    return np.where(lean >= LEAST_LEAN, lean**2 * ratio / (strongest + HALF_BELIEF), 0)
 
 
 def _capitals(terms: Terms, uses: Tally) -> np.ndarray:

@@ -25,13 +25,11 @@ def place_cues(words: Words, uses: Tally, score: np.ndarray, authors: np.ndarray
 
     `score` is a first guess for each entry, and `authors` counts those of its term in all regions.
     """
-    shared = authors > 1
-    of_term = np.zeros(int(uses.phrase.max(initial=0)) + 1)
-    np.maximum.at(of_term, uses.phrase, score)
-    candidates = of_term[uses.phrase[shared & is_first(uses.phrase)]]
+    shared, of_term = authors > 1, uses.highest(score)
+    candidates = of_term[shared & is_first(uses.phrase)]
     if not candidates.any():
         return np.ones(len(uses.entry), np.float32)
-    is_example = shared & (of_term[uses.phrase] >= np.quantile(candidates, 1 - EXAMPLES))
+    is_example = shared & (of_term >= np.quantile(candidates, 1 - EXAMPLES))
     size = len(words.vocabulary)
     cue_of_spelling = np.where(words.kind_of_spelling == Kind.MENTION, size, words.word_of_spelling)
     cue = np.where(

@@ -119,13 +119,19 @@ def test_friends_of_unknown_region_count_and_contacts_come_first():
     assert network_score(0, friends, max_friends=2) == pytest.approx(1 / 2)
 
 
+def test_a_space_after_the_at_sign_makes_no_other_author():
+    rows = [("North", "@ bob", "harbour bridge"), *ROWS]
+    assert [network_score(row, rows=rows) for row in range(3)] == pytest.approx([1, 1 / 2, 1])
+
+
 def test_the_most_mentioned_friends_are_kept():
     rows = [*ROWS, ("", "ann", "@cat again")]
     assert network_score(0, rows=rows, max_friends=1) == 0
 
 
-def test_mention_and_reply_fields_replace_the_text():
-    network = Network(mentions=["eve dan stranger", "", "", "", "", ""], reply_to=["bob", "", "", "", "", ""])
+@pytest.mark.parametrize("listed", ["eve dan stranger", "@Eve|@dan;stranger", "['eve', 'dan', 'stranger']"])
+def test_mention_and_reply_fields_replace_the_text(listed):
+    network = Network(mentions=[listed, "", "", "", "", ""], reply_to=["bob", "", "", "", "", ""])
     assert network_score(0, network) == pytest.approx(2 / 4)
 
 

@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 
 from support import real_data
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
+from tweet_atlas.core.local import ranking
 from tweet_atlas.core.local.evaluation import measure
 from tweet_atlas.core.local.network import Network
 from tweet_atlas.core.local.ranking import find_local_tweets
@@ -57,6 +58,31 @@ def test_one_accounts_adverts_stay_below(advert):
     ]
     rank = ranked(rows + adverts).rank
     assert rank[: len(rows)][names_its_place(rows)].max() == 6
+
+
+def test_a_name_is_discounted_outside_the_region_with_the_best_claim():
+    everyone = [(f"R{region}", f"u{region}_{n}", "so tired") for region in range(20) for n in range(20)]
+    home = [("R0", f"u0_{n}", "in Wexcombe") for n in range(15)]
+    visitors = [("R1", f"u1_{n}", "in Wexcombe") for n in range(5)]
+    result = ranked(everyone + home + visitors)
+
+    def ratio(here):
+        """Of the name's 20 authors, one is expected in each region."""
+        return here * np.log(here) + (20 - here) * np.log((20 - here) / 19)
+
+    lean = (5 - 1) / (24 * 0.95)
+    assert phrase_rows(result, "R1")["Wexcombe"]["concentration"] == pytest.approx(
+        lean**2 * ratio(5) / (ratio(15) + 20)
+    )
+
+
+def test_the_best_phrases_are_listed_whatever_the_chunks(monkeypatch):
+    monkeypatch.setattr(ranking, "LISTED_PHRASES", 30)
+    settings = {"scheme": Scheme.FREQUENCY, "language": Language.NONE}
+    whole = phrase_rows(ranked(towns(), **settings), "South")
+    monkeypatch.setattr(ranking, "_CHUNK_ENTRIES", 7)
+    assert len(whole) >= 30
+    assert phrase_rows(ranked(towns(), **settings), "South") == whole
 
 
 def test_a_name_is_found_in_lower_case_and_in_a_hashtag():

@@ -26,7 +26,7 @@ def test_spellings_of_a_name_are_one_region():
 
 
 def test_smallest_polygon_then_nearest_within_reach():
-    points = [(0.1, 0.1), (0.5, 0.5), (2.05, 0.5), (2.5, 0.5), (np.nan, np.nan), (361.5, 0.5)]
+    points = [(0.1, 0.1), (0.5, 0.5), (2.05, 0.5), (2.5, 0.5), (np.nan, np.nan), (-358.5, 0.5)]
     assert names_at(points) == ["West", "Enclave", "East", None, None, "East"]
 
 
