@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import numpy as np
-from qgis.core import Qgis, QgsGraduatedSymbolRenderer, QgsMarkerSymbol, QgsRendererRange, QgsVectorLayer
+from qgis.core import (
+    Qgis,
+    QgsFields,
+    QgsGraduatedSymbolRenderer,
+    QgsMarkerSymbol,
+    QgsRendererRange,
+    QgsVectorLayer,
+)
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
-from .event_styles import play_tweets
+from .playback import play_tweets
 from .tips import tweet_tip
 
 # Only a few tweets in a hundred are about a place, so the classes divide the top: share, colour, size in mm.
@@ -27,11 +34,20 @@ def style_local_tweets(layer: QgsVectorLayer, specificity: np.ndarray) -> None:
     layer.selectionProperties().setSelectionColor(QColor(ACCENT_COLOUR))
     scores = specificity[np.isfinite(specificity)]
     if layer.isSpatial() and len(scores):
-        # A shapefile cuts field names to ten letters.
-        field = "specificity" if layer.fields().lookupField("specificity") >= 0 else "specificit"
-        renderer = QgsGraduatedSymbolRenderer(field, _ranges(np.sort(scores)))
+        value, ranges = specificity_field(layer.fields()), _ranges(np.sort(scores))
+        if len(scores) < len(specificity):
+            # No range holds NULL, so a number below all scores stands in for it.
+            low = int(np.floor(ranges[-1].lowerValue())) - 2
+            value = f'coalesce("{value}", {low})'
+            ranges.append(QgsRendererRange(low - 1, low + 1, _dot(NOISE_COLOUR, 0.6, 50, 0), "Not ranked"))
+        renderer = QgsGraduatedSymbolRenderer(value, ranges)
         renderer.setUsingSymbolLevels(True)
         layer.setRenderer(renderer)
+
+
+def specificity_field(fields: QgsFields) -> str:
+    """A shapefile cuts field names to ten letters."""
+    return "specificit" if fields.lookupField("specificit") >= 0 else "specificity"
 
 
 def _ranges(scores: np.ndarray) -> list[QgsRendererRange]:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
 import shapely
-from qgis.core import QgsApplication
 
 from ...core.errors import TweetAtlasError
 from ...core.local.regions import Regions, regions_from_polygons
 from ...core.progress import Progress
 from ...core.tweets import Tweets
+from .basemap import world_map_path
 from .geopackage import Table, opened
 from .source import Source
 
@@ -38,7 +37,7 @@ def regions_from_layer(tweets: Tweets, source: Source, name_field: str | None, p
 
 def regions_from_world_map(tweets: Tweets, progress: Progress) -> Regions:
     """Read with a GDAL dataset of its own, which unlike a layer is safe on any thread."""
-    path = Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
+    path = world_map_path()
     if not path.exists():
         raise TweetAtlasError("This QGIS has no map of states and provinces. Give REGIONS or a REGION_FIELD.")
     progress.info("Regions: the states and provinces of QGIS's world map.")

@@ -54,6 +54,7 @@ def read_inputs(
     contacts = [name for name in ("mentions", "reply_to") if with_network and name in source.fields.names()]
     tweets, rows = run.tweets(progress.part(0, 0.5), [*also, *contacts, *([field] if field else [])])
     if field:
+        progress.info(f"Regions: the field {field}.")
         regions = regions_from_names(rows.texts(field), progress.part(0.5, 0.9))
     elif "REGIONS" in run.sources:
         name_field = run.field("REGION_NAME_FIELD", "REGIONS")

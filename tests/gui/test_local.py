@@ -103,6 +103,16 @@ def test_every_scheme_ranks_and_draws_every_tweet(scheme):
     assert all(renderer.symbolForValue(row["specificity"]) for row in results.rows())
 
 
+def test_unranked_tweets_are_drawn_too(tmp_path):
+    options = {"REGION_FIELD": "region", "PRIMARY_REGION": "North", "OUTPUT": tmp_path / "o.gpkg"}
+    layer = run("findlocaltweets", INPUT=tweets(), **options).layer()
+    value, context = QgsExpression(layer.renderer().classAttribute()), layer.createExpressionContext()
+    for feature in layer.getFeatures():
+        context.setFeature(feature)
+        label = layer.renderer().rangeForValue(value.evaluate(context)).label()
+        assert (label == "Not ranked") == (feature["region"] != "North")
+
+
 def test_network_from_fields_and_tables(tmp_path):
     rows = [("North", "ann", "harbour bridge"), ("North", "bob", "old mill"), ("South", "cat", "desert road")]
     layer = tweets(rows, mentions=["bob cat", "", ""], reply_to=["dan", "", ""])
