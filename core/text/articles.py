@@ -17,9 +17,10 @@ from charset_normalizer import from_bytes
 from ..errors import TweetAtlasError
 from ..extras import require
 from ..importing.cells import MISSING
-from ..importing.columns import key_of, wordiness
+from ..importing.columns import wordiness
 from ..importing.files import File, UnreadableFile, list_files, read_text
 from ..importing.json_records import JsonReader
+from ..importing.names import key_of
 from ..importing.sheets import DRIVERS
 from ..importing.tables import read_file
 from ..progress import SILENT, Progress
@@ -87,8 +88,11 @@ def from_page(content: bytes) -> list[Article]:
 
 def from_feed(content: bytes) -> list[Article]:
     """An entry's category is that of its tags which the feed uses most, or else the feed's title."""
-    # Given bare bytes, feedparser would try them as a file name.
-    feed = require("feedparser").parse(BytesIO(content), resolve_relative_uris=False)
+    try:
+        # Given bare bytes, feedparser would try them as a file name.
+        feed = require("feedparser").parse(BytesIO(content), resolve_relative_uris=False)
+    except (ValueError, OverflowError) as error:
+        raise UnreadableFile("the feed has invalid characters") from error
     tags = [
         sorted({tag.get("label") or tag.get("term") or "" for tag in e.get("tags", [])} - {""})
         for e in feed.entries

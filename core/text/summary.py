@@ -62,6 +62,7 @@ def summarise(
     model: TopicModel | None,
     settings: SummarySettings,
     progress: Progress = SILENT,
+    authors: Sequence[str] | np.ndarray | None = None,
 ) -> Summary:
     """`ranks` count from 1 in each region; NaN or 0 marks a tweet that is never to be summarised."""
     texts = as_texts(texts)
@@ -79,17 +80,22 @@ def summarise(
             texts[ranked], ranks[ranked], sizes[ranked], len(top), settings, progress.part(0, 0.8)
         )
         progress = progress.part(0.8, 1)
-    of_top = apply_model(model, texts[top], progress.part(0.02, 1))
-    summary = Summary(np.zeros(len(texts), np.int32), *np.full((2, len(texts)), None, object))
-    summary.topic[top], summary.label[top], summary.category[top] = (
-        of_top.topic,
-        of_top.label,
-        of_top.category,
+    of_top = apply_model(
+        model, texts[top], progress.part(0.02, 1), None if authors is None else as_texts(authors)[top]
     )
+    summary = Summary(np.zeros(len(texts), np.int32), *np.full((2, len(texts)), None, object))
+    summary.topic[top] = of_top.topic
+    summary.label[top] = of_top.label
+    summary.category[top] = of_top.category
     return summary
 
 
-def apply_model(model: TopicModel, texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> Summary:
+def apply_model(
+    model: TopicModel,
+    texts: Sequence[str] | np.ndarray,
+    progress: Progress = SILENT,
+    authors: Sequence[str] | np.ndarray | None = None,
+) -> Summary:
     """The topic and category of each text, judged alone, and labels that suit them all. Needs no gensim."""
     counts = known_words(model, texts, progress.part(0, 0.1))
     clues, category_of_topic = _clues(model), _categories(model, model.word_counts)
@@ -105,7 +111,13 @@ def apply_model(model: TopicModel, texts: Sequence[str] | np.ndarray, progress: 
         fits &= explained >= _SMALLEST_TOPIC_SHARE * np.diff(chunk.indptr)[:, None]
         fits &= category_of_topic == category[rows, None]
         topic[rows] = np.where(fits.any(axis=1), (explained * fits).argmax(axis=1) + 1, 0)
-    labels = [_label(model, row, counts[topic == number]) for number, row in enumerate(model.keywords, 1)]
+    author = np.full(len(texts), -1) if authors is None else number_names(as_texts(authors))[0]
+    # Each tweet by an unknown author is a voice of its own.
+    voice = np.where(author < 0, -1 - np.arange(len(texts)), author)
+    labels = [
+        _label(model, keywords, _by_voice(counts[topic == number], voice[topic == number]))
+        for number, keywords in enumerate(model.keywords, 1)
+    ]
     return Summary(
         topic,
         np.array([NO_TOPIC, *labels], object)[topic],
@@ -143,14 +155,21 @@ def _clues(model: TopicModel) -> sparse.csr_matrix:
     return sparse.csr_matrix((worth, (model.keywords[topic, place], topic)), model.word_counts.T.shape)
 
 
-def _label(model: TopicModel, keywords: np.ndarray, tweets: sparse.csr_matrix) -> str:
-    """The keywords that the topic's tweets use most. Names from the news that none of them uses come last."""
+def _by_voice(counts: sparse.csr_matrix, voice: np.ndarray) -> sparse.csr_matrix:
+    """One row for each author, so that one account's repeated advert does not name a topic."""
+    voices, row = np.unique(voice, return_inverse=True)
+    wrote = sparse.csr_matrix((np.ones(len(row)), (row, np.arange(len(row)))), (len(voices), len(row)))
+    return wrote @ counts
+
+
+def _label(model: TopicModel, keywords: np.ndarray, voices: sparse.csr_matrix) -> str:
+    """The keywords that most of the topic's authors use. Names from the news that none uses come last."""
     keywords = keywords[keywords >= 0]
-    uses = np.bincount(tweets.indices, minlength=tweets.shape[1])[keywords]
+    uses = np.bincount(voices.indices, minlength=voices.shape[1])[keywords]
     is_name = [model.spellings[word] != model.spellings[word].lower() for word in keywords]
     order = np.lexsort((is_name & (uses == 0), -uses))
-    # A word that few of the tweets use would mislabel the rest. A handful of tweets cannot tell.
-    enough = max(_SMALLEST_LABEL_SHARE * tweets.shape[0], 2) if tweets.shape[0] > _HANDFUL else 0
+    # A word that few of them use would mislabel the rest. A handful cannot tell.
+    enough = max(_SMALLEST_LABEL_SHARE * voices.shape[0], 2) if voices.shape[0] > _HANDFUL else 0
     return model.label(keywords[order[uses[order] >= min(enough, uses.max(initial=0))]])
 
 

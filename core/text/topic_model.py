@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import zipfile
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from scipy.special import digamma
 
 from .. import VERSION
 from ..errors import TweetAtlasError
+from .categories import MOST_CATEGORIES
 
 FORMAT = 1
 MOST_TOPICS = 500
@@ -25,16 +25,6 @@ LABEL_WORDS = 3
 _ABOUT = "model.json"
 _ARRAYS = {"word_counts": np.float32, "keywords": np.int32, "category_weights": np.float32}
 _LISTS = ("vocabulary", "spellings", "categories")
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    TypeError,
-    ValueError,
-    RuntimeError,
-    MemoryError,
-)
 
 
 @dataclass(frozen=True)
@@ -85,7 +75,9 @@ def load_model(path: Path | str) -> TopicModel:
     try:
         with zipfile.ZipFile(path) as archive:
             return _checked(_read(archive, Path(path).name))
-    except (*_DAMAGE, OSError) as error:
+    except TweetAtlasError:
+        raise
+    except Exception as error:  # zipfile, json and numpy raise a dozen kinds between them.
         raise TweetAtlasError(
             f"{Path(path).name} is damaged or is not a Tweet Atlas topic model ({error}). "
             "Make one with Train topics."
@@ -119,6 +111,7 @@ def _checked(model: TopicModel) -> TopicModel:
         all(isinstance(listed, list) and set(map(type, listed)) <= {str} for listed in names)
         and 0 < topics <= MOST_TOPICS
         and 0 < words <= LARGEST_VOCABULARY
+        and len(model.categories) <= MOST_CATEGORIES
         and len(model.vocabulary) == len(model.spellings) == words
         and model.category_weights.shape == (len(model.categories), words)
         and model.keywords.shape[:-1] == (topics,)

@@ -13,22 +13,21 @@ from ...core.importing.cells import to_numbers
 from ...core.text.summary import SummarySettings, summarise
 from ...core.text.topic_model import load_model
 from ..layers.columns import INTEGER, TEXT, Column
-from ..layers.local_styles import style_local_tweets
+from ..layers.local_styles import specificity_field, style_local_tweets
 from .base import POINTS, TABLE, Algorithm
+from .local_inputs import LOCAL_GROUP
 from .run import Run
 from .train_topics import MODEL_FILTER
-
-_RANKING_FIELDS = ("region", "local_rank", "specificity")
 
 
 class SummariseTopics(Algorithm):
     NAME = "summarisetopics"
     TITLE = "Summarise topics"
-    GROUP = "Local tweets"
+    GROUP = LOCAL_GROUP
 
     def define(self) -> None:
         self.add_source(label="Local tweets", kind=TABLE, help="The result of Find local tweets.")
-        self.add_tweet_fields("text")
+        self.add_tweet_fields("text", "user")
         self.add(
             QgsProcessingParameterFile(
                 "MODEL", "Topic model", optional=True, fileFilter=f"{MODEL_FILTER};;All files (*.*)"
@@ -40,13 +39,14 @@ class SummariseTopics(Algorithm):
 
     def execute(self, run: Run) -> dict[str, Any]:
         source, progress, settings = run.sources["INPUT"], run.progress, run.settings(SummarySettings)
-        if lacking := [name for name in _RANKING_FIELDS if source.fields.lookupField(name) < 0]:
+        ranking = ("region", "local_rank", specificity_field(source.fields))
+        if lacking := [name for name in ranking if source.fields.lookupField(name) < 0]:
             raise TweetAtlasError(
                 f'The layer "{source.name}" has no field {", ".join(lacking)}. Run Find local tweets first.'
             )
         run.used["MODEL"] = run.text("MODEL")
         model = load_model(run.text("MODEL")) if run.text("MODEL") else None
-        region, rank, specificity = (source.field(name, "INPUT") for name in _RANKING_FIELDS)
+        region, rank, specificity = (source.field(name, "INPUT") for name in ranking)
         tweets, rows = run.tweets(progress.part(0, 0.15), (region, rank, specificity))
         if tweets.text is None:
             raise TweetAtlasError(f'No text was found in the layer "{source.name}". Name it in TEXT_FIELD.')
@@ -57,7 +57,7 @@ class SummariseTopics(Algorithm):
             for name in (rank, specificity)
         )
         summary = summarise(
-            tweets.text, rows.texts(region), ranks, model, settings, progress.part(0.15, 0.75)
+            tweets.text, rows.texts(region), ranks, model, settings, progress.part(0.15, 0.75), tweets.user
         )
         columns = [
             Column("topic", INTEGER, np.ma.masked_equal(summary.topic, 0), "Topic number"),

@@ -29,6 +29,7 @@ from ...core.text.training import TrainSettings, train_on_articles
 from ..downloads import download
 from ..layers.reading import find_fields
 from .base import TABLE, Algorithm
+from .local_inputs import LOCAL_GROUP
 from .run import Run
 
 MODEL_FILTER = "Topic models (*.topics)"
@@ -66,7 +67,7 @@ class FetchSettings(Settings):
 class TrainTopics(Algorithm):
     NAME = "traintopics"
     TITLE = "Train topics"
-    GROUP = "Local tweets"
+    GROUP = LOCAL_GROUP
     address_rule = staticmethod(is_public)
 
     def define(self) -> None:
@@ -93,11 +94,8 @@ class TrainTopics(Algorithm):
         self.addOutput(QgsProcessingOutputNumber("FAILED_DOWNLOADS", "Downloads that gave no article"))
 
     def execute(self, run: Run) -> dict[str, Any]:
-        settings, self._fetching, progress = (
-            run.settings(TrainSettings),
-            run.settings(FetchSettings),
-            run.progress,
-        )
+        settings, progress = run.settings(TrainSettings), run.progress
+        self._fetching = run.settings(FetchSettings)
         paths, feeds = _paths_and_feeds(run)
         links = self._links(run, progress.part(0, 0.02))
         if not (paths or feeds or links):

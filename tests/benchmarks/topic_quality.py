@@ -29,11 +29,12 @@ SEEDS, FOLDS = range(3), 5
 
 
 def labelled_tweets():
-    """All texts, and the texts and categories of those that map to exactly one category."""
+    """All texts, those that map to no category, and the texts and categories of those that map to one."""
     tweets = list(map(json.loads, (DATA / "news/topic_tweets.jsonl").read_bytes().splitlines()))
     mapped = [{name for label, name in CATEGORY_OF_LABEL.items() if tweet[label]} for tweet in tweets]
     kept = [(tweet["text"], *names) for tweet, names in zip(tweets, mapped, strict=True) if len(names) == 1]
-    return [tweet["text"] for tweet in tweets], *np.array(kept, object).T
+    others = [tweet["text"] for tweet, names in zip(tweets, mapped, strict=True) if not names]
+    return [tweet["text"] for tweet in tweets], others, *np.array(kept, object).T
 
 
 def topic_shares(model, texts):
@@ -58,7 +59,7 @@ def cross_validated_vote(shares, truth):
 
 
 def main():
-    every_text, texts, truth = labelled_tweets()
+    every_text, others, texts, truth = labelled_tweets()
     articles = list(read_articles(DATA / "news/bbc.csv"))
     article_texts, article_categories = zip(*articles, strict=True)
     runs, seconds, fitted = [], [], []
@@ -68,7 +69,9 @@ def main():
         seconds.append(time.process_time() - started)
         own = train_on_tweets(every_text, TrainSettings(seed=seed))
         summary = apply_model(news, texts)
-        fitted.append([(summary.topic > 0).mean(), (summary.category == truth)[summary.topic > 0].mean()])
+        fits, stray = summary.topic > 0, apply_model(news, others)
+        right = (summary.category == truth)[fits].mean()
+        fitted.append([fits.mean(), right, (stray.topic > 0).mean(), stray.category.astype(bool).mean()])
         runs.append(
             {
                 "Tweet Atlas, trained on news": summary.category,
@@ -87,10 +90,10 @@ def main():
         right = np.array([run[method] == truth for run in runs])
         recall = np.mean([right[:, truth == name].mean() for name in set(truth)])
         print(f"| {method} | {right.mean():.2f} | {recall:.2f} |")
+    fit, right, stray_topic, stray_category = np.mean(fitted, 0)
+    print(f"\n{fit:.0%} of the tweets fit a news topic; their category is right in {right:.0%}.")
     print(
-        "\n{:.0%} of the tweets fit a news topic; their category is right in {:.0%}.".format(
-            *np.mean(fitted, 0)
-        )
+        f"Of {len(others)} on other subjects, {stray_topic:.0%} get a topic, {stray_category:.0%} a category."
     )
     print(f"Training on the news takes {np.mean(seconds):.1f} s of processor time.")
 

@@ -86,6 +86,14 @@ def test_feed_entries_lose_their_markup_and_take_a_tag_or_the_title():
             from_feed(content)
 
 
+@pytest.mark.parametrize("characters", ["&#55357;&#56832;", "&#99999999999;"])
+def test_a_broken_feed_does_not_stop_the_others(tmp_path, characters):
+    pytest.importorskip("feedparser")
+    (tmp_path / "broken.rss").write_bytes(rss([(characters, "News")]))
+    (tmp_path / "sound.rss").write_bytes(rss([("Snow", "Weather")]))
+    assert list(read_articles(tmp_path)) == [("Snow", "Weather")]
+
+
 def test_a_page_gives_its_article_alone():
     pytest.importorskip("trafilatura")
     text = stories()[0][0]

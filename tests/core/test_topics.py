@@ -126,6 +126,12 @@ def test_labels_name_only_those_whom_the_tweets_name(model):
     assert apply_model(model, ["match"] * 5 + ["Rooney"]).label[0] == "match"
 
 
+def test_one_authors_repeats_do_not_name_a_topic(model):
+    texts, authors = ["match"] * 5 + ["Rooney match"] * 20, [*"abcde", *"z" * 20]
+    assert apply_model(model, texts, authors=authors).label[0] == "match"
+    assert apply_model(model, texts, authors=[""] * 25).label[0] == "match, Rooney"
+
+
 @given(st.lists(st.text(max_size=30), max_size=5))
 def test_any_text_gets_a_label(model, texts):
     summary = apply_model(model, texts)
@@ -195,6 +201,7 @@ def test_unfit_files_are_refused(model, tmp_path, monkeypatch):
         ("model.json", json.dumps({"format": 2}), "newer Tweet Atlas"),
         ("model.json", "[]", "damaged"),
         ("word_counts.npy", objects.getvalue(), "damaged"),
+        ("word_counts.npy", b"\x93NUMPY\x01\x00\x04\x00{(((", "damaged"),
     ]:
         model.save(path)
         with pytest.raises(TweetAtlasError, match=message):
@@ -203,6 +210,7 @@ def test_unfit_files_are_refused(model, tmp_path, monkeypatch):
         {"keywords": model.keywords + 5},
         {"word_counts": model.word_counts * np.nan},
         {"spellings": []},
+        {"categories": ["x"] * 101, "category_weights": np.ones((101, 6))},
     ):
         replace(model, **fault).save(path)
         with pytest.raises(TweetAtlasError, match="do not fit together"):

@@ -77,6 +77,13 @@ def test_ranked_tweets_are_summarised_without_a_model_and_keep_their_style():
     assert summarised.layer().renderer().dump() == ranked.layer().renderer().dump()
 
 
+def test_a_ranking_saved_as_a_shapefile_is_summarised(tmp_path):
+    layer = layer_of("text:string area:string", stories(each=40, words=4))
+    ranked = run("findlocaltweets", INPUT=layer, REGION_FIELD="area", OUTPUT=tmp_path / "local.shp")
+    rows = run("summarisetopics", INPUT=ranked["OUTPUT"], TOP_N=5).rows()
+    assert sum(bool(row["topic_label"]) for row in rows) == 15
+
+
 def test_feeds_come_from_addresses_and_files(site, tmp_path):
     (tmp_path / "more news.rss").write_bytes(rss(stories(each=1, seed=1)))
     feeds = f"{site.url}/feed, {site.url}/gone\n\n{tmp_path / 'more news.rss'}\n{site.url}/1"
