@@ -16,6 +16,11 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def even_steps(count: int, most: int) -> np.ndarray:
+    """All positions below `count`, or `most` of them evenly spread from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
 def is_first(ordered: np.ndarray) -> np.ndarray:
     """Marks the first of each run of equal values."""
     first = np.ones(len(ordered), bool)

@@ -7,19 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import distinct
+from ..arrays import even_steps
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..settings import Settings, setting
 from ..tweets import Tweets
 from .nearest import kth_distances
-from .scene import make_scene
+from .scene import Scene, make_scene
 from .settings import ScanSettings
 from .value_lists import numbers_in
 
 _PAPER = ScanSettings()
 _CRS = next(about for name, _, about in _PAPER.described() if name == "metric_crs")
 _SMALLEST_RATIO, _LARGEST_RATIO = 0.0001, 100
+_KNEE_SAMPLE = 20_000
+# A point with a larger share of all tweets is a city's pin, or a crowd that any distance would find.
+_PIN_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -38,21 +41,35 @@ class KDistanceSettings(Settings):
         "Metres that count as one second, a curve for each. The paper chose 0.07: 250 m to an hour.",
         symbol="ε1/ε2",
     )
+    curve_points: int = setting(
+        50_000,
+        "Most tweets on a curve",
+        "Of more tweets, this many are measured, evenly spread. All count as their neighbours.",
+        minimum=10,
+        maximum=100_000_000,
+        advanced=True,
+    )
     metric_crs: str = setting(_PAPER.metric_crs, _CRS.label, _CRS.help, advanced=True)
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Every tweet's k-distance in metres, descending, and the position of the knee among them."""
+    """k-distances in metres, descending, of all the `tweets` or an even sample. `knee` is in metres too."""
 
     ratio: float
     distances: np.ndarray
-    knee: int
+    tweets: int
+    knee: float
 
     @property
     def reach(self) -> tuple[float, float]:
         """The metres and seconds at the knee."""
-        return reach_at(float(self.distances[self.knee]), self.ratio)
+        return reach_at(self.knee, self.ratio)
+
+    @property
+    def crowded_share(self) -> float:
+        """The share of tweets that have enough neighbours at the knee."""
+        return float(np.mean(self.distances <= self.reach[0]))
 
 
 def k_distance_curves(
@@ -74,27 +91,50 @@ def k_distance_curves(
             f"Only {len(scene):,} tweets have an exact enough position and a time, and MIN_TWEETS is "
             f"{settings.min_tweets}. Lower it, or use more tweets."
         )
+    arrivals = _arrivals(scene)
+    if len(arrivals) < settings.min_tweets:
+        arrivals = np.arange(len(scene))
+
+    def measure(rows: np.ndarray | slice, most: int, ratio: float, step: Progress) -> np.ndarray:
+        points, time = scene.points[rows], scene.time[rows]
+        sample = even_steps(len(time), most)
+        return np.sort(kth_distances(points, time, ratio, settings.min_tweets, sample, step))
+
     curves = []
     for number, ratio in enumerate(ratios):
         step = progress.part(0.05, 1).part(number / len(ratios), (number + 1) / len(ratios))
-        distances = np.sort(kth_distances(scene.points, scene.time, ratio, settings.min_tweets, step))[::-1]
-        curves.append(Curve(ratio, distances, knee_of(distances)))
+        distances = measure(slice(None), settings.curve_points, ratio, step.part(0, 0.6))
+        knee = _knee(measure(arrivals, _KNEE_SAMPLE, ratio, step.part(0.6, 1)))
+        curves.append(Curve(ratio, distances[::-1], len(scene), knee))
     return curves
 
 
-def knee_of(distances: np.ndarray) -> int:
-    """Where the short half of a descending curve parts best into crowded and ordinary tweets (Otsu's rule).
+def _arrivals(scene: Scene) -> np.ndarray:
+    """The tweets that tell how near people come to each other: the first of each stay, away from pins.
 
-    Most tweets are in no event, so the long half says nothing. The sharpest bend would not do: on real
-    tweets it lies among a few accounts that post from one point.
+    In real tweets, the short end of a curve is mostly single accounts that post again and again.
     """
-    start = len(distances) // 2
-    short = distances[start:]
-    if len(short) < 2:
-        return start
+    order = np.argsort(scene.voice, kind="stable")
+    stays = (
+        (np.diff(scene.voice[order]) == 0)
+        & (np.diff(scene.time[order]) <= _PAPER.eps_time)
+        & (np.linalg.norm(np.diff(scene.points[order], axis=0), axis=1) <= _PAPER.eps_space)
+    )
+    rows = np.sort(order[np.append(True, ~stays)])
+    place = scene.tweets.lon[rows] + 1j * scene.tweets.lat[rows]
+    places, counts = np.unique(place[even_steps(len(place), _KNEE_SAMPLE)], return_counts=True)
+    return rows[~np.isin(place, places[counts > _PIN_SHARE * counts.sum()])]
+
+
+def _knee(ascending: np.ndarray) -> float:
+    """Where the short half of the distances parts best into crowded and ordinary tweets (Otsu's rule).
+
+    Most tweets are in no event, so the long half says nothing.
+    """
+    short = ascending[: max(len(ascending) // 2, 2)]
     before = np.arange(1, len(short))
     between = np.cumsum(short - short.mean())[:-1] ** 2 / (before * (len(short) - before))
-    return start + 1 + int(between.argmax())
+    return float(short[between.argmax()])
 
 
 def suggested(curves: Sequence[Curve]) -> Curve:
@@ -108,15 +148,13 @@ def reach_at(distance: float, ratio: float) -> tuple[float, float]:
     return float(metres), float(np.ceil(metres / ratio))
 
 
-def curve_table(curves: Sequence[Curve], most_points: int) -> dict[str, np.ndarray]:
-    """The curves end to end, each at up to `most_points` even steps and at its knee."""
+def curve_table(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
+    """The curves end to end. `knee` marks the point of each that is nearest to its knee."""
     parts = []
     for curve in curves:
-        count = len(curve.distances)
-        steps = np.linspace(0, count - 1, min(count, most_points)).round().astype(int)
-        at = distinct(np.append(steps, curve.knee))
-        metres = curve.distances[at]
-        is_knee = (at == curve.knee).astype(int)
-        parts.append((np.full(len(at), curve.ratio), at + 1, metres, metres / curve.ratio, is_knee))
+        metres = curve.distances
+        is_knee = np.arange(len(metres)) == np.abs(metres - curve.knee).argmin()
+        rank = even_steps(curve.tweets, len(metres)) + 1
+        parts.append((np.full(len(metres), curve.ratio), rank, metres, metres / curve.ratio, 1 * is_knee))
     columns = map(np.concatenate, zip(*parts, strict=True))
     return dict(zip(("ratio", "rank", "distance", "seconds", "knee"), columns, strict=True))

@@ -15,12 +15,18 @@ from .blocks import search_space
 _CANDIDATES_PER_JOB = 200_000
 # The tree's axes are turned and shifted, which rounds them by less than this many metres.
 _ROUNDING = 1e-6
+_ALL = slice(None)
 
 
 def kth_distances(
-    points: np.ndarray, time: np.ndarray, ratio: float, count: int, progress: Progress = SILENT
+    points: np.ndarray,
+    time: np.ndarray,
+    ratio: float,
+    count: int,
+    of: np.ndarray | slice = _ALL,
+    progress: Progress = SILENT,
 ) -> np.ndarray:
-    """For each tweet, the least max(metres, ratio x seconds) that takes in `count` tweets, itself included.
+    """For the tweets `of`, the least max(metres, ratio x seconds) that takes in `count`, itself included.
 
     `time` ascends, and there are at least `count` tweets. A k-d tree has no such norm, so it fetches
     candidates by the cube that encloses it, and fetches more for each tweet whose answer is not yet sure.
@@ -30,11 +36,13 @@ def kth_distances(
     """
     # Tweets at one place and moment become one spot with a weight, as a tree cannot divide them.
     first = np.logical_or.reduce([is_first(axis) for axis in (time, *points.T)])
-    weight = np.diff(np.append(np.flatnonzero(first), len(time)))
+    spot = np.cumsum(first) - 1
+    weight = np.bincount(spot)
     spots = _Spots(points[first], time[first], weight, ratio, count)
-    distances = np.zeros(len(weight))
+    distances, needed = np.zeros(len(weight)), np.zeros(len(weight), bool)
+    needed[spot[of]] = weight[spot[of]] < count
     # In the tree's own order, each search finds the last one's nodes still in the cache.
-    unsure = spots.tree.indices[weight[spots.tree.indices] < count]
+    unsure = spots.tree.indices[needed[spots.tree.indices]]
     candidates, step = count + count // 2 + 2, progress.part(0, 0.9)
     while len(unsure):
         candidates = min(candidates, len(weight))
@@ -44,7 +52,7 @@ def kth_distances(
         distances[unsure] = np.concatenate(list(answers))
         unsure = unsure[np.isnan(distances[unsure])]
         candidates, step = 3 * candidates, progress.part(0.9, 0.9)
-    return np.repeat(distances, weight)
+    return distances[spot[of]]
 
 
 class _Spots:

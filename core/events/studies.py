@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ..arrays import even_steps
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..reports.measures import Truth
@@ -76,7 +77,7 @@ def study(
     if len(set(chosen)) < len(chosen):
         raise TweetAtlasError("EVENT_A and EVENT_B are the same event. Name two, or leave one empty.")
     with_text = compares_text(tweets, start)
-    which = _possible(which, with_text, len(truth.names), progress)
+    which = _possible(which, tweets, with_text, len(truth.names), progress)
     plan = [(kind, one) for kind in Study if kind in which for one in _settings(kind, start, with_text)]
     finder = finder_for(tweets, start)
     share = 0.95 if plan else 0
@@ -87,8 +88,12 @@ def study(
     return Studies({"study": np.array([kind.value for kind, _ in plan], object), **trials.table()}, pair)
 
 
-def _possible(which: Collection[Study], with_text: bool, events: int, progress: Progress) -> set[Study]:
+def _possible(
+    which: Collection[Study], tweets: Tweets, with_text: bool, events: int, progress: Progress
+) -> set[Study]:
     reasons = {}
+    if tweets.user is None:
+        reasons[Study.DIVERSITY] = "there is no author field"
     if events < 2:
         reasons[Study.PAIR] = "only one event is tagged"
     if not with_text:
@@ -137,7 +142,8 @@ def _pair_distances(
         chosen = _nearest_pair(scene, settings, truth, chosen)
     tag = np.full(truth.count, -1)
     tag[truth.rows] = truth.tag
-    a, b = (_spread_sample(scene.rows[tag[scene.rows] == event]) for event in chosen)
+    members = [scene.rows[tag[scene.rows] == event] for event in chosen]
+    a, b = (rows[even_steps(len(rows), _TWEETS_OF_EACH_EVENT)] for rows in members)
     pairs = [rows[np.array(np.triu_indices(len(rows), 1))] for rows in (a, b)]
     pairs.append(np.array([np.repeat(a, len(b)), np.tile(b, len(a))]))
     distances = finder.text_distances(settings, *np.hstack(pairs), progress.part(0.1, 1))
@@ -160,7 +166,3 @@ def _nearest_pair(scene: Scene, settings: ScanSettings, truth: Truth, chosen: li
     apart, near = cKDTree(centres[placed]).query(centres[firsts], 2, p=np.inf)
     best = apart[:, 1].argmin()
     return [int(firsts[best]), next(int(other) for other in placed[near[best]] if other != firsts[best])]
-
-
-def _spread_sample(rows: np.ndarray) -> np.ndarray:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _TWEETS_OF_EACH_EVENT)).astype(int)]

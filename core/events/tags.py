@@ -12,7 +12,9 @@ from ..progress import SILENT, Progress
 from ..reports.measures import check_event_count
 from ..tweets import as_texts, number_names
 
-_NO_EVENT = frozenset(("", "-", "-1", "na", "n/a", "nan", "none", "null", "noise", "no event", "not event"))
+_NO_EVENT = frozenset(
+    ("", "-", "-1", "na", "n/a", "#n/a", "nan", "none", "null", "false", "noise", "no event", "not event")
+)
 _EVENT_COLUMNS = ("event", "label", "tag", "class", "truth", "name")
 # From here on, a real number no longer holds every digit of a whole one.
 _LARGEST_EXACT = 2**53
@@ -29,6 +31,8 @@ def clean_tags(values: Sequence[Any] | np.ndarray, progress: Progress = SILENT) 
     sizes = np.bincount(codes % len(tags), minlength=len(tags))
     blank = np.array([tag.casefold().replace("_", " ") in _NO_EVENT for tag in tags])
     blank |= (tags == "0") & (sizes > sizes[blank].sum())
+    if "0" in tags[~blank]:
+        progress.warn('The tag 0 is read as the number of an event. If it means "no event", empty it.')
     if words := sorted(tags[blank & (tags != "")]):
         progress.info(f"Read as untagged: {', '.join(words)}.")
     return np.where(blank, "", tags)[codes]
@@ -85,14 +89,22 @@ def join_tags(
 
 
 def found_ids(values: Sequence[Any] | np.ndarray, field: str, progress: Progress = SILENT) -> np.ndarray:
-    """A field of cluster numbers as event ids. NULL, 0 and negative numbers mean none, and become 0."""
+    """A field of cluster numbers as event ids, with 0 for none.
+
+    NULL and negative numbers mean none. So does 0, unless there are negative numbers to say so: then the
+    clusters are numbered from 0, as scikit-learn does, and each id is one higher.
+    """
     codes, names = number_names(_exact_texts(values, progress.part(0, 0.5)), progress.part(0.5, 1))
     try:
-        return np.array([max(int(name), 0) for name in [*names, "0"]], np.int64)[codes]
+        numbers = np.array([int(name) for name in names], np.int64)
     except (ValueError, OverflowError):
         raise TweetAtlasError(
             f'The field "{field}" does not hold whole numbers. Name one of cluster numbers in EVENT_FIELD.'
         ) from None
+    if 0 in numbers and numbers.min() < 0:
+        progress.warn(f'The clusters in "{field}" are numbered from 0, and are listed here one higher.')
+        numbers += 1
+    return np.append(numbers.clip(0), 0)[codes]
 
 
 def _event_column(names: list[str]) -> str:

@@ -22,8 +22,8 @@ def numbers_in(values: str | Sequence[float], parameter: str) -> list[float]:
         numbers = sorted({float(part) for part in re.split(r"[,;\s]+", text) if part})
     except ValueError:
         numbers = [math.nan]
-    # In "0,5; 0,8" and "1,800, 3,600" some commas are part of a number.
-    ambiguous = re.search(r"\d,\d", text) and re.search(r"[;\s]|,0\d", text)
+    # In "0,5; 0,8", "0,07" and "3,600" a comma is part of a number.
+    ambiguous = re.search(r"\d,\d", text) and re.search(r"[;\s]|,0\d|(?<![\d.])\d,\d{3}\b", text)
     if ambiguous or not all(map(math.isfinite, numbers)):
         raise TweetAtlasError(
             f'{parameter} is "{text}". Give numbers such as "0.5, 250, 3600": a point for decimals, '

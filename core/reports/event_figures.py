@@ -28,18 +28,17 @@ LABELS = {
 _LONGEST_NAME = 50
 
 
-def draw_curves(figure: Figure, curves: Columns, marked: int | None = None) -> None:
-    """A panel for each of `CURVE_PANELS`, with a cross at the row `marked`. Values under 1 are drawn at 1."""
-    for place, column, label in zip((121, 122), CURVE_PANELS, ("eps_space", "eps_time"), strict=True):
-        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=place)
+def draw_curves(figure: Figure, curves: Columns, reach: tuple[float, float] | None = None) -> None:
+    """A panel for each of `CURVE_PANELS`, ruled at `reach`. Values under 1 are drawn at 1."""
+    for panel, (column, label) in enumerate(zip(CURVE_PANELS, ("eps_space", "eps_time"), strict=True)):
+        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=121 + panel)
         values = np.maximum(curves[column], 1)
         for ratio in np.unique(curves["ratio"]):
             rows = curves["ratio"] == ratio
             knee = np.flatnonzero(curves["knee"][rows]).tolist()
             axes.semilogy(curves["rank"][rows], values[rows], "o-", markevery=knee, label=f"{ratio:g}")
-        if marked is not None:
-            axes.axvline(curves["rank"][marked], color=COLOURS[6], linestyle="--", linewidth=1)
-            axes.axhline(values[marked], color=COLOURS[6], linestyle="--", linewidth=1)
+        if reach is not None:
+            axes.axhline(reach[panel], color=COLOURS[6], linestyle="--", linewidth=1)
         # A few far-off tweets would squeeze the part that matters.
         axes.set_ylim(max(0.8 * np.quantile(values, 0.002), 0.8), 2 * np.quantile(values, 0.97))
         plain_ticks(axes.xaxis)

@@ -20,7 +20,7 @@ HEADINGS = {
     **LABELS,
     "name": "Tagged event",
     "tweets": "Tweets",
-    "event_id": "Best found event",
+    "event_id": "Best match",
     "found_tweets": "Its tweets",
     "shared": "In both",
     "precision": "Precision",
@@ -33,6 +33,14 @@ HEADINGS = {
     "folds_won": "Folds won",
     "note": "Note",
 }
+MEASURES = {
+    "F_MEASURE": "F-measure",
+    "PURITY": "Purity",
+    "INVERSE_PURITY": "Inverse purity",
+    "BCUBED_PRECISION": "BCubed precision",
+    "BCUBED_RECALL": "BCubed recall",
+    "BCUBED_F": "BCubed F",
+}
 CAPTIONS = {
     Study.TEXT: "At 1 the text is ignored. A peak below 1 means that the text helps.",
     Study.DIVERSITY: "A good level drops the events of a few busy accounts, and costs little F-measure.",
@@ -40,8 +48,8 @@ CAPTIONS = {
     Study.PAIR: "Text can tell the two apart if the pairs within each lie left of the pairs between them.",
 }
 CURVES_CAPTION = (
-    "How far each tweet must reach to gather enough neighbours. Tweets to the right of a point would be in "
-    "a crowd at its distance and time. Dots mark the knees."
+    "How far each tweet must reach to gather enough neighbours. Dots mark the knees. Those are found without "
+    "the tweets that an account repeats from one place, so they may lie above a curve's own bend."
 )
 MATCHES_CAPTION = (
     "A dot is a tagged event; top right is perfect. Dots to the left were split up or missed, and low ones "
@@ -50,27 +58,23 @@ MATCHES_CAPTION = (
 TRIALS_CAPTION = "Each dot is one setting, scored on all tagged days, and appears once in each panel."
 
 _UNITS = {"eps_space": " m", "eps_time": " s"}
-_PLOTTED_POINTS = 2000
 _TRIALS_LISTED = 15
 
 
 def curves_plot(curves: Sequence[Curve]) -> Plot:
-    return _plot(CURVES_CAPTION, draw_curves, curve_table(curves, _PLOTTED_POINTS))
+    return _plot(CURVES_CAPTION, draw_curves, curve_table(curves), suggested(curves).reach)
 
 
 def curves_report(curves: Sequence[Curve]) -> Report:
     best = suggested(curves)
-    knees = [
-        [f"{curve.ratio:g}", *map(int, curve.reach), f"{1 - curve.knee / len(curve.distances):.0%}"]
-        for curve in curves
-    ]
-    header = ["Ratio (m/s)", LABELS["eps_space"], LABELS["eps_time"], "Tweets in a crowd"]
+    knees = [[f"{curve.ratio:g}", *map(int, curve.reach), f"{curve.crowded_share:.0%}"] for curve in curves]
+    header = ["Ratio (m/s)", LABELS["eps_space"], LABELS["eps_time"], "Tweets with enough neighbours"]
     return Report(
         "k-distance curves",
         headlines=[
             Headline("Suggested distance", f"{best.reach[0]:,.0f} m", "ε1, EPS_SPACE"),
             Headline("Suggested time apart", f"{best.reach[1]:,.0f} s", "ε2, EPS_TIME"),
-            Headline("Tweets measured", len(best.distances)),
+            Headline("Tweets", best.tweets),
         ],
         sections=[
             Section("Curves", [curves_plot(curves)]),

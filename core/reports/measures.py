@@ -195,7 +195,7 @@ def event_precision(
     EventPrecision(real=1, judged=2)
     """
     event_id = np.asarray(event_id)
-    codes, spellings = number_names(as_texts(verdicts)[event_id > 0])
+    codes, spellings = number_names(as_texts(np.asarray(verdicts, object)[event_id > 0]))
     words = ["_".join(spelling.casefold().replace("-", " ").split()) for spelling in [*spellings, ""]]
     _, number = np.unique(event_id[event_id > 0], return_inverse=True)
     given = np.bincount(number, np.array([word != "" for word in words])[codes])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import VERSION
+from ..progress import SILENT, Progress
 from ..resources import RESOURCES
 from .figures import as_png
 
@@ -67,7 +68,7 @@ class Report:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
-    def html(self) -> str:
+    def html(self, progress: Progress = SILENT) -> str:
         from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
         pages = Environment(
@@ -79,10 +80,15 @@ class Report:
         )
         pages.filters["shown"] = shown
         pages.tests["table"] = lambda block: isinstance(block, Table)
-        return pages.get_template("report.html").render(report=self, version=VERSION)
+        pieces = []
+        # Plots are drawn as the page reaches them, so Cancel waits for one at most.
+        for piece in pages.get_template("report.html").generate(report=self, version=VERSION):
+            progress.check()
+            pieces.append(piece)
+        return "".join(pieces)
 
-    def write(self, path: Path | str) -> None:
-        Path(path).write_text(self.html(), encoding="utf-8", errors="replace")
+    def write(self, path: Path | str, progress: Progress = SILENT) -> None:
+        Path(path).write_text(self.html(progress), encoding="utf-8", errors="replace")
 
 
 def shown(value: Any, float_format: str = ",.3f") -> str:

@@ -11,7 +11,7 @@ from qgis.PyQt.QtGui import QStandardItem
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.reports.event_figures import draw_matches
-from ...core.reports.event_reports import HEADINGS, MATCHES_CAPTION
+from ...core.reports.event_reports import HEADINGS, MATCHES_CAPTION, MEASURES
 from .check_dialog import Tables, TruthDialog
 from .plot_view import PlotView
 from .settings_form import FormGrid
@@ -20,13 +20,9 @@ from .truth_chooser import field_box
 from .widgets import column, label
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_LISTED = ("name", "tweets", "event_id", "precision", "recall", "f1", "pieces")
-_MEASURES = {
-    "PURITY": "Purity",
-    "INVERSE_PURITY": "Inverse purity",
-    "BCUBED_F": "BCubed F",
-    "EVENT_PRECISION": "Event precision",
-}
+_LISTED = ("name", "tweets", "event_id", "precision", "recall", "f1")
+_MEASURES = {**MEASURES, "EVENT_PRECISION": "Event precision"}
+_SHOWN = ("PURITY", "INVERSE_PURITY", "BCUBED_F", "EVENT_PRECISION")
 
 
 class EvaluateDialog(TruthDialog):
@@ -54,7 +50,7 @@ class EvaluateDialog(TruthDialog):
         self.table = LazyTable([HEADINGS[name] for name in _LISTED], wide=0)
         for number in range(1, len(_LISTED)):
             self.table.model().horizontalHeaderItem(number).setTextAlignment(_RIGHT)
-        self.table.horizontalHeader().setMinimumSectionSize(9 * self.fontMetrics().horizontalAdvance("0"))
+        self.table.horizontalHeader().setMinimumSectionSize(7 * self.fontMetrics().horizontalAdvance("0"))
         results = column(self.measures, self.view, self.table)
         results.setStretch(1, 3)
         results.setStretch(2, 2)
@@ -71,7 +67,7 @@ class EvaluateDialog(TruthDialog):
     def show_results(self, results: dict[str, Any], tables: Tables) -> None:
         matches = tables["MATCHES"]
         self.headline.setText(f"F-measure {results['F_MEASURE']:.3f}")
-        known = [name for name in _MEASURES if isinstance(results[name], float)]
+        known = [name for name in _SHOWN if isinstance(results[name], float)]
         self.measures.setText("  ·  ".join(f"{_MEASURES[name]} {results[name]:.3f}" for name in known))
         self.caption.setText(MATCHES_CAPTION)
         self.view.plot(draw_matches, matches)

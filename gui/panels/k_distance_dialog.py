@@ -18,7 +18,7 @@ from .plot_view import PlotView
 from .settings_form import SettingsForm
 from .widgets import button, column
 
-_CURVE_POINTS = 600
+_CURVE_POINTS = 2000
 _CLICK_PIXELS = 25
 
 
@@ -40,14 +40,15 @@ class KDistanceDialog(CheckDialog):
     ) -> None:
         super().__init__(iface, base, parent)
         self.form = SettingsForm(KDistanceSettings)
-        self.form.set_parameters(base["parameters"])
+        self.form.set_parameters({**base["parameters"], "CURVE_POINTS": _CURVE_POINTS})
         self.form.editors["ratios"].widget.setCursorPosition(0)
         self.view = PlotView("The curves appear here.")
-        self.view.canvas.setCursor(Qt.CursorShape.CrossCursor)
-        self.view.canvas.mpl_connect("button_press_event", self._clicked)
-        self.use_button = button("Use the suggestion", self._use_suggestion)
+        self.view.setCursor(Qt.CursorShape.CrossCursor)
+        self.view.clicked.connect(self._clicked)
+        self.use_button = button("Use the suggestion", lambda: self._choose(*self._suggestion))
         self._curves: dict[str, np.ndarray] = {}
-        self._suggestion = self._min_tweets = 0
+        self._suggestion = 0.0, 0.0
+        self._min_tweets = 0
         self.arrange([self.form], column(self.view), self.use_button)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -58,8 +59,8 @@ class KDistanceDialog(CheckDialog):
     def parameters(self) -> dict[str, Any]:
         settings = self.form.settings()
         self._min_tweets = settings.min_tweets
-        time_field = self.dock_parameters().get("TIME_FIELD")
-        return {**settings.as_parameters(), "TIME_FIELD": time_field, "CURVE_POINTS": _CURVE_POINTS}
+        fields = {name: self.dock_parameters().get(name) for name in ("TIME_FIELD", "USER_FIELD")}
+        return {**settings.as_parameters(), **fields}
 
     def clear_results(self) -> None:
         self._curves = {}
@@ -67,39 +68,29 @@ class KDistanceDialog(CheckDialog):
 
     def show_results(self, results: dict[str, Any], tables: Tables) -> None:
         self._curves = tables["CURVES"]
-        reach = results["EPS_SPACE"], results["EPS_TIME"]
-        self._suggestion = next(
-            row for row in np.flatnonzero(self._curves["knee"]).tolist() if self._reach(row) == reach
-        )
+        self._suggestion = results["EPS_SPACE"], results["EPS_TIME"]
         self.caption.setText(CURVES_CAPTION)
-        self._mark(self._suggestion, "Suggested")
+        self._mark("Suggested", *self._suggestion)
 
-    def _reach(self, row: int) -> tuple[float, float]:
-        return reach_at(self._curves["distance"][row], self._curves["ratio"][row])
-
-    def _mark(self, row: int, status: str) -> None:
-        metres, seconds = self._reach(row)
-        share = 1 - (self._curves["rank"][row] - 1) / self._curves["rank"].max()
+    def _mark(self, status: str, metres: float, seconds: float) -> None:
+        curves = self._curves
+        ratio = curves["ratio"][np.abs(curves["ratio"] - metres / seconds).argmin()]
+        share = np.mean(curves["distance"][curves["ratio"] == ratio] <= metres)
         self.headline.setText(
-            f"{status}: {metres:,.0f} m and {seconds:,.0f} s, with {share:.0%} of the tweets in a crowd"
+            f"{status}: {metres:,.0f} m and {seconds:,.0f} s. {share:.0%} of tweets have enough neighbours."
         )
-        self.view.plot(draw_curves, self._curves, row)
+        self.view.plot(draw_curves, curves, (metres, seconds))
 
     def _clicked(self, click: Any) -> None:
-        if not self._curves or click.inaxes not in self.view.figure.axes:
+        curves, panels = self._curves, click.canvas.figure.axes
+        if not curves or click.inaxes not in panels:
             return
-        values = self._curves[CURVE_PANELS[self.view.figure.axes.index(click.inaxes)]]
-        pixels = click.inaxes.transData.transform(
-            np.column_stack([self._curves["rank"], np.maximum(values, 1)])
-        )
+        values = np.maximum(curves[CURVE_PANELS[panels.index(click.inaxes)]], 1)
+        pixels = click.inaxes.transData.transform(np.column_stack([curves["rank"], values]))
         apart = np.hypot(*(pixels - (click.x, click.y)).T)
         if apart.min() <= _CLICK_PIXELS * self.devicePixelRatioF():
-            self._choose(int(apart.argmin()))
+            self._choose(*reach_at(curves["distance"][apart.argmin()], curves["ratio"][apart.argmin()]))
 
-    def _use_suggestion(self) -> None:
-        self._choose(self._suggestion)
-
-    def _choose(self, row: int) -> None:
-        self._mark(row, "Now set")
-        metres, seconds = self._reach(row)
+    def _choose(self, metres: float, seconds: float) -> None:
+        self._mark("Now set", metres, seconds)
         self.parametersChosen.emit({"EPS_SPACE": metres, "EPS_TIME": seconds, "MIN_TWEETS": self._min_tweets})

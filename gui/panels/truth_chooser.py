@@ -17,6 +17,8 @@ from .widgets import button, column, label, panel, row, shrinking, tool
 
 _USUAL_FIELDS = (TAG_FIELD, "event", "truth", "tagged_event", "event_id_input")
 _MOST_NAMES = 500
+# Listing the names reads a whole field on the main thread. In a larger layer they are typed.
+_MOST_ROWS_TO_LIST = 100_000
 
 
 class TruthChooser(QTabWidget):
@@ -120,11 +122,9 @@ class TruthChooser(QTabWidget):
         )
 
     def _list_names(self) -> None:
-        values = []
-        if self._layer is not None and self.field.currentField():
-            values = self._layer.uniqueValues(
-                self._layer.fields().indexOf(self.field.currentField()), _MOST_NAMES
-            )
+        layer, field, values = self._layer, self.field.currentField(), []
+        if layer is not None and field and layer.featureCount() <= _MOST_ROWS_TO_LIST:
+            values = layer.uniqueValues(layer.fields().indexOf(field), _MOST_NAMES)
         self._offer_names([str(value) for value in values if isinstance(value, (str, int)) and value != ""])
 
     def _offer_names(self, names: list[str]) -> None:

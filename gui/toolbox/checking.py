@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from qgis.core import (
     Qgis,
+    QgsProcessingAlgorithm,
     QgsProcessingOutputNumber,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFileDestination,
@@ -138,11 +139,10 @@ class CheckingAlgorithm(Algorithm):
         self, run: Run, report: Report, name: str = "REPORT", made_by: Mapping[str, Any] | None = None
     ) -> None:
         """`made_by` has the labelled parameters behind the input, to list before this run's own."""
-        run.progress.check()
         parameters = {**(made_by or {}), **labelled(self, run.used)}
         subtitle = f"Layer: {run.sources['INPUT'].name}"
         replace(report, subtitle=subtitle, parameters=parameters, warnings=self._warnings).write(
-            run.outputs.file(name)
+            run.outputs.file(name), run.progress
         )
 
 
@@ -176,18 +176,19 @@ class TrialAlgorithm(CheckingAlgorithm):
     def read_start(self, run: Run, progress: Progress) -> tuple[Tweets, Truth, ScanSettings]:
         run.used["METHOD"] = self.parameterAsEnum(run.parameters, "METHOD", run.context)
         kind = list(Method)[run.used["METHOD"]].settings
-        given = {name: value for name, value in run.parameters.items() if value or value == 0}
-        run.parameters = {**kind().as_parameters(), **given}
+        for name in VARIED:
+            if not run.text(name.upper()):
+                run.parameters[name.upper()] = getattr(kind(), name)
         start = run.settings(kind)
         tweets, rows = run.tweets(progress.part(0, 0.8), self.truth_fields(run))
         return tweets, self.read_truth(run, rows, progress.part(0.8, 1)), start
 
 
-def labelled(algorithm: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
+def labelled(algorithm: QgsProcessingAlgorithm, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that have a value, under their labels, with enums as words."""
     shown = {}
     for name, value in parameters.items():
-        definition = algorithm.parameterDefinition(name) if algorithm else None
+        definition = algorithm.parameterDefinition(name)
         if isinstance(definition, QgsProcessingParameterEnum):
             value = dict(enumerate(definition.options())).get(value, value)
         if value != "":

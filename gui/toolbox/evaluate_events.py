@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import numpy as np
@@ -10,21 +9,12 @@ from qgis.core import QgsApplication
 
 from ...core.errors import TweetAtlasError
 from ...core.events.tags import found_ids
-from ...core.reports.event_reports import evaluation_report, match_table
+from ...core.events.trials import Method
+from ...core.reports.event_reports import MEASURES, evaluation_report, match_table
 from ...core.reports.measures import event_precision
 from ..layers.reading import find_fields
-from ..layers.record import RECORD_KEY
 from .checking import CheckingAlgorithm, labelled
 from .run import Run
-
-_MEASURES = {
-    "F_MEASURE": "F-measure",
-    "PURITY": "Purity",
-    "INVERSE_PURITY": "Inverse purity",
-    "BCUBED_PRECISION": "BCubed precision",
-    "BCUBED_RECALL": "BCubed recall",
-    "BCUBED_F": "BCubed F",
-}
 
 
 class EvaluateEventsAlgorithm(CheckingAlgorithm):
@@ -37,7 +27,7 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
         self.add_field(
             "EVENT_FIELD",
             "Field with the found event",
-            help="Left empty, event_id. Name another to score another tool's clusters, numbered from 1.",
+            help="Left empty, event_id. Name another to score another tool's clusters.",
         )
         self.add_field(
             "VERDICT_FIELD",
@@ -47,7 +37,7 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
         )
         self.add_report()
         self.add_sink("MATCHES", "Scores of each tagged event", optional=True)
-        self.add_numbers(**_MEASURES, EVENT_PRECISION="Event precision")
+        self.add_numbers(**MEASURES, EVENT_PRECISION="Event precision")
 
     def check(self, run: Run) -> dict[str, Any]:
         source, progress = run.sources["INPUT"], run.progress
@@ -71,7 +61,7 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
             self.write_report(run, evaluation_report(scores, precision), made_by=_made_by(run, found))
         progress.info(f"F-measure: {scores.f_measure:.3f}")
         share = None if precision is None or np.isnan(precision.share) else precision.share
-        return {**{name: getattr(scores, name.lower()) for name in _MEASURES}, "EVENT_PRECISION": share}
+        return {**{name: getattr(scores, name.lower()) for name in MEASURES}, "EVENT_PRECISION": share}
 
 
 def _found_field(run: Run) -> str:
@@ -85,12 +75,12 @@ def _found_field(run: Run) -> str:
 
 
 def _made_by(run: Run, found: str) -> dict[str, Any]:
-    record = json.loads(run.sources["INPUT"].properties.get(RECORD_KEY) or "{}")
-    if not record or found.casefold() != "event_id":
+    record = run.sources["INPUT"].record
+    finders = [method.algorithm for method in Method]
+    if record.get("algorithm") not in finders or found.casefold() != "event_id":
         return {"Events found by": "unknown: the layer holds no record of it"}
     maker = QgsApplication.processingRegistry().algorithmById(f"tweetatlas:{record['algorithm']}")
-    title = maker.displayName() if maker else record["algorithm"]
     return {
-        "Events found by": f"{title}, version {record['version']}",
+        "Events found by": f"{maker.displayName()}, version {record['version']}",
         **labelled(maker, record["parameters"]),
     }

@@ -1,4 +1,4 @@
-"""What tuning costs and gains, and how good the k-distance suggestion is, on the tagged real files."""
+"""What tuning costs and gains on the tagged real files."""
 
 import os
 import sys
@@ -30,16 +30,11 @@ def timed(job, *arguments, **parameters):
     return time.process_time() - start, answer
 
 
-def f_measure(found):
-    return run("evaluateevents", INPUT=found.layer(), TRUTH_FIELD="event", REPORT=None)["F_MEASURE"]
-
-
 def measure(file, method, folder):
     imported = run("importtweets", INPUT=file, OUTPUT=f"{folder}/{method.algorithm}_{file.stem}.gpkg")
     layer, start = imported.layer(), method.settings()
-    knee = run("kdistance", INPUT=layer, MIN_TWEETS=start.min_tweets, RATIOS="0.07")
-    # This first run also loads the libraries, which the timed runs should not pay for.
-    at_knee = run(method.algorithm, INPUT=layer, EPS_SPACE=knee["EPS_SPACE"], EPS_TIME=knee["EPS_TIME"])
+    # This first run loads the libraries, which the timed runs should not pay for.
+    run(method.algorithm, INPUT=layer)
     single, _ = timed(run, method.algorithm, INPUT=layer)
     number = list(Method).index(method)
     many, tuned = timed(
@@ -51,8 +46,7 @@ def measure(file, method, folder):
     core_many, _ = timed(tune, tweets, truth, start, SearchSettings(max_trials=SETTINGS))
     print(
         f"| {file.name} | {method.value} | {single:.1f} s | {many / single:.1f} "
-        f"| {core_many / core_single:.1f} | {tuned['DEFAULT_F']:.2f} | {tuned['HELD_OUT_F']:.2f} "
-        f"| {f_measure(at_knee):.2f} |",
+        f"| {core_many / core_single:.1f} | {tuned['DEFAULT_F']:.2f} | {tuned['HELD_OUT_F']:.2f} |",
         flush=True,
     )
 
@@ -61,7 +55,7 @@ if __name__ == "__main__":
     start_qgis()
     print(
         f"| File | Method | One run | {SETTINGS} settings, in runs | The same in core | F, defaults "
-        "| F, tuned and held out | F at the knee |\n|---|---|---|---|---|---|---|---|"
+        "| F, tuned and held out |\n|---|---|---|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as folder:
         for name, method in CASES:

@@ -64,15 +64,32 @@ def test_the_suggestion_finds_the_crowd_and_makes_core_the_tweets_right_of_the_k
     result = tweet_scan(town(), TweetScanSettings(*curve.reach, eps_text=1))
     assert (result.event_id[900:] == 1).all() and np.count_nonzero(result.event_id[:900]) < 20
     assert np.count_nonzero(result.role == 0) == np.count_nonzero(curve.distances <= curve.reach[0])
-    assert curve.distances[curve.knee] <= curve.reach[0]
 
 
-def test_a_thinned_table_keeps_the_ends_and_the_knee():
-    (curve,) = k_distance_curves(town(), KDistanceSettings(ratios="0.5"))
-    table = curve_table([curve], 10)
-    assert table["rank"][[0, -1]].tolist() == [1, 1000] and len(table["rank"]) <= 11
-    assert table["rank"][table["knee"] == 1].tolist() == [curve.knee + 1]
-    assert (table["distance"] == curve.distances[table["rank"] - 1]).all()
+def test_accounts_that_keep_posting_and_a_city_pin_do_not_shorten_the_suggestion():
+    plain, rng = town(), np.random.default_rng(1)
+    (expected,) = k_distance_curves(plain, KDistanceSettings(ratios="0.07"))
+    authors = np.arange(1000).astype(str)
+    again = plain.take(np.tile(np.arange(0, 1000, 10), 12))
+    chatter = again.lon, again.lat, again.time + rng.uniform(1, 300, 1200), np.tile(authors[::10], 12)
+    pin = np.full(1200, 2.17), np.full(1200, 41.39), 1.4e9 + rng.uniform(0, 9000, 1200), np.full(1200, "")
+    for extra in (chatter, pin):
+        lon, lat, time, user = map(np.append, (plain.lon, plain.lat, plain.time, authors), extra)
+        tweets = Tweets(lon, lat, time, user=user)
+        (curve,) = k_distance_curves(tweets, KDistanceSettings(ratios="0.07"))
+        assert curve.reach == expected.reach
+        np.testing.assert_allclose(curve.distances, brute_force(tweets, 0.07, 10))
+
+
+def test_a_sample_of_tweets_is_measured_against_all():
+    tweets = town().take(np.argsort(town().time))
+    (curve,) = k_distance_curves(tweets, KDistanceSettings(ratios="0.5", curve_points=10))
+    points = to_metres(tweets.lon, tweets.lat, "")
+    apart = np.maximum(cdist(points[::111], points), 0.5 * np.abs(tweets.time[::111, None] - tweets.time))
+    table = curve_table([curve])
+    assert table["distance"] == pytest.approx(sorted(np.sort(apart)[:, 9], reverse=True))
+    assert table["rank"].tolist() == list(range(1, 1001, 111)) and table["knee"].sum() == 1
+    assert curve.knee == k_distance_curves(tweets, KDistanceSettings(ratios="0.5"))[0].knee
 
 
 def test_unusable_tweets_are_counted_and_too_few_are_refused():
@@ -96,7 +113,14 @@ def test_lists_as_people_type_them(typed):
     assert numbers_in(typed, "X") == [100, 250.5]
 
 
-@pytest.mark.parametrize("typed", ["0,5; 0,8", "1,800, 3,600", "0,07", "250 m", "nan", "0", "1e9", ""])
+def test_a_thousands_separator_is_not_read_as_two_values():
+    with pytest.raises(TweetAtlasError, match="no thousands separators"):
+        numbers_in("3,600", "X")
+
+
+@pytest.mark.parametrize(
+    "typed", ["0,5; 0,8", "1,800, 3,600", "0,07", "1,050", "250 m", "nan", "0", "1e9", ""]
+)
 def test_unclear_ratios_are_refused(typed):
     with pytest.raises(TweetAtlasError, match="RATIOS"):
         k_distance_curves(town(), KDistanceSettings(ratios=typed))

@@ -1,6 +1,10 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from tweet_atlas.core.errors import Cancelled
+from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.reports.figures import add_axes, add_legend, as_png, new_figure, plain_ticks
 from tweet_atlas.core.reports.report import Headline, Plot, Report, Section, Table
 
@@ -31,6 +35,15 @@ def test_text_stays_text_and_the_page_needs_nothing_else():
     assert page.count("&lt;script&gt;") == page.count("{{ 7 * 7 }}") == 15
     assert [link[:15] for link in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:image/png;"]
     assert '<td class="number">1,234</td>' in page and '<td class="number">0.500</td>' in page
+
+
+def test_cancel_acts_between_plots(tmp_path):
+    first, drawn = figure(), []
+    first.canvas.mpl_connect("draw_event", drawn.append)
+    report = Report("", sections=[Section("", [Plot(first, ""), Plot(None, "cannot be drawn")])])
+    with pytest.raises(Cancelled):
+        report.write(tmp_path / "report.html", Progress(is_cancelled=lambda: bool(drawn)))
+    assert not (tmp_path / "report.html").exists()
 
 
 def test_figures_drawn_on_several_threads_are_the_same():

@@ -50,6 +50,17 @@ def test_words_for_no_event_are_untagged(values, tags):
     assert clean_tags(values).tolist() == tags
 
 
+def test_a_tag_0_that_counts_as_an_event_is_pointed_out():
+    warnings = []
+    assert clean_tags([0, 1, None, None], Progress(warn=warnings.append)).tolist() == ["0", "1", "", ""]
+    assert "tag 0" in warnings[0]
+
+
+def test_cluster_0_is_kept_where_noise_is_negative():
+    assert found_ids([0, -1, 1, None], "c").tolist() == [1, 0, 2, 0]
+    assert found_ids([0, 1, None], "c").tolist() == [0, 1, 0]
+
+
 def test_a_field_with_a_value_for_each_tweet_is_refused():
     with pytest.raises(TweetAtlasError, match="limit is 20,000"):
         clean_tags(list(range(20_001)))

@@ -58,6 +58,14 @@ def test_the_held_out_score_is_worked_from_the_other_days_alone():
     assert "defaults are the safer choice" in tuning.verdict()
 
 
+def test_the_tags_of_a_held_out_day_do_not_sway_its_choice():
+    tweets, truth = bursts(("slow", 10, 30, 500), ("a", 34, 10, 10), ("b", 34.2, 10, 10))
+    as_one = Truth(["slow"] * 30 + ["a"] * 20)
+    first, second = (tune(tweets, tags, NO_TEXT, only_times("100, 1000")).folds for tags in (truth, as_one))
+    assert first[1].chosen == second[1].chosen and first[1].f_measure != second[1].f_measure
+    assert first[0].chosen != second[0].chosen
+
+
 def test_one_evening_in_new_york_is_one_day_and_has_no_held_out_score():
     tweets, truth = bursts(("early", 22, 10, 10), ("late", 29, 10, 10), lon=-74)
     tuning = tune(tweets, truth, NO_TEXT, only_times("100"))
@@ -133,8 +141,8 @@ def test_studies_that_cannot_run_say_why():
     tweets, truth = bursts(("a", 1, 12, 1), ("b", 9, 12, 1))
     warnings = []
     studies = study(tweets, truth, NO_TEXT, progress=Progress(warn=warnings.append))
-    assert studies.pair is None and set(studies.trials["study"]) == {Study.DIVERSITY.value, Study.GRID.value}
-    assert sum("was skipped" in warning for warning in warnings) == 2
+    assert studies.pair is None and set(studies.trials["study"]) == {Study.GRID.value}
+    assert sum("was skipped" in warning for warning in warnings) == 3
     with pytest.raises(TweetAtlasError, match="no text model"):
         study(tweets, truth, NO_TEXT, [Study.TEXT])
     with pytest.raises(TweetAtlasError, match=r'tagged "c".*a, b'):

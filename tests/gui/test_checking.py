@@ -9,6 +9,7 @@ from qgis.PyQt.QtWidgets import QFileDialog
 from headless import run
 from layers import at, point_layer, saved, scan
 from tweet_atlas.core.events.studies import Study
+from tweet_atlas.gui.panels import truth_chooser
 from tweet_atlas.gui.panels.evaluate_dialog import EvaluateDialog
 from tweet_atlas.gui.panels.k_distance_dialog import KDistanceDialog
 from tweet_atlas.gui.panels.study_dialog import StudyDialog
@@ -136,7 +137,7 @@ def test_a_click_on_a_curve_chooses_its_distance_and_time(opened):
     finish(dialog)
     canvas = dialog.view.canvas
     canvas.draw()
-    x, y = dialog.view.figure.axes[0].transData.transform((10, 18))
+    x, y = canvas.figure.axes[0].transData.transform((10, 18))
     QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=QPoint(round(x), canvas.height() - round(y)))
     dialog.use_button.click()
     assert chosen == [
@@ -184,6 +185,12 @@ def test_tagging_refuses_a_number_field_and_a_read_only_layer(opened, found, tmp
         assert message in dialog.tasks.messages.text() and not layer.isEditable()
 
 
+def test_names_are_offered_only_where_listing_them_is_quick(opened, monkeypatch):
+    assert opened(EvaluateDialog, tweets()).truth.name.count() == 3
+    monkeypatch.setattr(truth_chooser, "_MOST_ROWS_TO_LIST", 10)
+    assert opened(EvaluateDialog, tweets()).truth.name.count() == 0
+
+
 def test_one_click_applies_the_best(opened):
     dialog, chosen = opened(TuneDialog, tweets(), EPS_SPACE=300.0), []
     dialog.parametersChosen.connect(chosen.append)
@@ -203,7 +210,7 @@ def test_each_study_that_was_run_gets_a_plot(opened, wanted):
     dialog.events[0].setEditText(ODD_NAME)
     dialog.run()
     finish(dialog)
-    assert [kind for kind, view in dialog.views.items() if view.figure.axes] == wanted
+    assert [kind for kind, view in dialog.views.items() if view.has_plot] == wanted
     dialog.views[Study.PAIR].canvas.draw()
     assert "Within &lt;b&gt;" in dialog.report.read_text(encoding="utf-8")
 
