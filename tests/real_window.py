@@ -1,7 +1,6 @@
 """The real QGIS window, in a fresh profile that has the plugin from its zip and contacts no host."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -72,20 +71,12 @@ def run_in_window(code, folder, size=(1366, 768), scale=1, theme="default", time
     script.write_text(
         _START.format(tests=str(TESTS), code=code, size=size, timeout=timeout), encoding="utf-8"
     )
-    command = ["qgis", "--noversioncheck", "--nologo", "--profiles-path", folder, "--code", script]
-    settings = {"QT_SCALE_FACTOR": str(scale), "QT_QPA_PLATFORM": "offscreen"}
+    command = ["xvfb-run", "-a", "-s", f"-screen 0 {size[0] * scale}x{size[1] * scale}x24 -dpi 96"]
+    command += ["qgis", "--noversioncheck", "--nologo", "--profiles-path", folder, "--code", script]
+    settings = {"QT_SCALE_FACTOR": str(scale), "QT_QPA_PLATFORM": "xcb"}
     # QGIS marks layers under the temporary folder, where the profile is, as about to be lost.
     settings["TMPDIR"] = str(Path(folder, "temporary"))
     Path(settings["TMPDIR"]).mkdir()
-    if shutil.which("xvfb-run"):
-        command = [
-            "xvfb-run",
-            "-a",
-            "-s",
-            f"-screen 0 {size[0] * scale}x{size[1] * scale}x24 -dpi 96",
-            *command,
-        ]
-        settings["QT_QPA_PLATFORM"] = "xcb"
     inherited = {key: value for key, value in os.environ.items() if key != "QGIS_CUSTOM_CONFIG_PATH"}
     ended = subprocess.run(
         command, env=inherited | settings, capture_output=True, text=True, errors="replace"

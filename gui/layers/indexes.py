@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.importing.times import parse_times
 from ...core.progress import Progress
+from ...core.text.summary import NO_TOPIC
 from ...core.tweets import number_names
 from .source import Rows, Source
 
@@ -107,9 +108,10 @@ class LocalIndex:
 
     def groups(self, rows: np.ndarray, grouping: str) -> tuple[np.ndarray, np.ndarray]:
         """The groups among `rows` and their sizes: phrases by their best tweet, topics largest first."""
-        codes = self.groupings[grouping][0][rows]
+        codes, names = self.groupings[grouping][0][rows], self.groupings[grouping][1]
         groups, first, sizes = np.unique(codes[codes >= 0], return_index=True, return_counts=True)
-        order = np.argsort(first) if grouping == "evidence" else np.lexsort((first, -sizes))
+        leftovers = [names[group] == NO_TOPIC for group in groups]
+        order = np.argsort(first) if grouping == "evidence" else np.lexsort((first, -sizes, leftovers))
         return groups[order], sizes[order]
 
     def best_row(self, fids: Sequence[int]) -> int | None:

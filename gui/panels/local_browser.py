@@ -60,7 +60,8 @@ class LocalBrowser(Browser):
             for name in index.groupings:
                 self.grouping.addItem(f"By {GROUPINGS[name].lower()}", name)
             largest = self.region.findData(int(np.argmax(index.sizes))) if len(index.fid) else -1
-            self.region.setCurrentIndex(self.region.findText(before) if before in index.regions else largest)
+            self.region.setCurrentIndex(largest)
+            self.region.setCurrentText(before)
         self.setEnabled(index is not None)
         self._list_groups()
 

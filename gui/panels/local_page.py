@@ -114,6 +114,7 @@ class LocalPage(AnalysisPage):
             {
                 "INPUT": layer,
                 "TEXT_FIELD": result.record["parameters"].get("TEXT_FIELD"),
+                "USER_FIELD": result.record["parameters"].get("USER_FIELD"),
                 "MODEL": self.model.filePath() or None,
                 **settings.as_parameters(),
             },

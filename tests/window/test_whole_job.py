@@ -18,8 +18,9 @@ from driving import (
     wait_until,
 )
 from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtGui import QImage
-from qgis.PyQt.QtWidgets import QAction, QDialog, QDockWidget
+from qgis.PyQt.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QImage
+from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget
 from qgis.utils import iface
 
 from support import real_data
@@ -132,6 +133,34 @@ def test_every_dialog_opens(dock, sample):
         dialog.reject()
         pause()
     assert dock.events.parameters()["EPS_SPACE"] == 77
+
+
+def test_comparing_rankings_opens_the_toolbox_dialog(dock, sample):
+    titles = []
+
+    def close():
+        for dialog in QApplication.topLevelWidgets():
+            if isinstance(dialog, QDialog) and dialog.isVisible():
+                titles.append(dialog.windowTitle())
+                dialog.reject()
+
+    closer = QTimer(interval=200, timeout=close)
+    closer.start()
+    menu_action(dock.local.tools, "Compare")
+    closer.stop()
+    algorithm = QgsApplication.processingRegistry().algorithmById("tweetatlas:evaluatelocal")
+    assert algorithm.displayName() in titles[0]
+
+
+def test_a_dropped_file_is_opened(dock, tmp_path):
+    write_sample(tmp_path / "dropped.csv")
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(str(tmp_path / "dropped.csv"))])
+    drag = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for event in (QDragEnterEvent(QPoint(), *drag), QDropEvent(QPointF(), *drag)):
+        QApplication.sendEvent(dock.data, event)
+    settle(dock)
+    assert dock.workspace.tweets().name() == "dropped"
 
 
 def test_removing_layers_during_a_run_is_harmless(dock, events):
