@@ -16,6 +16,7 @@ from scipy import sparse
 
 from ..arrays import ranges, starts_of
 from ..progress import SILENT, Progress
+from .pieces import number_pieces
 
 
 class Kind(IntEnum):
@@ -42,8 +43,8 @@ _IS_EMOJI = re.compile(f"[{_EMOJI}]").match
 _LINK = r"(?i:https?://|www\.)"
 _IS_LINK = re.compile(_LINK).match
 _ACCENTS = re.compile("[\u0300-\u036f]")
-# So few that their pieces stay in the processor's cache, and that the garbage collector seldom wakes.
-_TEXTS_AT_ONCE = 500
+# So few texts or pieces that they stay in the processor's cache.
+_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,11 @@ class Words:
 
 def split_words(texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> Words:
     """Tokenise texts. The pattern runs once for each distinct piece between spaces, not on each text."""
-    piece_numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    chunks = []
-    for rows in progress.part(0, 0.6).chunks(len(texts), _TEXTS_AT_ONCE):
-        pieces = list(map(str.split, texts[rows]))
-        ends = starts_of(np.fromiter(map(len, pieces), np.int64, len(pieces)))
-        numbers = map(piece_numbers.__getitem__, chain.from_iterable(pieces))
-        chunks.append((np.fromiter(numbers, np.int32, ends[-1]), ends))
+    piece_numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
+    chunks = [
+        number_pieces(texts[rows], piece_numbers)
+        for rows in progress.part(0, 0.6).chunks(len(texts), _AT_ONCE)
+    ]
     of_pieces = _split_pieces(list(piece_numbers), progress.part(0.6, 0.9))
     tokens, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
     for numbers, piece_ends in chunks:
@@ -122,19 +121,19 @@ def normalise(spelling: str) -> str:
     return unicodedata.normalize("NFC", bare).lstrip("#") or spelling
 
 
-def _split_pieces(pieces: list[str], progress: Progress) -> Words:
+def _split_pieces(pieces: list[bytes], progress: Progress) -> Words:
     """Many pieces go through the pattern as one text, in which a space ends each and gets number -1."""
     spelling_numbers: defaultdict[str, int] = defaultdict(count().__next__, {" ": -1})
     parts = [np.empty(0, np.int32)]
-    for rows in progress.part(0, 0.6).chunks(len(pieces), _TEXTS_AT_ONCE):
-        found = _tokens(" ".join(pieces[rows]) + " ")
+    for rows in progress.part(0, 0.6).chunks(len(pieces), _AT_ONCE):
+        found = _tokens(b" ".join([*pieces[rows], b""]).decode(errors="surrogatepass"))
         parts.append(np.fromiter(map(spelling_numbers.__getitem__, found), np.int32, len(found)))
     tokens, spellings = np.concatenate(parts), list(spelling_numbers)[1:]
     starts = np.append(0, np.flatnonzero(tokens < 0) - np.arange(len(pieces)))
 
     word_numbers: defaultdict[str, int] = defaultdict(count().__next__)
     kinds, words = np.empty(len(spellings), np.uint8), np.empty(len(spellings), np.int32)
-    for rows in progress.part(0.6, 1).chunks(len(spellings), _TEXTS_AT_ONCE):
+    for rows in progress.part(0.6, 1).chunks(len(spellings), _AT_ONCE):
         some = spellings[rows]
         kinds[rows] = bytearray([Kind.WORD if text.isalpha() else _kind(text) for text in some])
         words[rows] = np.fromiter(map(word_numbers.__getitem__, map(normalise, some)), np.int32, len(some))

@@ -1,8 +1,12 @@
+from collections import defaultdict
+from itertools import chain, count
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tweet_atlas.core.text.pieces import number_pieces
 from tweet_atlas.core.text.pooling import pool_by_hashtag, pool_by_keyword
 from tweet_atlas.core.text.words import CONTENT, Kind, split_words
 
@@ -46,9 +50,23 @@ def test_a_text_splits_the_same_alone_and_among_others(texts):
     assert words_of(split_words(texts)) == [words_of(split_words([text]))[0] for text in texts]
 
 
+@given(st.lists(st.text("ab é\n", max_size=40) | st.sampled_from(["abcdefgh abcdefghi abcdefgh", "\ud83d"])))
+def test_pieces_are_numbered_as_a_plain_split_would(texts):
+    numbers = defaultdict(count().__next__)
+    found, starts = number_pieces(texts, numbers)
+    pieces = [text.encode(errors="surrogatepass").split() for text in texts]
+    assert list(numbers) == list(dict.fromkeys(chain(*pieces)))
+    assert found.tolist() == [numbers[piece] for piece in chain(*pieces)]
+    assert np.diff(starts).tolist() == list(map(len, pieces))
+
+
+def test_any_kind_of_space_parts_words():
+    assert words_of(split_words(["a\u00a0b\u3000c\td\x00e\u2028#f"])) == [list("abcdef")]
+
+
 def test_numbers_follow_first_appearance_across_chunks():
-    words = split_words([f"w{number // 2}, x{number}" for number in range(1500)])
-    assert words_of(words) == [[f"w{number // 2}", ",", f"x{number}"] for number in range(1500)]
+    words = split_words([f"w{number // 2}, x{number}" for number in range(6000)])
+    assert words_of(words) == [[f"w{number // 2}", ",", f"x{number}"] for number in range(6000)]
     assert words.vocabulary == list(dict.fromkeys(word for text in words_of(words) for word in text))
 
 
