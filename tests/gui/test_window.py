@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-
 from real_window import TESTS, run_in_window
 
 
