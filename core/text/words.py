@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, cached_property
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 from scipy import sparse
