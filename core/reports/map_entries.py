@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from ..arrays import even_steps
 from ..progress import Progress
 from ..text.summary import NO_TOPIC
 from .map_clock import Clock
@@ -157,7 +158,7 @@ class EntryWriter:
         first.pop("", None)
         example = [first.pop(group.example)] if group.example in first else []
         others = list(first.values())
-        picks = np.linspace(0, len(others) - 1, min(most - len(example), len(others))).astype(int)
+        picks = even_steps(len(others), most - len(example))
         return np.array([*example, *(others[pick] for pick in picks)], int)
 
     def _mask(self, groups: list[Group], quoted: np.ndarray) -> Callable[[str], str]:

@@ -23,7 +23,7 @@ _names_provider = re.compile(r"[a-z0-9]{2,}:").match
 def destination(
     definition: QgsProcessingDestinationParameter, value: Any, context: QgsProcessingContext
 ) -> tuple[Table | None, bool]:
-    """The table that an output replaces, if it is in a file; and whether we write it ourselves.
+    """The table that an output replaces, if any; and whether we write it ourselves.
 
     QGIS writes a layer in memory, in a database other than a GeoPackage, or one that is appended to.
     """
@@ -41,9 +41,19 @@ def destination(
         return Table(path, uri.table()), path.suffix.lower() == ".gpkg"
     text = text.removeprefix("ogr:")
     if _names_provider(text):
-        return None, False
+        return server_table(text.partition(":")[2].removeprefix("//")), False
     file, _, table = text.partition("|layername=")
-    return Table(Path(file if Path(file).suffix else f"{file}.gpkg").absolute(), table or None), True
+    path = Path(file if Path(file).suffix else f"{file}.gpkg").absolute()
+    # Any other file is replaced whole, whichever of its tables is named.
+    return Table(path, table if table and path.suffix.lower() == ".gpkg" else None), True
+
+
+def server_table(source: str) -> Table | None:
+    """A table on a database server, with the database's address as its path; only for `overlap`."""
+    uri = QgsDataSourceUri(source)
+    if not uri.table():
+        return None
+    return Table(Path(uri.service(), uri.host(), uri.database()), f"{uri.schema() or 'public'}.{uri.table()}")
 
 
 def overlap(first: Table, second: Table) -> bool:

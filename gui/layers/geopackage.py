@@ -217,5 +217,7 @@ def clear_empty_geometries(table: Table) -> None:
 def check_unlocked(path: Path) -> None:
     """Raise if another program, or an edit session, is writing to the file."""
     with opened(path, update=True) as package:
+        # Cancel cannot act while SQLite waits for the lock, by default for five seconds.
+        package.ReleaseResultSet(package.ExecuteSQL("PRAGMA busy_timeout = 1500"))
         package.ExecuteSQL("BEGIN IMMEDIATE")
         package.ExecuteSQL("ROLLBACK")

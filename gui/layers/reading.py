@@ -58,7 +58,7 @@ def _uncertainty(rows: Rows) -> np.ndarray | None:
     name = next((name for name in _PLACE_SIZE_FIELDS if name in rows.columns), None)
     sizes = rows.columns[name][places] if name else [None] * len(places)
     try:
-        metres[places] = [np.inf if size in (None, "") else float(size) for size in sizes]
+        metres[places] = [np.inf if size is None or size == "" else float(size) for size in sizes]
     except (TypeError, ValueError):
         raise TweetAtlasError(f"The field {name} must hold metres or nothing. Mend or rename it.") from None
     return metres

@@ -31,6 +31,7 @@ from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
 from ...core.tweets import as_texts
 from . import geopackage
+from .destinations import server_table
 from .geopackage import Table
 from .record import read_record
 
@@ -62,7 +63,7 @@ class Source:
     """Make it on the main thread. It honours the layer's selection, filter, joins and unsaved edits,
     and outlives the layer. Every read gives rows in the order of their feature ids.
 
-    `tables` are the files that it draws on. `key` is the field that holds a GeoPackage's feature ids.
+    `tables` are those that it draws on. `key` is the field that holds a GeoPackage's feature ids.
     """
 
     def __init__(
@@ -78,7 +79,6 @@ class Source:
             layer.wkbType(),
         )
         self.record = read_record(layer)
-        self.properties = {key: layer.customProperty(key) for key in layer.customPropertyKeys()}
         self.ids = np.empty(0, np.int64)
         self._features = QgsVectorLayerFeatureSource(layer)
         self._request = QgsFeatureRequest()
@@ -256,14 +256,14 @@ class Source:
 
 
 def _stored_in(layer: QgsVectorLayer) -> tuple[Table | None, dict[str, Any]]:
-    """A layer's file, with its table's name if that is a GeoPackage; and the parts of its source."""
+    """A layer's file or database, with its table's name where known; and the parts of its source."""
     uri = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     if not uri.get("path"):
-        return None, uri
-    path = Path(uri["path"])
-    if not geopackage.holds(layer, uri):
-        return Table(path), uri
-    return Table(path, uri.get("layerName") or next(iter(geopackage.table_names(path)), None)), uri
+        return server_table(layer.source()), uri
+    path, name = Path(uri["path"]), uri.get("layerName") or None
+    if name is None and geopackage.holds(layer, uri):
+        name = next(iter(geopackage.table_names(path)), None)
+    return Table(path, name), uri
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:

@@ -81,13 +81,15 @@ class StagedFile:
 
 def commit_together(files: Collection[StagedFile]) -> None:
     """Whatever can be known to stop one file stops all, before the first is touched."""
-    # A table is copied into its package, and the package's journal may grow as large again.
+    # A table is copied into its package, whose journal takes both the old pages and the new.
+    # If room runs out half way, GDAL leaves a wrong feature count in the package.
     needed = 2 * sum(file.draft.stat().st_size for file in files if file.table is not None)
+    needed += sum({file.path: file.path.stat().st_size for file in files if file.joins_package()}.values())
     for file in files:
         if file.joins_package() and shutil.disk_usage(file.path).free < needed:
             raise TweetAtlasError(
                 f"{file.path.name} could not be written: the disk is too full. "
-                f"Free {needed / 1e6 + 1:,.0f} MB, or choose another output."
+                f"Replacing its table needs {needed / 1e6 + 1:,.0f} MB free. Make room, or choose a new file."
             )
         file.check_writable()
     done: list[str] = []

@@ -19,6 +19,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterFeatureSink,
     QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
@@ -30,6 +31,7 @@ from headless import Log, run
 from layers import at, crowd, point_layer, saved, scan
 from support import ROOT
 from tweet_atlas.core.errors import TweetAtlasError
+from tweet_atlas.gui.layers.destinations import destination, overlap, server_table
 from tweet_atlas.gui.layers.record import read_record
 from tweet_atlas.gui.layers.staging import StagedFile
 
@@ -92,6 +94,23 @@ def test_an_output_may_not_be_a_joined_table_a_part_of_the_input_or_its_database
             scan(layer, OUTPUT=target)
 
 
+def test_a_table_on_a_server_is_told_from_its_neighbours():
+    sink, context = QgsProcessingParameterFeatureSink("OUTPUT"), QgsProcessingContext()
+    source = server_table("dbname='city' host=db.example key='id' table=\"public\".\"tweets\" (geom)")
+    for table, same in (("tweets", True), ("events", False)):
+        target, is_ours = destination(
+            sink, f"postgres://dbname='city' host=db.example table=\"{table}\"", context
+        )
+        assert (overlap(source, target), is_ours) == (same, False)
+    assert destination(sink, "memory:Tweets by event", context) == (None, False)
+
+
+def test_another_sheet_of_the_input_workbook_is_the_input_too(tweets, tmp_path):
+    scan(tweets, OUTPUT=tmp_path / "book.xlsx")
+    with pytest.raises(QgsProcessingException, match="OUTPUT would overwrite the input"):
+        scan(f"{tmp_path}/book.xlsx|layername=book", OUTPUT=f"{tmp_path}/book.xlsx|layername=more")
+
+
 @pytest.mark.parametrize("suffix", ["dxf", "gpx", "docx"])
 def test_a_format_that_cannot_hold_the_layer_is_refused_at_once(tweets, tmp_path, suffix):
     log = Log()
@@ -128,7 +147,8 @@ def test_a_late_fault_in_one_output_spares_all(tweets, tmp_path, monkeypatch, fa
     if fault == "read-only":
         log.progressChanged.connect(lambda _: outputs["EVENTS"].chmod(0o444))
     else:
-        nearly_full = shutil.disk_usage(tmp_path)._replace(free=150_000)
+        # Enough for the new tables twice over, but not for a journal of the old ones too.
+        nearly_full = shutil.disk_usage(tmp_path)._replace(free=600_000)
         monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
     with pytest.raises(QgsProcessingException, match=fault):
         scan(tweets, feedback=log, **outputs)
@@ -175,8 +195,7 @@ def test_a_read_only_output_is_refused(tweets, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_a_locked_output_is_refused(tweets, tmp_path, monkeypatch):
-    monkeypatch.setenv("SQLITE_BUSY_TIMEOUT", "50")
+def test_a_locked_output_is_refused(tweets, tmp_path):
     scan(tweets, OUTPUT=tmp_path / "out.gpkg")
     other_program = sqlite3.connect(tmp_path / "out.gpkg")
     for lock in ("IMMEDIATE", "EXCLUSIVE"):
@@ -285,8 +304,9 @@ def test_two_hundred_tasks_some_at_once_neither_crash_nor_grow(tmp_path):
     to_utm = {"TARGET_CRS": "EPSG:32631", "OUTPUT": tmp_path / "utm.gpkg"}
     layer = run("native:reprojectlayer", INPUT=point_layer(crowd(200)), **to_utm).layer()
     memory = []
-    for _ in range(50):
-        assert run_tasks(layer, 4, tmp_path) == [1] * 4
+    for rounds in (15, 35):
+        for _ in range(rounds):
+            assert run_tasks(layer, 4, tmp_path) == [1] * 4
         gc.collect()
         memory.append(psutil.Process().memory_info().rss)
-    assert memory[-1] - memory[14] < 30 * 2**20
+    assert memory[1] - memory[0] < 30 * 2**20
