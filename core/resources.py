@@ -3,3 +3,4 @@
 from pathlib import Path
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
+ICON = RESOURCES / "icons" / "tweet_atlas.svg"
