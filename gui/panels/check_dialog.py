@@ -13,8 +13,8 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QPalette
 from qgis.PyQt.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWidget
 
+from ...core.checking.trials import Method
 from ...core.errors import TweetAtlasError
-from ...core.events.trials import Method
 from .tasks import TaskBar
 from .truth_chooser import TruthChooser
 from .widgets import button, column, label, panel, row, scrolled, shrinking, style_sheet

@@ -10,8 +10,8 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QStandardItem
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.reports.event_figures import draw_matches
-from ...core.reports.event_reports import HEADINGS, MATCHES_CAPTION, MEASURES
+from ...core.checking.plots import draw_matches
+from ...core.checking.reports import HEADINGS, MATCHES_CAPTION, MEASURES
 from .check_dialog import Tables, TruthDialog
 from .plot_view import PlotView
 from .settings_form import FormGrid

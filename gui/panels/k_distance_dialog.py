@@ -10,9 +10,9 @@ from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QShowEvent
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.events.k_distance import KDistanceSettings, reach_at
-from ...core.reports.event_figures import CURVE_PANELS, draw_curves
-from ...core.reports.event_reports import CURVES_CAPTION
+from ...core.checking.k_distance import KDistanceSettings, reach_at
+from ...core.checking.plots import CURVE_PANELS, draw_curves
+from ...core.checking.reports import CURVES_CAPTION
 from .check_dialog import CheckDialog, Tables
 from .plot_view import PlotView
 from .settings_form import SettingsForm

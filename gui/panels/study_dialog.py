@@ -7,10 +7,10 @@ from typing import Any
 from qgis.gui import QgisInterface
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QTabWidget, QWidget
 
+from ...core.checking.plots import draw_study
+from ...core.checking.reports import CAPTIONS
+from ...core.checking.studies import Study
 from ...core.errors import TweetAtlasError
-from ...core.events.studies import Study
-from ...core.reports.event_figures import draw_study
-from ...core.reports.event_reports import CAPTIONS
 from .check_dialog import Tables, TruthDialog
 from .plot_view import PlotView
 from .settings_form import FormGrid

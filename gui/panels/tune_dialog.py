@@ -8,10 +8,10 @@ from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.events.trials import VARIED
-from ...core.events.tuning import SearchSettings
-from ...core.reports.event_figures import draw_trials
-from ...core.reports.event_reports import TRIALS_CAPTION
+from ...core.checking.plots import draw_trials
+from ...core.checking.reports import TRIALS_CAPTION
+from ...core.checking.trials import VARIED
+from ...core.checking.tuning import SearchSettings
 from .check_dialog import Tables, TruthDialog
 from .plot_view import PlotView
 from .settings_form import SettingsForm

@@ -16,12 +16,12 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
+from ...core.checking.reports import HEADINGS
+from ...core.checking.tags import clean_tags, join_tags
+from ...core.checking.trials import VARIED, Method
 from ...core.errors import TweetAtlasError
 from ...core.events.settings import ScanSettings
-from ...core.events.tags import clean_tags, join_tags
-from ...core.events.trials import VARIED, Method
 from ...core.progress import Progress
-from ...core.reports.event_reports import HEADINGS
 from ...core.reports.measures import Truth
 from ...core.reports.report import Report
 from ...core.tweets import Tweets

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsApplication
 
+from ...core.checking.reports import MEASURES, evaluation_report, match_table
+from ...core.checking.tags import found_ids
+from ...core.checking.trials import Method
 from ...core.errors import TweetAtlasError
-from ...core.events.tags import found_ids
-from ...core.events.trials import Method
-from ...core.reports.event_reports import MEASURES, evaluation_report, match_table
 from ...core.reports.measures import event_precision
 from ..layers.reading import find_fields
 from .checking import CheckingAlgorithm, labelled

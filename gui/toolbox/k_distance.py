@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.events.k_distance import KDistanceSettings, curve_table, k_distance_curves, suggested
-from ...core.reports.event_reports import curves_plot, curves_report
+from ...core.checking.k_distance import KDistanceSettings, curve_table, k_distance_curves, suggested
+from ...core.checking.reports import curves_plot, curves_report
 from ...core.reports.figures import as_png
 from .checking import CheckingAlgorithm
 from .run import Run

@@ -6,8 +6,8 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterEnum, QgsProcessingParameterString
 
-from ...core.events.studies import Study, study
-from ...core.reports.event_reports import studies_report
+from ...core.checking.reports import studies_report
+from ...core.checking.studies import Study, study
 from .checking import TrialAlgorithm
 from .run import Run
 

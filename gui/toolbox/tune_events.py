@@ -6,10 +6,10 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from ...core.events.trials import VARIED
-from ...core.events.tuning import SearchSettings, tune
-from ...core.reports.event_figures import LABELS
-from ...core.reports.event_reports import tuning_report
+from ...core.checking.plots import LABELS
+from ...core.checking.reports import tuning_report
+from ...core.checking.trials import VARIED
+from ...core.checking.tuning import SearchSettings, tune
 from .checking import TrialAlgorithm
 from .run import Run
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from tweet_atlas.core.checking import nearest
+from tweet_atlas.core.checking.k_distance import KDistanceSettings, curve_table, k_distance_curves, suggested
+from tweet_atlas.core.checking.value_lists import numbers_in
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
-from tweet_atlas.core.events import nearest
-from tweet_atlas.core.events.k_distance import KDistanceSettings, curve_table, k_distance_curves, suggested
 from tweet_atlas.core.events.tweetscan import TweetScanSettings, tweet_scan
-from tweet_atlas.core.events.value_lists import numbers_in
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.projection import to_metres
 from tweet_atlas.core.tweets import Tweets

@@ -1,7 +1,7 @@
 import pytest
 
+from tweet_atlas.core.checking.tags import clean_tags, found_ids, join_tags
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.core.events.tags import clean_tags, found_ids, join_tags
 from tweet_atlas.core.progress import Progress
 
 # As real numbers, the first two would be equal.

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from support import ROOT
+from tweet_atlas.core.checking.studies import Study, study
+from tweet_atlas.core.checking.trials import VARIED
+from tweet_atlas.core.checking.tuning import SearchSettings, tune
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.events.finder import FindSettings, find_events
-from tweet_atlas.core.events.studies import Study, study
-from tweet_atlas.core.events.trials import VARIED
-from tweet_atlas.core.events.tuning import SearchSettings, tune
 from tweet_atlas.core.events.tweetscan import TextModel, TweetScanSettings, tweet_scan
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.reports.measures import Truth

@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QFileDialog
 
 from headless import run
 from layers import at, point_layer, saved, scan
-from tweet_atlas.core.events.studies import Study
+from tweet_atlas.core.checking.studies import Study
 from tweet_atlas.gui.panels import truth_chooser
 from tweet_atlas.gui.panels.evaluate_dialog import EvaluateDialog
 from tweet_atlas.gui.panels.k_distance_dialog import KDistanceDialog

@@ -12,12 +12,12 @@ from scipy.spatial import cKDTree
 
 from ..arrays import even_steps
 from ..errors import TweetAtlasError
+from ..events.finder import FindSettings
+from ..events.scene import Scene
+from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
 from ..reports.measures import Truth
 from ..tweets import Tweets
-from .finder import FindSettings
-from .scene import Scene
-from .settings import ScanSettings
 from .trials import compares_text, event_centres, finder_for, run_trials
 
 PAIR_KINDS = ("within A", "within B", "between")

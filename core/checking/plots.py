@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..events.studies import PAIR_KINDS, Study
-from .figures import COLOURS, add_axes, add_legend, plain_ticks
+from ..reports.figures import COLOURS, add_axes, add_legend, plain_ticks
+from .studies import PAIR_KINDS, Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

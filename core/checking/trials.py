@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import TweetAtlasError
+from ..events.finder import EventFinder, FindSettings
+from ..events.settings import ScanSettings
+from ..events.tweetscan import TextModel, TweetScan, TweetScanSettings
 from ..progress import Progress
 from ..reports.measures import Truth, count_events
 from ..tweets import Tweets
-from .finder import EventFinder, FindSettings
-from .settings import ScanSettings
-from .tweetscan import TextModel, TweetScan, TweetScanSettings
 
 VARIED = ("eps_space", "eps_time", "eps_text", "min_tweets", "user_diversity")
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import is_first
+from ..events.blocks import search_space
 from ..progress import SILENT, Progress
 from ..threads import map_on_threads
-from .blocks import search_space
 
 _CANDIDATES_PER_JOB = 200_000
 # The tree's axes are turned and shifted, which rounds them by less than this many metres.

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..arrays import even_steps
 from ..errors import TweetAtlasError
+from ..events.scene import Scene, make_scene
+from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
 from ..settings import Settings, setting
 from ..tweets import Tweets
 from .nearest import kth_distances
-from .scene import Scene, make_scene
-from .settings import ScanSettings
 from .value_lists import numbers_in
 
 _PAPER = ScanSettings()

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..events.k_distance import Curve, curve_table, suggested
-from ..events.studies import Studies, Study
-from ..events.trials import VARIED, varied_values
-from ..events.tuning import Tuning
-from .event_figures import LABELS, Columns, draw_curves, draw_matches, draw_study, draw_trials
-from .figures import new_figure
-from .measures import Evaluation, EventPrecision
-from .report import Headline, Plot, Report, Section, Table
+from ..reports.figures import new_figure
+from ..reports.measures import Evaluation, EventPrecision
+from ..reports.report import Headline, Plot, Report, Section, Table
+from .k_distance import Curve, curve_table, suggested
+from .plots import LABELS, Columns, draw_curves, draw_matches, draw_study, draw_trials
+from .studies import Studies, Study
+from .trials import VARIED, varied_values
+from .tuning import Tuning
 
 HEADINGS = {
     **LABELS,

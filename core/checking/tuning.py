@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ..events.finder import FindSettings
+from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
 from ..reports.measures import Truth
 from ..settings import Settings, setting
 from ..tweets import Tweets
-from .finder import FindSettings
-from .settings import ScanSettings
 from .trials import VARIED, Trials, compares_text, event_centres, finder_for, run_trials, varied_values
 from .value_lists import numbers_in
 

@@ -1,0 +1,1 @@
+"""Choosing and checking event parameters: k-distance, tagged events, studies and tuning."""
