@@ -131,8 +131,8 @@ class EventFinder(Stages):
 
     def _verdict(self, settings: FindSettings, progress: Progress) -> Verdict:
         evidence = self._evidence(settings, progress)
-        voice = self.scene(settings, progress).voice
-        return judge(evidence, voice, settings.min_authors, settings.min_score, settings.user_diversity)
+        scene = self.scene(settings, progress)
+        return judge(evidence, scene, settings.min_authors, settings.min_score, settings.user_diversity)
 
     def _evidence(self, settings: FindSettings, progress: Progress) -> Evidence:
         def make() -> Evidence:

@@ -13,7 +13,7 @@ from .grouping import SEED_AUTHORS
 from .scene import Scene
 from .tallies import best_of, extremes, incidence, look_up, renumber, surprise, tally, voices
 from .usual import BASE_AUTHORS, History, sites_of
-from .visits import Visits
+from .visits import DAY, Visits
 from .wording import Wording
 
 # An author whose words at one place each come more often than this, on average, counts as half or less.
@@ -79,7 +79,7 @@ def weigh(
 
 
 def judge(
-    evidence: Evidence, voice: np.ndarray, min_authors: int, min_score: float, min_diversity: float
+    evidence: Evidence, scene: Scene, min_authors: int, min_score: float, min_diversity: float
 ) -> Verdict:
     """An event is an unusual crowd or, in a crowd of the usual size, those who use an unusual word."""
     usual = np.nan_to_num(evidence.usual)
@@ -96,9 +96,10 @@ def judge(
         (usual >= BUSY_AUTHORS) & (np.round(evidence.authors) >= SEED_AUTHORS), evidence.place, -1
     )
     place = np.where(event < 0, look_up(busy, evidence.group), -1)
-    visitors = voices(place, voice)
-    # The same few accounts, day after day, make no landmark.
-    landmark, landmark_score = _ranked(place, visitors, visitors >= 2 * min_authors)
+    visitors = voices(place, scene.voice)
+    first, last = extremes(place, scene.time, len(visitors))
+    # The same few accounts, day after day, make no landmark, and nor does the crowd of a single day.
+    landmark, landmark_score = _ranked(place, visitors, (visitors >= 2 * min_authors) & (last - first > DAY))
     return Verdict(event, event_score, landmark, landmark_score)
 
 

@@ -1,7 +1,8 @@
 """Print the tables of docs/find-events.md: the methods side by side, and how steady the defaults are."""
 
 import sys
-from itertools import product
+from dataclasses import replace
+from itertools import islice, product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -35,12 +36,12 @@ SETTINGS = {
     "min_score": (5, 15),
 }
 CONSTANTS = {
-    bursts: ("LIFT", "LEAST_SURPRISE"),
+    bursts: ("LIFT", "LEAST_SURPRISE", "SMALL_CROWD"),
     grouping: ("SPOT", "FEW_SPEAK"),
     attaching: ("VENUE", "STAY", "PRIOR_VISITS", "PRIOR_STRANGERS", "CHANCE_USERS"),
-    merging: ("GAP", "PAUSE"),
+    merging: ("GAP", "PAUSE", "MISSED_VISITS"),
     usual: ("QUIET_SHARE", "BUSY_SURPRISE"),
-    judging: ("LIFT", "BASE_AUTHORS", "REPEATS"),
+    judging: ("LIFT", "BASE_AUTHORS", "REPEATS", "MACHINE_REPEATS"),
 }
 MID_MARCH = np.datetime64("2015-03-16", "s").astype(float)
 
@@ -70,7 +71,35 @@ def header(first):
     print(f"\n| {first} | F, March | F, overlapping | Event precision, March |\n|---|--:|--:|--:|")
 
 
+def paired_anew(march, seed):
+    """A new overlapping file: events of like size moved onto each other, with half as many passers-by."""
+    rng, tweets = np.random.default_rng(seed), march.tweets
+    tags = np.array([tag or "" for tag in march.columns["event"]], object)
+    keep = np.array([not verdict for verdict in march.columns["verdict"]])
+    strangers = iter(rng.permutation(np.flatnonzero(keep)))
+    names, sizes = np.unique(tags[tags != ""], return_counts=True)
+    names = names[sizes >= 10][np.argsort(sizes[sizes >= 10] * rng.lognormal(0, 0.25, (sizes >= 10).sum()))]
+    where = np.column_stack([tweets.lon, tweets.lat, tweets.time])
+    metre = np.array([1 / 68_000, 1 / 111_000, 0])
+    for host, guest in zip(names[::2], names[1::2], strict=False):
+        centre, moved = np.median(where[tags == host], axis=0), tags == guest
+        where[moved] += centre - np.median(where[moved], axis=0) + rng.normal(0, 45, 3) * metre
+        pair = moved | (tags == host)
+        passing = list(islice(strangers, pair.sum() // 2))
+        where[passing] = centre + rng.normal(0, 150, (len(passing), 3)) * metre
+        where[passing, 2] = rng.uniform(where[pair, 2].min(), where[pair, 2].max(), len(passing))
+        keep |= pair
+    return replace(tweets, lon=where[:, 0], lat=where[:, 1], time=where[:, 2]).take(keep), tags[keep]
+
+
+def show_new_pairs(march, count=10):
+    files = (paired_anew(march, seed) for seed in range(100, 100 + count))
+    found = [Truth(tags).f_measure(EventFinder(tweets).event_ids(FindSettings())) for tweets, tags in files]
+    print(f"\nF on {count} new pairings: mean {np.mean(found):.3f}, {min(found):.3f} to {max(found):.3f}")
+
+
 def show_steadiness(files):
+    show_new_pairs(files[0])
     header("Change")
     show("1 to 15 March alone", *scores(files, EventFinder, FindSettings(), lambda time: time < MID_MARCH))
     show("16 to 31 March alone", *scores(files, EventFinder, FindSettings(), lambda time: time >= MID_MARCH))

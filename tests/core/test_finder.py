@@ -60,6 +60,15 @@ def test_a_tourist_spot_is_one_landmark(busy_town):
     assert share(busy_town, "tower", result.role == Role.LANDMARK) > 0.9
 
 
+def test_one_slightly_busier_evening_is_no_landmark():
+    town = Town(days=0)
+    for day in range(7):
+        town.add("bar", 10 if day == 3 else 2, day, spread=0, text="")
+    result = find(town, min_score=20)
+    assert not result.events
+    assert not result.landmarks
+
+
 def test_every_tweet_outside_events_is_counted_once(busy_town):
     result = find(busy_town)
     assert sum(loss.tweets for loss in result.losses) == (result.event_id == 0).sum()
