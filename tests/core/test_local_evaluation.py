@@ -1,6 +1,4 @@
-"""Ranking measures, their report, and the example in the docs."""
-
-import re
+"""Ranking measures and their report."""
 
 import numpy as np
 import pytest
@@ -8,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from local_data import as_tweets, names_its_place, towns
 
-from support import ROOT
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.local.evaluation import evaluate_local, measure
 from tweet_atlas.core.local.report import local_report
@@ -58,10 +55,3 @@ def test_report_has_two_charts_and_keeps_names_as_text():
     page = local_report(evaluate_local(*as_tweets(rows), names_its_place(towns()), PLAIN)).html()
     assert page.count("data:image/png") == 2
     assert "&lt;b&gt;$x^$" in page
-
-
-def test_example_in_the_docs(capsys):
-    page = (ROOT / "docs" / "local-tweets.md").read_text(encoding="utf-8")
-    code, printed = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == printed

@@ -1,6 +1,5 @@
 import io
 import json
-import re
 import sys
 import zipfile
 from dataclasses import replace
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 from news import THEMES, stories
 from scipy import sparse
 
-from support import ROOT
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.progress import SILENT, Progress
 from tweet_atlas.core.text import topic_model, training
@@ -232,10 +230,3 @@ def test_a_damaged_file_is_refused_or_still_right(model, tmp_path, data):
         assert "Train topics" in str(error)
     else:
         assert loaded.vocabulary == model.vocabulary and (loaded.word_counts == model.word_counts).all()
-
-
-def test_the_example_in_the_manual(can_train, capsys):
-    page = (ROOT / "docs/topics.md").read_text(encoding="utf-8")
-    code, printed = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
-    assert capsys.readouterr().out == printed

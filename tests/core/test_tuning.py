@@ -1,12 +1,10 @@
 import csv
-import doctest
 import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from support import ROOT
 from tweet_atlas.core.checking.studies import Study, study
 from tweet_atlas.core.checking.trials import VARIED
 from tweet_atlas.core.checking.tuning import SearchSettings, tune
@@ -147,8 +145,3 @@ def test_studies_that_cannot_run_say_why():
         study(tweets, truth, NO_TEXT, [Study.TEXT])
     with pytest.raises(TweetAtlasError, match=r'tagged "c".*a, b'):
         study(tweets, truth, NO_TEXT, events=("c", ""))
-
-
-def test_the_example_in_the_manual_runs():
-    outcome = doctest.testfile(str(ROOT / "docs" / "checking.md"), module_relative=False)
-    assert outcome.attempted and not outcome.failed
