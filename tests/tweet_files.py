@@ -10,6 +10,7 @@ from tweet_atlas.core.progress import Progress
 
 HEADER = ["id", "time", "user", "lon", "lat", "text"]
 BOX = [[[2.0, 41.0], [2.0, 42.0], [3.0, 42.0], [3.0, 41.0]]]
+PLACE = {"full_name": "A county", "bounding_box": {"coordinates": BOX}}
 
 
 def rows(count=12, **changes):
@@ -61,3 +62,12 @@ def load(folder, content, name="tweets.csv", on_land=None, **settings):
 def essence(loaded):
     columns = [loaded.columns[name].tolist() for name in ("tweet_id", "time", "user", "text")]
     return [*columns, loaded.tweets.lon.tolist(), loaded.tweets.lat.tolist()]
+
+
+def first(loaded, *names):
+    values = {**loaded.columns, "lon": loaded.tweets.lon, "lat": loaded.tweets.lat}
+    return [values[name][0] for name in names]
+
+
+TABLE = [HEADER, *rows(text=lambda n: f"café words, and thing {n}")]
+CLEAN = as_csv(TABLE)
