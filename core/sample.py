@@ -47,111 +47,29 @@ _CITIES = (
     _City("Overijssel", 6.094, 52.512, ("Plover Docks", "Clover Green", "Saddlers Hall", "Willow Lock")),
 )
 _HAPPENINGS = (
-    _Happening(
-        "Opening parade",
-        "#LanternParade",
-        ("floats", "drummers", "giant puppets", "marching band"),
-        3,
-        17,
-        -250,
-        650,
-        70,
-        90,
-    ),
-    _Happening(
-        "Jazz night",
-        "#CanalJazz",
-        ("saxophone solo", "trumpet", "swing quartet", "double bass"),
-        3,
-        20,
-        700,
-        -550,
-        38,
-    ),
-    _Happening(
-        "Food market",
-        "#StreetFood",
-        ("dumplings", "tacos", "grilled corn", "food trucks"),
-        4,
-        12,
-        -900,
-        -450,
-        48,
-    ),
-    _Happening(
-        "Wine tasting",
-        "#WineTasting",
-        ("riesling", "sommelier", "vineyard stalls", "pinot noir"),
-        4,
-        12,
-        -880,
-        -440,
-        34,
-    ),
-    _Happening(
-        "Rock concert",
-        "#PaperComets",
-        ("guitar riff", "encore", "main stage", "mosh pit"),
-        4,
-        20,
-        1350,
-        750,
-        115,
-        70,
-    ),
-    _Happening(
-        "Bike protest",
-        "#SafeStreets",
-        ("cyclists", "banners", "protest ride", "bike lanes"),
-        5,
-        10,
-        150,
-        -1250,
-        44,
-        80,
-    ),
-    _Happening(
-        "Boat race",
-        "#DragonBoats",
-        ("paddlers", "finish line", "rowing crews", "final heat"),
-        5,
-        14,
-        -1400,
-        900,
-        56,
-        80,
-    ),
-    _Happening(
-        "Warehouse fire",
-        "#DepotFire",
-        ("smoke", "firefighters", "sirens", "flames"),
-        6,
-        8,
-        1700,
-        -1100,
-        24,
-        70,
-    ),
-    _Happening(
-        "Fireworks",
-        "#Fireworks",
-        ("rockets", "grand finale", "golden sparks", "night sky"),
-        6,
-        21,
-        450,
-        1400,
-        90,
-        90,
-    ),
-)
+    _Happening("Opening parade", "#LanternParade",
+               ("floats", "drummers", "giant puppets", "marching band"), 3, 17, -250, 650, 70, 90),
+    _Happening("Jazz night", "#CanalJazz",
+               ("saxophone solo", "trumpet", "swing quartet", "double bass"), 3, 20, 700, -550, 38),
+    _Happening("Food market", "#StreetFood",
+               ("dumplings", "tacos", "grilled corn", "food trucks"), 4, 12, -900, -450, 48),
+    _Happening("Wine tasting", "#WineTasting",
+               ("riesling", "sommelier", "vineyard stalls", "pinot noir"), 4, 12, -880, -440, 34),
+    _Happening("Rock concert", "#PaperComets",
+               ("guitar riff", "encore", "main stage", "mosh pit"), 4, 20, 1350, 750, 115, 70),
+    _Happening("Bike protest", "#SafeStreets",
+               ("cyclists", "banners", "protest ride", "bike lanes"), 5, 10, 150, -1250, 44, 80),
+    _Happening("Boat race", "#DragonBoats",
+               ("paddlers", "finish line", "rowing crews", "final heat"), 5, 14, -1400, 900, 56, 80),
+    _Happening("Warehouse fire", "#DepotFire",
+               ("smoke", "firefighters", "sirens", "flames"), 6, 8, 1700, -1100, 24, 70),
+    _Happening("Fireworks", "#Fireworks",
+               ("rockets", "grand finale", "golden sparks", "night sky"), 6, 21, 450, 1400, 90, 90),
+)  # fmt: skip
 _AT_EVENT = (
-    "{a} and {b}",
-    "Look at the {a}",
-    "So much {a} here",
-    "{a}, then {b}",
-    "Right next to the {a}",
+    "{a} and {b}", "Look at the {a}", "So much {a} here", "{a}, then {b}", "Right next to the {a}",
     "Wow, {a}",
-)
+)  # fmt: skip
 _AT_LANDMARK = (
     "View from the Old Tower",
     "Climbed the Old Tower",
@@ -167,35 +85,14 @@ _ABOUT_PLACE = (
     "Live music at {} next month",
 )
 _OPENINGS = (
-    "Cannot stop thinking about",
-    "Really need",
-    "Finally done with",
-    "No time for",
-    "Dreaming of",
-    "Tired of",
-    "Talking about",
-    "Forgot",
-)
+    "Cannot stop thinking about", "Really need", "Finally done with", "No time for", "Dreaming of",
+    "Tired of", "Talking about", "Forgot",
+)  # fmt: skip
 _SUBJECTS = (
-    "coffee",
-    "homework",
-    "my inbox",
-    "the laundry",
-    "that series",
-    "a holiday",
-    "lunch",
-    "the gym",
-    "my phone",
-    "this book",
-    "the dishes",
-    "some sleep",
-    "my keys",
-    "the meeting",
-    "a haircut",
-    "the cat",
-    "breakfast",
-    "exams",
-)
+    "coffee", "homework", "my inbox", "the laundry", "that series", "a holiday", "lunch", "the gym",
+    "my phone", "this book", "the dishes", "some sleep", "my keys", "the meeting", "a haircut", "the cat",
+    "breakfast", "exams",
+)  # fmt: skip
 _ENDINGS = ("", "", " today", " again", " right now", " haha", ", as usual", " 😴", " 🙂")
 
 # Seconds into the week, author, metres east and north, text, event, whether it is about the place.
@@ -214,19 +111,8 @@ def write_sample(path: Path | str, seed: int = 0) -> None:
         for number, (city, (seconds, user, east, north, text, event, is_local)) in enumerate(posts, 1):
             time = _FIRST_DAY + np.timedelta64(int(seconds), "s")
             lon, lat = city.lon + east / (111_320 * np.cos(np.radians(city.lat))), city.lat + north / 111_250
-            writer.writerow(
-                [
-                    number,
-                    f"{time}Z",
-                    user,
-                    f"{lon:.6f}",
-                    f"{lat:.6f}",
-                    text,
-                    city.region,
-                    event,
-                    int(is_local),
-                ]
-            )
+            position = f"{lon:.6f}", f"{lat:.6f}"
+            writer.writerow([number, f"{time}Z", user, *position, text, city.region, event, int(is_local)])
 
 
 def _account(city: _City, number: int) -> str:
@@ -269,15 +155,8 @@ def _landmark(rng: np.random.Generator) -> Iterator[_Post]:
     for number in range(45 * _DAYS):
         east, north = rng.normal(0, 20, 2)
         seconds = number % _DAYS * 86_400 + rng.normal(13, 2) * 3600
-        yield (
-            seconds,
-            f"synthetic_tourist{number}",
-            east,
-            north,
-            f"{rng.choice(_AT_LANDMARK)} #OldTower",
-            "",
-            True,
-        )
+        text = f"{rng.choice(_AT_LANDMARK)} #OldTower"
+        yield seconds, f"synthetic_tourist{number}", east, north, text, "", True
 
 
 def _bot(rng: np.random.Generator) -> Iterator[_Post]:
