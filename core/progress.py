@@ -37,6 +37,10 @@ class Progress:
         """The progress of a step that fills this stretch of the bar."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 
+    def step(self, done: int, count: int) -> Progress:
+        """The progress of one of `count` equal steps, after `done` of them."""
+        return self.part(done / count, (done + 1) / count)
+
     def quiet(self) -> Progress:
         """The same bar without the log, for a step that is repeated many times."""
         return replace(self, info=_log.debug, warn=_log.debug)

@@ -102,7 +102,7 @@ def k_distance_curves(
 
     curves = []
     for number, ratio in enumerate(ratios):
-        step = progress.part(0.05, 1).part(number / len(ratios), (number + 1) / len(ratios))
+        step = progress.part(0.05, 1).step(number, len(ratios))
         distances = measure(slice(None), settings.curve_points, ratio, step.part(0, 0.6))
         knee = _knee(measure(arrivals, _KNEE_SAMPLE, ratio, step.part(0.6, 1)))
         curves.append(Curve(ratio, distances[::-1], len(scene), knee))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..phrasing import shortened
 from ..reports.figures import COLOURS, add_axes, add_legend, plain_ticks
 from .studies import PAIR_KINDS, Study
 
@@ -113,8 +114,7 @@ def _draw_grid(figure: Figure, trials: Columns) -> None:
 def _draw_pair(figure: Figure, distances: Columns) -> None:
     for number, kind in enumerate(PAIR_KINDS):
         rows, is_last = distances["pairs_of"] == kind, kind == PAIR_KINDS[-1]
-        name = distances["events"][rows][0]
-        name = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+        name = shortened(distances["events"][rows][0], _LONGEST_NAME)
         labels = ("Text difference of two tweets" if is_last else ""), "Pairs"
         axes = add_axes(figure, *labels, "Between the two" if is_last else f"Within {name}", 311 + number)
         starts, ends, pairs = (distances[key][rows] for key in ("distance_from", "distance_to", "pairs"))

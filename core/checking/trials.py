@@ -21,7 +21,7 @@ from ..tweets import Tweets
 VARIED = ("eps_space", "eps_time", "eps_text", "min_tweets", "user_diversity")
 
 # Slowest to change first: a finder keeps only the latest value of each of its stages.
-_RUN_ORDER = attrgetter("eps_space", "eps_time", "min_tweets", "user_diversity", "eps_text")
+_RUN_ORDER = attrgetter("eps_space", "eps_time", "min_tweets", "eps_text", "user_diversity")
 
 
 class Method(Enum):
@@ -78,7 +78,7 @@ def run_trials(finder: Any, settings: Sequence[ScanSettings], truth: Truth, prog
     ordered = sorted(dict.fromkeys(settings), key=_RUN_ORDER)
     for number, trial in enumerate(ordered):
         # The first run also builds what the others reuse, which may be a text model.
-        step = progress.part(0.3, 1).part(number / len(ordered), (number + 1) / len(ordered)).quiet()
+        step = progress.part(0.3, 1).step(number, len(ordered)).quiet()
         try:
             event_id = finder.event_ids(trial, step if number else progress.part(0, 0.3))
         except TweetAtlasError as error:

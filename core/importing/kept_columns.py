@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from ..phrasing import numbered
 from .cells import MISSING
 from .names import key_of
 
@@ -48,11 +49,8 @@ class KeptColumns:
 
     def _free_name(self, name: str) -> str:
         plain = name.encode(errors="replace").decode() or "column"
-        free = stem = f"{plain}_input" if plain.casefold() in self._reserved else plain
-        number = 1
-        while free.casefold() in self._taken:
-            number += 1
-            free = f"{stem}_{number}"
+        stem = f"{plain}_input" if plain.casefold() in self._reserved else plain
+        free = next(name for name in numbered(stem) if name.casefold() not in self._taken)
         self._taken.add(free.casefold())
         return free
 

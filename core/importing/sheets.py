@@ -63,7 +63,7 @@ def read_with_gdal(file: File, progress: Progress) -> Iterator[Batch]:
             for index, layer in enumerate(layers):
                 read: Any = partial(_read_sheet, from_1904=from_1904) if driver in _WORKBOOKS else _read_layer
                 sheet = layer.GetName() if len(layers) > 1 else ""
-                part = progress.part(index / len(layers), (index + 1) / len(layers))
+                part = progress.step(index, len(layers))
                 yield from read(layer, file.name, sheet, part)
         except (RuntimeError, ValueError) as error:
             raise UnreadableFile(f"it is damaged, locked or not a {file.suffix} file ({error})") from None

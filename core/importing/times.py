@@ -90,15 +90,21 @@ def find_zone(name: str) -> tzinfo | None:
     return None
 
 
+def chosen_zone(name: str) -> tzinfo | None:
+    """The zone that the user gave as TIME_ZONE; None if it was left empty."""
+    zone = find_zone(name.strip())
+    if name.strip() and zone is None:
+        raise TweetAtlasError(
+            f'TIME_ZONE is "{name}", which is no known zone. Write it like Europe/Madrid or +05:30.'
+        )
+    return zone
+
+
 class TimeColumn:
     """Takes a column bit by bit. What the spelling leaves open is settled once, on all of it."""
 
     def __init__(self, name: str, zone: str = "", order: DateOrder = DateOrder.DETECT) -> None:
-        self._name, self._order, self._zone = name, order, find_zone(zone.strip())
-        if zone.strip() and self._zone is None:
-            raise TweetAtlasError(
-                f'TIME_ZONE is "{zone}", which is no known zone. Write it like Europe/Madrid or +05:30.'
-            )
+        self._name, self._order, self._zone = name, order, chosen_zone(zone)
         self._readings = [np.empty(0, _READING)]
         self._open_example = ""
         self._only_dots = True

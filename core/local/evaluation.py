@@ -85,7 +85,7 @@ def evaluate_local(
         )
     scores, skipped = {}, {}
     for done, scheme in enumerate(Scheme):
-        step = progress.part(0.25, 1).part(done / len(Scheme), (done + 1) / len(Scheme))
+        step = progress.part(0.25, 1).step(done, len(Scheme))
         try:
             rank = ranker.ranks(scheme, step)
         except TweetAtlasError as error:

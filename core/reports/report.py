@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import VERSION
 from ..progress import SILENT, Progress
-from ..resources import RESOURCES
+from ..resources import templates
 from .figures import as_png
 
 if TYPE_CHECKING:
@@ -69,15 +69,7 @@ class Report:
     warnings: Sequence[str] = ()
 
     def html(self, progress: Progress = SILENT) -> str:
-        from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-        pages = Environment(
-            loader=FileSystemLoader(RESOURCES / "templates"),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
+        pages = templates(trim_blocks=True, lstrip_blocks=True)
         pages.filters["shown"] = shown
         pages.tests["table"] = lambda block: isinstance(block, Table)
         pieces = []

@@ -51,7 +51,7 @@ def read_articles(path: str | Path, progress: Progress = SILENT) -> Iterator[Art
             raise TweetAtlasError(f"{path} is empty. Choose a folder that holds articles.")
         top = len(posixpath.commonpath([posixpath.dirname(file.name) for file in files]))
         for done, file in enumerate(files):
-            part = progress.part(done / len(files), (done + 1) / len(files))
+            part = progress.step(done, len(files))
             part.report(0)
             folder = posixpath.dirname(file.name)[top:].strip("/").partition("/")[0]
             try:

@@ -35,7 +35,7 @@ def fit_lda(counts: sparse.csr_matrix, topics: int, seed: int, progress: Progres
         progress.check()
         model.sync_state()
         state = ldamodel.LdaState(model.eta, model.state.sstats.shape, model.dtype)
-        this_pass = progress.part(0.1, 1).part(done / _PASSES, (done + 1) / _PASSES)
+        this_pass = progress.part(0.1, 1).step(done, _PASSES)
         for rows in this_pass.chunks(counts.shape[0], chunk_rows):
             model.do_estep(list(bags_of_words(counts[rows])), state)
         model.state = state
@@ -56,7 +56,7 @@ def _clusters(counts: sparse.csr_matrix, clusters: int, seed: int, progress: Pro
     vectors = _unit_rows(counts @ sparse.diags(rarity))
     centres = _spread_rows(vectors, clusters, seed, progress.part(0, 0.5))
     for done in range(_CLUSTERING_ROUNDS):
-        this_round = progress.part(0.5, 1).part(done / _CLUSTERING_ROUNDS, (done + 1) / _CLUSTERING_ROUNDS)
+        this_round = progress.part(0.5, 1).step(done, _CLUSTERING_ROUNDS)
         columns = np.ascontiguousarray(centres.toarray().T)
         nearest = [(vectors[rows] @ columns).argmax(axis=1) for rows in this_round.chunks(documents, 2_000)]
         members = sparse.csr_matrix(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from qgis.gui import QgsFileWidget
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
+from ...core.phrasing import numbered
 from ...core.text.articles import extras_for
 from ...core.text.training import TrainSettings
 from ..toolbox.train_topics import MODEL_FILTER, FetchSettings
@@ -102,5 +102,5 @@ class TrainTopicsDialog(QDialog):
 
 def _unused_model_path() -> Path:
     folder = Path(QgsProject.instance().homePath() or Path.home())
-    names = chain(["news.topics"], (f"news_{number}.topics" for number in count(2)))
-    return next(folder / name for name in names if not (folder / name).exists())
+    paths = (folder / f"{name}.topics" for name in numbered("news"))
+    return next(path for path in paths if not path.exists())
