@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from qgis.core import (
-    Qgis,
     QgsProcessingAlgorithm,
     QgsProcessingOutputNumber,
     QgsProcessingParameterEnum,
@@ -18,13 +17,10 @@ from qgis.core import (
 
 from ...core.checking.reports import HEADINGS
 from ...core.checking.tags import clean_tags, join_tags
-from ...core.checking.trials import VARIED, Method
 from ...core.errors import TweetAtlasError
-from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
 from ...core.reports.measures import Truth
 from ...core.reports.report import Report
-from ...core.tweets import Tweets
 from ..layers.columns import INTEGER, REAL, TEXT, Column
 from ..layers.source import Rows
 from .base import TABLE, Algorithm
@@ -144,44 +140,6 @@ class CheckingAlgorithm(Algorithm):
         replace(report, subtitle=subtitle, parameters=parameters, warnings=self._warnings).write(
             run.outputs.file(name), run.progress
         )
-
-
-class TrialAlgorithm(CheckingAlgorithm):
-    """Runs either finder many times, from a starting setting."""
-
-    def add_start(self) -> None:
-        self.add_source()
-        self.add_truth()
-        self.add_tweet_fields("text", "time", "user")
-        self.add(
-            QgsProcessingParameterEnum("METHOD", "Method", [method.value for method in Method], False, 0),
-            "Find events, or Tweet-SCAN as published.",
-        )
-        known: tuple[str, ...] = ()
-        for method in Method:
-            self.add_settings(method.settings, leave_out=known)
-            known += tuple(name for name, _, _ in method.settings.described())
-        flags = Qgis.ProcessingParameterFlag
-        for name in dict.fromkeys(known):
-            parameter = self.parameterDefinition(name.upper())
-            users = [method for method in Method if hasattr(method.settings, name)]
-            if name in VARIED:
-                parameter.setDefaultValue(None)
-                parameter.setFlags(parameter.flags() | flags.Optional)
-                parameter.setHelp(f"{parameter.help()} Left empty, the method's default.")
-            elif len(users) == 1:
-                parameter.setFlags(parameter.flags() | flags.Advanced)
-                parameter.setHelp(f'{parameter.help()} For the method "{users[0].value}" only.')
-
-    def read_start(self, run: Run, progress: Progress) -> tuple[Tweets, Truth, ScanSettings]:
-        run.used["METHOD"] = self.parameterAsEnum(run.parameters, "METHOD", run.context)
-        kind = list(Method)[run.used["METHOD"]].settings
-        for name in VARIED:
-            if not run.text(name.upper()):
-                run.parameters[name.upper()] = getattr(kind(), name)
-        start = run.settings(kind)
-        tweets, rows = run.tweets(progress.part(0, 0.8), self.truth_fields(run))
-        return tweets, self.read_truth(run, rows, progress.part(0.8, 1)), start
 
 
 def labelled(algorithm: QgsProcessingAlgorithm, parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from qgis.core import QgsProcessingParameterEnum, QgsProcessingParameterString
 
 from ...core.checking.reports import studies_report
 from ...core.checking.studies import Study, study
-from .checking import TrialAlgorithm
 from .run import Run
+from .trials import TrialAlgorithm
 
 
 class StudyEventsAlgorithm(TrialAlgorithm):

@@ -10,8 +10,8 @@ from ...core.checking.plots import LABELS
 from ...core.checking.reports import tuning_report
 from ...core.checking.trials import VARIED
 from ...core.checking.tuning import SearchSettings, tune
-from .checking import TrialAlgorithm
 from .run import Run
+from .trials import TrialAlgorithm
 
 
 class TuneEventsAlgorithm(TrialAlgorithm):
