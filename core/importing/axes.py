@@ -20,7 +20,7 @@ _SAMPLE_POINTS = 300
 
 
 @dataclass(frozen=True)
-class Source:
+class PointSource:
     """One column of pairs, or two of numbers.
 
     `certain`: its order is the format's or the user's word. `named`: a name or label at least suggests it.
@@ -36,7 +36,7 @@ class Source:
         return " and ".join(f'"{name}"' for name in self.names)
 
 
-def pair_source(name: str, example: str, order: AxisOrder) -> Source:
+def pair_source(name: str, example: str, order: AxisOrder) -> PointSource:
     lat_first, certain = pair_order(name)
     if order is not AxisOrder.DETECT:
         lat_first, certain = order is AxisOrder.LAT_FIRST, True
@@ -44,7 +44,7 @@ def pair_source(name: str, example: str, order: AxisOrder) -> Source:
     if lat_first is None:
         # Maps print "latitude, longitude"; GeoJSON and WKT have the longitude first.
         lat_first = "," in example and "[" not in example
-    return Source((name,), lat_first, certain, named)
+    return PointSource((name,), lat_first, certain, named)
 
 
 def are_valid(pairs: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def are_valid(pairs: np.ndarray) -> np.ndarray:
     return (np.abs(pairs) <= (180, 90)).all(axis=1) & pairs.any(axis=1)
 
 
-def is_swapped(source: Source, pairs: np.ndarray, on_land: LandTest | None, progress: Progress) -> bool:
+def is_swapped(source: PointSource, pairs: np.ndarray, on_land: LandTest | None, progress: Progress) -> bool:
     """Whether all the pairs of a source must be turned round. Reports what it decides."""
     as_given, turned = are_valid(pairs), are_valid(pairs[:, ::-1])
     swapped = False
@@ -66,7 +66,7 @@ def is_swapped(source: Source, pairs: np.ndarray, on_land: LandTest | None, prog
     return swapped
 
 
-def _weigh(source: Source, pairs: np.ndarray, on_land: LandTest | None, progress: Progress) -> bool:
+def _weigh(source: PointSource, pairs: np.ndarray, on_land: LandTest | None, progress: Progress) -> bool:
     # Taken evenly from the sorted points, so that the order of rows does not matter.
     picks = np.linspace(0, len(pairs) - 1, min(len(pairs), _SAMPLE_POINTS)).astype(int)
     sample = pairs[np.argsort(pairs @ [1, np.pi])[picks]]
@@ -83,7 +83,7 @@ def _weigh(source: Source, pairs: np.ndarray, on_land: LandTest | None, progress
     return swapped
 
 
-def _report_guess(source: Source, swapped: bool, is_doubtful: bool, progress: Progress) -> None:
+def _report_guess(source: PointSource, swapped: bool, is_doubtful: bool, progress: Progress) -> None:
     if len(source.names) == 1:
         first = "latitude" if source.lat_first != swapped else "longitude"
         taken, remedy = f"The {first} is taken to come first in {source}.", "AXIS_ORDER"

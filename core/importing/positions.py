@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from ..progress import Progress
-from .axes import LandTest, Source, are_valid, is_swapped, pair_source
+from .axes import LandTest, PointSource, are_valid, is_swapped, pair_source
 from .batches import Batch
 from .cells import MISSING, to_box, to_numbers, to_pair
 from .columns import is_box
@@ -40,7 +40,7 @@ class _Part:
     """A batch's rows. `stated`: a place's uncertainty as the file gives it, infinite if unknown, else NaN."""
 
     count: int
-    points: dict[Source, np.ndarray]
+    points: dict[PointSource, np.ndarray]
     boxes: np.ndarray | None
     stated: np.ndarray | None
 
@@ -49,14 +49,14 @@ class PositionColumns:
     """Takes positions bit by bit, and settles the order of their axes on all of them."""
 
     def __init__(self, settings: ImportSettings, on_land: LandTest | None) -> None:
-        self.swapped: set[Source] = set()
+        self.swapped: set[PointSource] = set()
         self._settings, self._on_land = settings, on_land
         self._parts: list[_Part] = []
-        self._pair_sources: dict[str, Source] = {}
+        self._pair_sources: dict[str, PointSource] = {}
         self._pinned: list[np.ndarray] = []
         self._place_numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        self._unreadable: Counter[Source] = Counter()
-        self._examples: dict[Source, str] = {}
+        self._unreadable: Counter[PointSource] = Counter()
+        self._examples: dict[PointSource, str] = {}
 
     def add(self, batch: Batch, roles: Mapping[str, str]) -> np.ndarray:
         """Returns which rows have something like a position."""
@@ -99,7 +99,7 @@ class PositionColumns:
             )
         return located
 
-    def _points(self, roles: Mapping[str, str], cells: dict[str, list[str]]) -> dict[Source, np.ndarray]:
+    def _points(self, roles: Mapping[str, str], cells: dict[str, list[str]]) -> dict[PointSource, np.ndarray]:
         """The pairs of each source, best first."""
         points = {}
         if example := next((cell for cell in cells.get("point", ()) if _has_number(cell)), None):
@@ -111,7 +111,7 @@ class PositionColumns:
         for lon, lat in (("lon", "lat"), ("place_lon", "place_lat")):
             if lon in roles:
                 names = roles[lon], roles[lat]
-                source = Source(
+                source = PointSource(
                     names,
                     certain={lon, lat} <= self._settings.chosen_columns().keys(),
                     named=not any(map(is_unnamed, names)),
@@ -120,7 +120,7 @@ class PositionColumns:
                 points[source] = np.column_stack([to_numbers(cells[lon]), to_numbers(cells[lat])])
         return points
 
-    def _count_unreadable(self, batch: Batch, source: Source, rows: np.ndarray) -> None:
+    def _count_unreadable(self, batch: Batch, source: PointSource, rows: np.ndarray) -> None:
         for row in rows.tolist():
             written = " ".join(batch.columns[name][row] for name in source.names)
             if _has_number(written) and "place_id" not in written and not is_box(written):
@@ -151,7 +151,7 @@ def _stated(cells: dict[str, list[str]]) -> np.ndarray | None:
     )
 
 
-def _locate(part: _Part, swapped: set[Source]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _locate(part: _Part, swapped: set[PointSource]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Points, precisions and uncertainties."""
     points, uncertainty = np.full((part.count, 2), np.nan), np.full(part.count, np.nan)
     precision = np.full(part.count, NONE, np.int8)

@@ -14,7 +14,7 @@ from ..progress import SILENT, Progress
 from ..text.words import Words, split_words
 from ..tweets import Tweets, number_names
 from .regions import Regions
-from .sorting import hashes, renumber, scramble, sort_with_order
+from .sorting import hashes, number_keys, scramble, sort_with_order
 
 # A position with this share of a region's tweets is a pin that everyone uses, such as the city centre.
 _SHARE_OF_PIN = 0.05
@@ -83,7 +83,7 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
 
 def _is_personal_spot(tweets: Tweets, regions: Regions, spot: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Marks the rows that share an exact position with some others, as one account's tweets do."""
-    number = renumber((spot[rows] >> 24).view(np.int64))
+    number = number_keys((spot[rows] >> 24).view(np.int64))
     there = np.bincount(number)[number]
     is_exact = True if tweets.uncertainty is None else tweets.uncertainty[rows] == 0
     is_pin = there > _SHARE_OF_PIN * regions.sizes[regions.of_tweet[rows]]

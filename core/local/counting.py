@@ -80,7 +80,9 @@ class Scoring:
     least_listed: float = -np.inf
 
 
-def tally(corpus: Corpus, keys: np.ndarray, first: np.ndarray, last: np.ndarray, progress: Progress) -> Tally:
+def tally_uses(
+    corpus: Corpus, keys: np.ndarray, first: np.ndarray, last: np.ndarray, progress: Progress
+) -> Tally:
     """Group uses, given in the order of the corpus, by their phrases' non-negative `keys`."""
     keys, order = sort_with_order(keys)
     progress.report(0.5)

@@ -9,7 +9,7 @@ from ..progress import Progress
 from ..text.words import Kind, Words
 from .corpus import Corpus
 from .counting import Tally
-from .sorting import rank_within, renumber
+from .sorting import number_keys, rank_within
 from .terms import Terms
 
 NAMES_PER_REGION = 20
@@ -28,7 +28,7 @@ def names_in_hashtags(
     names = _best_names(words, uses, score, len(corpus.regions))
     tags = np.flatnonzero((words.kind_of_spelling == Kind.HASHTAG)[words.tokens])
     tweet, tag_word = words.text_of_token[tags], terms.term[tags]
-    number = renumber(tag_word.astype(np.int64) * len(names) + corpus.region[tweet])
+    number = number_keys(tag_word.astype(np.int64) * len(names) + corpus.region[tweet])
     example = np.empty(number.max(initial=-1) + 1, int)
     example[number] = np.arange(len(tags))
     affixes, entries = list(map(tuple, names)), np.full(len(example), -1)
@@ -41,7 +41,7 @@ def names_in_hashtags(
                 entries[row] = names[region][name]
     found = entries[number] >= 0
     tweet, tag_word, entry = tweet[found], tag_word[found], entries[number[found]]
-    habit = renumber(entry * len(corpus) + corpus.voice[tweet])
+    habit = number_keys(entry * len(corpus) + corpus.voice[tweet])
     in_tag = score[entry] / np.sqrt(np.bincount(habit)[habit])
     compound = np.flatnonzero(tag_word != terms.term[uses.first[uses.starts[entry]]])
     compound = compound[np.lexsort((-in_tag[compound], tweet[compound]))]

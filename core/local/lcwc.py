@@ -10,8 +10,8 @@ from ..progress import Progress
 from ..text.language import Language, is_stop_word, stemmed
 from ..text.words import Kind
 from .corpus import Corpus
-from .counting import Scoring, Tally, best_uses, tally
-from .sorting import renumber
+from .counting import Scoring, Tally, best_uses, tally_uses
+from .sorting import number_keys
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,9 @@ def _phrases(corpus: Corpus, stems: Stems, length: int, progress: Progress) -> T
     for offset in range(1, length):
         progress.check()
         if offset > 1:  # Three words' numbers would not fit in one key.
-            keys = renumber(keys)
+            keys = number_keys(keys)
         keys = keys * len(corpus.words.spellings) + stems.stem[starts + offset]
-    return tally(corpus, keys, stems.token[starts], stems.token[starts + length - 1], progress)
+    return tally_uses(corpus, keys, stems.token[starts], stems.token[starts + length - 1], progress)
 
 
 def _by_chance(corpus: Corpus, stems: Stems, phrases: Tally, length: int, progress: Progress) -> np.ndarray:
@@ -88,7 +88,7 @@ def _by_chance(corpus: Corpus, stems: Stems, phrases: Tally, length: int, progre
 
 def _word_shares(corpus: Corpus, stems: Stems) -> np.ndarray:
     region = corpus.region[corpus.words.text_of_token[stems.token]]
-    word = renumber(stems.stem.astype(np.int64) * len(corpus.regions) + region)
+    word = number_keys(stems.stem.astype(np.int64) * len(corpus.regions) + region)
     return np.bincount(word)[word] / np.bincount(region)[region]
 
 

@@ -9,7 +9,7 @@ from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
 from .corpus import Corpus, build_corpus
-from .counting import Scoring, tally
+from .counting import Scoring, tally_uses
 from .lcwc import Stems, find_stems, score_frequency, score_lcwc
 from .network import Network, network_scores
 from .recommended import score_recommended
@@ -155,4 +155,6 @@ def _check_regions(regions: Regions, progress: Progress) -> None:
 
 def _without_phrases(corpus: Corpus, scores: np.ndarray, progress: Progress) -> Scoring:
     none = np.empty(0, np.int32)
-    return Scoring(scores, np.full(len(corpus), -1), tally(corpus, none, none, none, progress), np.empty(0))
+    return Scoring(
+        scores, np.full(len(corpus), -1), tally_uses(corpus, none, none, none, progress), np.empty(0)
+    )

@@ -12,7 +12,7 @@ from scipy.special import rel_entr
 from ..arrays import is_first
 from ..progress import Progress
 from .corpus import Corpus
-from .counting import Scoring, Tally, best_uses, tally
+from .counting import Scoring, Tally, best_uses, tally_uses
 from .hashtags import names_in_hashtags
 from .surroundings import place_cues, wording
 from .terms import Terms, find_terms
@@ -80,7 +80,7 @@ def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progr
     del by_voice, here, lean
     first = np.flatnonzero(leaning[terms.term]).astype(np.int32)
     term = terms.term[first]
-    return tally(corpus, term, first, first + (term >= terms.first_pair), progress.part(0.6, 1))
+    return tally_uses(corpus, term, first, first + (term >= terms.first_pair), progress.part(0.6, 1))
 
 
 def _lean(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:

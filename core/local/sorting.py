@@ -28,7 +28,7 @@ def sort_with_order(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return packed.view(np.int64), order
 
 
-def renumber(keys: np.ndarray) -> np.ndarray:
+def number_keys(keys: np.ndarray) -> np.ndarray:
     """Numbers from 0 up that are equal where the non-negative keys are."""
     ordered, order = sort_with_order(keys)
     numbers = np.empty(len(keys), np.int64)
