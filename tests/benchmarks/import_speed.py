@@ -3,31 +3,16 @@
 Usage: scripts/run python tests/benchmarks/import_speed.py FILE.csv   (with columns lon and lat)
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from measuring import peak_bytes, timed
+
 from headless import run, start_qgis
-
-
-def cpu_seconds():
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-
-def peak_bytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-def timed(job):
-    wall, cpu = time.perf_counter(), cpu_seconds()
-    answer = job()
-    return answer, time.perf_counter() - wall, cpu_seconds() - cpu
 
 
 def main(source, folder):

@@ -5,12 +5,11 @@ The CSV needs the columns user, lon, lat and text. Without a region column, regi
 
 import argparse
 import csv
-import resource
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
+from measuring import peak_bytes
 
 from tweet_atlas.core.local.ranking import find_local_tweets
 from tweet_atlas.core.local.regions import regions_from_names
@@ -37,10 +36,6 @@ def read(path):
     return tweets, np.array([f"cell {number}" for number in range(GRID**2)], object)[x * GRID + y]
 
 
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("csv", type=Path)
@@ -48,7 +43,7 @@ def main():
     parser.add_argument("--no-peer", action="store_true", help="leave scikit-learn out")
     arguments = parser.parse_args()
     tweets, names = read(arguments.csv)
-    before, checks = peak_megabytes(), [time.process_time()]
+    before, checks = peak_bytes() / 2**20, [time.process_time()]
     progress = Progress(is_cancelled=lambda: checks.append(time.process_time()))
     find_local_tweets(
         tweets, regions_from_names(names), LocalSettings(scheme=arguments.scheme), None, progress
@@ -56,7 +51,7 @@ def main():
     checks.append(time.process_time())
     ours = checks[-1] - checks[0]
     print(f"{len(tweets):,} tweets, {arguments.scheme}: {ours:.2f} s of CPU time")
-    print(f"Memory beyond the input: {peak_megabytes() - before:,.0f} MB")
+    print(f"Memory beyond the input: {peak_bytes() / 2**20 - before:,.0f} MB")
     print(f"Longest wait for Cancel: {np.diff(checks).max():.2f} s")
     if not arguments.no_peer:
         from sklearn.feature_extraction.text import CountVectorizer

@@ -2,10 +2,11 @@ import csv
 
 import pytest
 from news import THEMES, page, rss, serving, stories
-from qgis.core import QgsFeature, QgsGeometry, QgsProcessingException, QgsProject, QgsVectorLayer
+from qgis.core import QgsProcessingException, QgsProject
 from qgis.PyQt.QtTest import QTest
 
 from headless import run
+from layers import point_layer
 from tweet_atlas.core.text.summary import NO_TOPIC
 from tweet_atlas.core.text.topic_model import load_model
 from tweet_atlas.gui.panels.train_dialog import TrainTopicsDialog
@@ -18,13 +19,8 @@ RANKED = "text:string region:string local_rank:integer specificity:double"
 
 
 def layer_of(fields, rows):
-    layer = QgsVectorLayer("Point?crs=EPSG:4326&field=" + "&field=".join(fields.split()), "tweets", "memory")
-    for row in rows:
-        feature = QgsFeature(layer.fields())
-        feature.setAttributes(list(row))
-        feature.setGeometry(QgsGeometry.fromWkt("POINT(5 52)"))
-        layer.dataProvider().addFeature(feature)
-    return layer
+    kinds = dict(field.split(":") for field in fields.split())
+    return point_layer([{"point": (5, 52), **dict(zip(kinds, row, strict=True))} for row in rows], **kinds)
 
 
 @pytest.fixture
