@@ -22,7 +22,7 @@ Answer = TypeVar("Answer")
 KEPT_BYTES = 256 * 2**20
 
 
-class TextModel(Protocol):
+class TextDistances(Protocol):
     """Text distances from 0 to 1 between tweets of a scene. Called from several threads at once."""
 
     def distance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -78,7 +78,7 @@ class Neighbours:
         progress: Progress = SILENT,
     ) -> None:
         self.points, self.time, self.eps_space, self.eps_time = points, time, eps_space, eps_time
-        self.text: TextModel | None = None
+        self.text: TextDistances | None = None
         self.eps_text = 1.0
         self._space = search_space(points, time, eps_space, eps_time)
         self._blocks = plan_blocks(self._space, time, progress)
@@ -88,7 +88,7 @@ class Neighbours:
     def __len__(self) -> int:
         return len(self.time)
 
-    def with_text(self, text: TextModel, eps_text: float) -> Neighbours:
+    def with_text(self, text: TextDistances, eps_text: float) -> Neighbours:
         """The pairs that are also within `eps_text`. Those kept here are reused."""
         narrower = copy(self)
         narrower.text, narrower.eps_text, narrower._without_text = text, eps_text, self
@@ -98,15 +98,6 @@ class Neighbours:
     def map(self, job: Callable[[Pairs], Answer], progress: Progress = SILENT) -> Iterator[Answer]:
         """`job` of each block's pairs, run on threads. Each tweet is an own tweet of one block."""
         return map_on_threads(lambda number: job(self._pairs(number)), range(len(self._blocks)), progress)
-
-    def sizes(self, progress: Progress = SILENT) -> np.ndarray:
-        """Each tweet's number of neighbours, itself included."""
-        sizes = np.empty(len(self), np.int32)
-        for tweets, counts in self.map(
-            lambda pairs: (pairs.tweets[pairs.own], pairs.sizes()[pairs.own]), progress
-        ):
-            sizes[tweets] = counts
-        return sizes
 
     def separation(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The paper's distance: the largest of space, time and text, each as a share of its eps."""

@@ -6,8 +6,7 @@ from datetime import datetime, timedelta, timezone
 
 import numpy as np
 
-from ..errors import TweetAtlasError
-from ..importing.times import find_zone
+from ..importing.times import chosen_zone
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -22,11 +21,7 @@ _FURTHEST = 6e10
 class Clock:
     def __init__(self, zone: str = "") -> None:
         self.name = zone.strip() or "UTC"
-        self._zone = find_zone(self.name)
-        if self._zone is None:
-            raise TweetAtlasError(
-                f'TIME_ZONE is "{zone}", which is no known zone. Write it like Europe/Amsterdam or UTC.'
-            )
+        self._zone = chosen_zone(self.name)
 
     def at(self, seconds: float) -> datetime:
         return (_EPOCH + timedelta(seconds=float(seconds))).astimezone(self._zone)

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import TweetAtlasError
+from ..phrasing import counted
 from ..progress import SILENT, Progress
 from ..settings import Settings, setting
 from ..tweets import Tweets, number_names
 from .map_clock import Clock, usual_span
-from .map_entries import MOST_ENTRIES, EntryWriter, Subject, counted
+from .map_entries import MOST_ENTRIES, EntryWriter, Subject
 from .map_groups import Findings, Group, event_groups, local_groups
 from .map_plane import (
     Plane,

@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import even_steps
+from ..phrasing import counted, shortened
 from ..progress import Progress
 from ..text.summary import NO_TOPIC
 from .map_clock import Clock
@@ -91,13 +92,13 @@ class EntryWriter:
         time = self.findings.tweets.time
         quotes = tuple(self._quote(row, mask) for row in quoted.tolist())
         if not quotes and group.example:
-            quotes = (Quote(_cut(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
+            quotes = (Quote(shortened(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
         # A region keeps its name even if an account has the same.
         label = ", ".join(_terms(group.label.split(", "), without_accounts if noun == "region" else mask))
         points = self._points(group)
         return Entry(
             number=group.number,
-            label=_cut(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
+            label=shortened(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
             keywords=_terms(group.keywords[:12], mask),
             themes=_terms(self._themes(group), mask),
             when=self.clock.period(group.start, group.end, self.with_years),
@@ -124,12 +125,12 @@ class EntryWriter:
         tweets = self.findings.tweets
         text, *labels = ("" if column is None else mask(column[row]) for column in self._text_columns())
         return Quote(
-            _cut(text, _LONGEST_TEXT),
+            shortened(text, _LONGEST_TEXT),
             np.nan if tweets.time is None else tweets.time[row] // 60 * 60,
-            _cut(plain(tweets.user[row]), _LONGEST_LABEL)
+            shortened(plain(tweets.user[row]), _LONGEST_LABEL)
             if self.name_authors and tweets.user is not None
             else "",
-            *(_cut(label, _LONGEST_LABEL) for label in labels),
+            *(shortened(label, _LONGEST_LABEL) for label in labels),
         )
 
     def _text_columns(self) -> list[np.ndarray | None]:
@@ -181,19 +182,11 @@ def _middle(points: np.ndarray) -> np.ndarray:
 
 def _terms(terms: Sequence[str], mask: Callable[[str], str]) -> tuple[str, ...]:
     """Masked, and without those of which nothing is left."""
-    masked = (_cut(mask(term), _LONGEST_LABEL) for term in terms)
+    masked = (shortened(mask(term), _LONGEST_LABEL) for term in terms)
     return tuple(dict.fromkeys(term for term in masked if set(term.split()) - {ACCOUNT, LINK, NUMBER}))
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _share_out(sizes: list[int], budget: int) -> int:
     """The most that each may take, so that together they keep to the budget."""
     caps = np.arange(1, budget + 1)
     return int(caps[np.minimum(caps[:, None], np.array(sizes, int)).sum(axis=1) <= budget].max())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

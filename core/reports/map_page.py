@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from ..progress import SILENT, Progress
-from ..resources import RESOURCES
+from ..resources import TEMPLATES, templates
 from .map_content import MapContent
 from .map_entries import Entry, Subject
 from .map_plane import CELL, CELL_SIZES, Cells, count_in_cells
@@ -20,19 +20,16 @@ from .map_world import NARROWEST_WITH_OUTLINES, Areas, World
 _MOST_CELLS = 30_000
 _CELLS_OF_EVENT = 60
 _WORLD_TOLERANCE = 20_000
-_TEMPLATES = RESOURCES / "templates"
 _SCRIPTS = ("map_canvas.js", "map_timeline.js", "map_page.js")
 
 
 def write_page(
     content: MapContent, path: Path | str, world: World | None = None, progress: Progress = SILENT
 ) -> None:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    pages = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined)
+    pages = templates()
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     style, script = (
-        "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in names)
+        "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in names)
         for names in (["map_page.css"], _SCRIPTS)
     )
     # The browser runs only this script and this style, and may fetch nothing.

@@ -10,6 +10,8 @@ import numpy as np
 from qgis.core import QgsField, QgsFields
 from qgis.PyQt.QtCore import QDateTime, QMetaType, QTimeZone
 
+from ...core.phrasing import numbered
+
 TEXT = QMetaType.Type.QString
 INTEGER = QMetaType.Type.Int
 LONG = QMetaType.Type.LongLong
@@ -60,5 +62,4 @@ def attributes(kind: QMetaType.Type, values: Sequence[Any] | np.ndarray) -> list
 def free_name(name: str, taken: Iterable[str]) -> str:
     """`name`, numbered if need be. Files compare field names without case."""
     used = {other.casefold() for other in taken}
-    candidates = [name, *(f"{name}_{number}" for number in range(2, len(used) + 3))]
-    return next(candidate for candidate in candidates if candidate.casefold() not in used)
+    return next(candidate for candidate in numbered(name) if candidate.casefold() not in used)

@@ -8,13 +8,12 @@ import numpy as np
 
 from ...core.errors import TweetAtlasError
 from ...core.events.result import Event
-from ...core.importing.times import parse_times
 from ...core.progress import SILENT, Progress
 from ...core.reports.map_groups import Findings, LocalColumns
 from ...core.reports.map_world import Areas, World
 from .basemap import world_map
 from .reading import find_fields, read_tweets
-from .source import Rows, Source
+from .source import Source
 
 _LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
 _EVENT_FIELDS = ("event_id", "label", "keywords", "start", "end", "tweets", "users", "example")
@@ -54,7 +53,7 @@ def read_findings(
         progress.warn(f"The map shows no times. {error}")
     local = None
     if is_local:
-        rank, specificity = (_numbers(rows, name) for name in ("local_rank", "specificity"))
+        rank, specificity = (rows.numbers(name) for name in ("local_rank", "specificity"))
         local = LocalColumns(rows.texts("region"), rank, specificity, rows.texts("evidence"))
     # A field called "category" is a result only beside a topic.
     topic, category = (
@@ -63,7 +62,7 @@ def read_findings(
     )
     return Findings(
         tweets,
-        _numbers(rows, "event_id").astype(np.int64) if "event_id" in present else None,
+        rows.numbers("event_id").astype(np.int64) if "event_id" in present else None,
         None if events is None else _read_events(events, progress.part(0.9, 1)),
         local,
         topic,
@@ -99,14 +98,9 @@ def _read_events(source: Source, progress: Progress) -> list[Event]:
     rows = source.read([name for name in _EVENT_FIELDS if name in source.fields.names()], progress)
     for name in _EVENT_FIELDS:
         rows.columns.setdefault(name, np.full(len(rows.lon), None))
-    start, end = (
-        rows.columns[name]
-        if rows.columns[name].dtype == float
-        else parse_times(rows.texts(name), column=name)
-        for name in ("start", "end")
-    )
+    start, end = rows.seconds("start"), rows.seconds("end")
     numbers, tweets, users = (
-        _numbers(rows, name).astype(int).tolist() for name in ("event_id", "tweets", "users")
+        rows.numbers(name).astype(int).tolist() for name in ("event_id", "tweets", "users")
     )
     labels, keywords, examples = (rows.texts(name) for name in ("label", "keywords", "example"))
     return [
@@ -125,15 +119,3 @@ def _read_events(source: Source, progress: Progress) -> list[Event]:
         for row, footprint in enumerate(source.shapes(progress.part(1, 1)))
         if numbers[row] > 0
     ]
-
-
-def _numbers(rows: Rows, name: str) -> np.ndarray:
-    """0 for NULL. A CSV file gives numbers back as text."""
-    column = rows.columns[name]
-    try:
-        return np.nan_to_num(np.where(column == "", np.nan, column).astype(float))
-    except (TypeError, ValueError):
-        raise TweetAtlasError(
-            f"The field {name} holds values that are not numbers, so it is not a result of Tweet Atlas. "
-            "Run Find events or Find local tweets, and export what it gives."
-        ) from None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 from qgis.core import (
@@ -24,6 +23,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime
 
 from ...core.errors import TweetAtlasError
+from ...core.phrasing import numbered
 from ...core.reports.map_sheet import Sheet
 from ...core.reports.masking import plain
 from .sheet_layers import SheetLayers
@@ -48,7 +48,7 @@ def layout_for(project: QgsProject, sheet: Sheet, with_basemap: bool) -> QgsPrin
             groups[key].setCustomProperty(_SHEET_KEY, f"old {key}")
 
     layers = SheetLayers(project, sheet, bool(basemaps))
-    names = (sheet.title + f" ({number})" * (number > 1) for number in count(1))
+    names = numbered(sheet.title, "{} ({})")
     name = next(name for name in names if manager.layoutByName(name) is None)
     group = project.layerTreeRoot().addGroup(f"Layout: {name}")
     group.setCustomProperty(_SHEET_KEY, key)

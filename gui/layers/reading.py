@@ -8,10 +8,10 @@ import numpy as np
 
 from ...core.errors import TweetAtlasError
 from ...core.importing.columns import detect_columns
-from ...core.importing.times import parse_times
 from ...core.progress import Progress
 from ...core.tweets import Tweets
-from .source import Rows, Source
+from .rows import Rows
+from .source import Source
 
 _SAMPLE_ROWS = 200
 # The second is what a shapefile leaves of the first.
@@ -38,13 +38,7 @@ def read_tweets(
         raise TweetAtlasError(
             f'The layer "{source.name}" is empty. Check its filter, and its selection if that is used.'
         )
-    time = None
-    if "time" in fields:
-        time = rows.columns[fields["time"]]
-        if not source.is_time(fields["time"]):
-            time = parse_times(
-                rows.texts(fields["time"]), column=fields["time"], progress=progress.part(0.9, 1)
-            )
+    time = rows.seconds(fields["time"], progress.part(0.9, 1)) if "time" in fields else None
     text, user = (rows.columns[fields[role]] if role in fields else None for role in ("text", "user"))
     return Tweets(rows.lon, rows.lat, time, text, user, _uncertainty(rows)), rows
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -17,23 +16,22 @@ from qgis.core import (
     QgsExpressionContext,
     QgsFeature,
     QgsFeatureRequest,
-    QgsPointXY,
     QgsProcessingFeatureSourceDefinition,
     QgsProviderRegistry,
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
     QgsWkbTypes,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QTimeZone, QVariant
+from qgis.PyQt.QtCore import QMetaType
 
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
-from ...core.tweets import as_texts
 from . import geopackage
 from .destinations import server_table
 from .geopackage import Table
 from .record import read_record
+from .rows import Rows, epoch_seconds, feature_points, plain_values, value_text
 
 # Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
 BATCH_FEATURES = 500
@@ -41,22 +39,6 @@ BATCH_FEATURES = 500
 _TIME_TYPES = (QMetaType.Type.QDateTime, QMetaType.Type.QDate)
 # Files may hold times without a zone. Qt would read those in this machine's zone; we read them as UTC.
 _FILE_PROVIDERS = ("ogr", "delimitedtext", "spatialite")
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Columns by field name, and WGS 84 positions (NaN for none) where they were asked for.
-
-    A date or date-time field gives float seconds since 1970, NaN for NULL. Any other field gives an
-    object array of its Python values, None for NULL.
-    """
-
-    columns: dict[str, np.ndarray]
-    lon: np.ndarray
-    lat: np.ndarray
-
-    def texts(self, name: str) -> np.ndarray:
-        return as_texts(self.columns[name])
 
 
 class Source:
@@ -122,7 +104,7 @@ class Source:
         )
         rows = [feature.attributes() for feature in next(self.batches(request), [])]
         return {
-            name: [_as_text(row[index]) for row in rows] for index, name in enumerate(self.fields.names())
+            name: [value_text(row[index]) for row in rows] for index, name in enumerate(self.fields.names())
         }
 
     def read(self, names: Sequence[str], progress: Progress, positions: bool = False) -> Rows:
@@ -224,20 +206,14 @@ class Source:
             columns = [np.fromiter(map(QgsFeature.id, features), np.int64, len(features))]
             for name in names:
                 values = list(map(itemgetter(self.fields.indexOf(name)), features))
-                columns.append(self._seconds(values) if self.is_time(name) else _plain(values))
+                columns.append(
+                    epoch_seconds(values, self._zoneless_is_utc)
+                    if self.is_time(name)
+                    else plain_values(values)
+                )
             if positions:
-                columns.append(_points(features))
+                columns.append(feature_points(features))
             yield columns
-
-    def _seconds(self, values: list[Any]) -> np.ndarray:
-        zoneless = Qt.TimeSpec.LocalTime if self._zoneless_is_utc else None
-        milliseconds = [
-            value.toMSecsSinceEpoch()
-            if type(value) is QDateTime and value.isValid() and value.timeSpec() != zoneless
-            else _as_utc(value)
-            for value in values
-        ]
-        return np.array(milliseconds, float) / 1000
 
     def _crs_text(self) -> str:
         if not self.crs.isValid():
@@ -269,35 +245,3 @@ def _stored_in(layer: QgsVectorLayer) -> tuple[Table | None, dict[str, Any]]:
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
     """A CRS as pyproj takes it."""
     return crs.authid() if crs.authid().startswith("EPSG:") else crs.toWkt(Qgis.CrsWktVariant.Preferred)
-
-
-def _as_utc(value: object) -> float:
-    """Milliseconds since 1970 of a date, or of a time without a zone; NaN for NULL."""
-    if not (isinstance(value, (QDateTime, QDate)) and value.isValid()):
-        return np.nan
-    day, time = (value, QTime(0, 0)) if isinstance(value, QDate) else (value.date(), value.time())
-    return QDateTime(day, time, QTimeZone.utc()).toMSecsSinceEpoch()
-
-
-def _plain(values: list[object]) -> np.ndarray:
-    if QVariant in set(map(type, values)):
-        values = [None if isinstance(value, QVariant) else value for value in values]
-    return np.fromiter(values, object, len(values))
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, (QDateTime, QDate)):
-        return value.toString(Qt.DateFormat.ISODate)
-    return "" if value is None or isinstance(value, QVariant) else str(value)
-
-
-def _points(features: list[QgsFeature]) -> np.ndarray:
-    coordinates: list[float] = []
-    for feature in features:
-        geometry = feature.geometry()
-        try:
-            point = geometry.asPoint()
-        except (TypeError, ValueError):
-            point = QgsPointXY(np.nan, np.nan) if geometry.isEmpty() else geometry.centroid().asPoint()
-        coordinates += point.x(), point.y()
-    return np.array(coordinates).reshape(-1, 2)

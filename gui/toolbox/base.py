@@ -27,7 +27,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import Cancelled, TweetAtlasError
-from ...core.resources import RESOURCES
+from ...core.resources import ICON, RESOURCES
 from ...core.settings import Description, Settings
 from ..layers.source import Source
 from .run import Run
@@ -110,7 +110,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return self.GROUP.lower().replace(" ", "")
 
     def icon(self) -> QIcon:
-        return QIcon(str(RESOURCES / "icons" / "tweet_atlas.svg"))
+        return QIcon(str(ICON))
 
     def shortHelpString(self) -> str:
         return " ".join((RESOURCES / "help" / f"{self.NAME}.html").read_text(encoding="utf-8").split())

@@ -10,7 +10,7 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ...core import VERSION
-from ...core.resources import RESOURCES
+from ...core.resources import ICON
 from .base import Algorithm
 
 
@@ -30,7 +30,7 @@ class Provider(QgsProcessingProvider):
         return VERSION
 
     def icon(self) -> QIcon:
-        return QIcon(str(RESOURCES / "icons" / "tweet_atlas.svg"))
+        return QIcon(str(ICON))
 
     def loadAlgorithms(self) -> None:
         for algorithm in self._algorithms:

@@ -22,7 +22,8 @@ from ...core.tweets import Tweets
 from ..layers.geopackage import Table
 from ..layers.outputs import Outputs
 from ..layers.reading import find_fields, read_tweets
-from ..layers.source import Rows, Source, crs_text
+from ..layers.rows import Rows
+from ..layers.source import Source, crs_text
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
 

@@ -1,0 +1,91 @@
+"""A layer's values as arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsFeature, QgsPointXY
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QTimeZone, QVariant
+
+from ...core.errors import TweetAtlasError
+from ...core.importing.times import parse_times
+from ...core.progress import SILENT, Progress
+from ...core.tweets import as_texts
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Columns by field name, and WGS 84 positions (NaN for none) where they were asked for.
+
+    A date or date-time field gives float seconds since 1970, NaN for NULL. Any other field gives an
+    object array of its Python values, None for NULL.
+    """
+
+    columns: dict[str, np.ndarray]
+    lon: np.ndarray
+    lat: np.ndarray
+
+    def texts(self, name: str) -> np.ndarray:
+        return as_texts(self.columns[name])
+
+    def seconds(self, name: str, progress: Progress = SILENT) -> np.ndarray:
+        """A field of date-times, text or epoch numbers as seconds since 1970; NaN for none."""
+        if self.columns[name].dtype == float:
+            return self.columns[name]
+        return parse_times(self.texts(name), column=name, progress=progress)
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A result field as floats, 0 for NULL. A CSV file gives numbers back as text."""
+        column = self.columns[name]
+        try:
+            return np.nan_to_num(np.where(column == "", np.nan, column).astype(float))
+        except (TypeError, ValueError):
+            raise TweetAtlasError(
+                f"The field {name} holds values that are not numbers, so it is not a result of Tweet Atlas. "
+                "Run Find events or Find local tweets, and use what it gives."
+            ) from None
+
+
+def epoch_seconds(values: list[Any], zoneless_is_utc: bool) -> np.ndarray:
+    zoneless = Qt.TimeSpec.LocalTime if zoneless_is_utc else None
+    milliseconds = [
+        value.toMSecsSinceEpoch()
+        if type(value) is QDateTime and value.isValid() and value.timeSpec() != zoneless
+        else _as_utc(value)
+        for value in values
+    ]
+    return np.array(milliseconds, float) / 1000
+
+
+def _as_utc(value: object) -> float:
+    """Milliseconds since 1970 of a date, or of a time without a zone; NaN for NULL."""
+    if not (isinstance(value, (QDateTime, QDate)) and value.isValid()):
+        return np.nan
+    day, time = (value, QTime(0, 0)) if isinstance(value, QDate) else (value.date(), value.time())
+    return QDateTime(day, time, QTimeZone.utc()).toMSecsSinceEpoch()
+
+
+def plain_values(values: list[object]) -> np.ndarray:
+    if QVariant in set(map(type, values)):
+        values = [None if isinstance(value, QVariant) else value for value in values]
+    return np.fromiter(values, object, len(values))
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, (QDateTime, QDate)):
+        return value.toString(Qt.DateFormat.ISODate)
+    return "" if value is None or isinstance(value, QVariant) else str(value)
+
+
+def feature_points(features: list[QgsFeature]) -> np.ndarray:
+    coordinates: list[float] = []
+    for feature in features:
+        geometry = feature.geometry()
+        try:
+            point = geometry.asPoint()
+        except (TypeError, ValueError):
+            point = QgsPointXY(np.nan, np.nan) if geometry.isEmpty() else geometry.centroid().asPoint()
+        coordinates += point.x(), point.y()
+    return np.array(coordinates).reshape(-1, 2)
