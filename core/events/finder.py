@@ -11,21 +11,21 @@ from scipy import sparse
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..settings import setting
+from ..tallies import look_up, renumber, voices
+from ..text.wording import Wording, read_wording
 from ..text.words import Words, split_words
 from ..tweets import Tweets
-from .bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
 from .clustering import Clusters, cluster
 from .describing import describe
-from .grouping import SEED_AUTHORS, find_groups, find_spots
-from .judging import Evidence, Verdict, judge, weigh
-from .merging import merge_fragments
+from .refining.bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
+from .refining.grouping import SEED_AUTHORS, find_groups, find_spots
+from .refining.judging import Evidence, Verdict, judge, weigh
+from .refining.merging import merge_fragments
+from .refining.usual import FEWEST_OTHER_DAYS, History
+from .refining.visits import Visits, find_visits
 from .result import EventResult, Loss, Role
 from .settings import ScanSettings, eps_text, eps_time, min_tweets
 from .stages import Stages
-from .tallies import look_up, renumber, voices
-from .usual import FEWEST_OTHER_DAYS, History
-from .visits import Visits, find_visits
-from .wording import Wording, read_wording
 
 
 @dataclass(frozen=True)

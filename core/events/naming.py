@@ -9,10 +9,10 @@ import numpy as np
 
 from ..arrays import count_distinct, is_first, starts_of
 from ..progress import Progress
+from ..tallies import rank_in_run
+from ..text.wording import commonness, rate_elsewhere
 from ..text.words import CONTENT, Kind, Words, normalise, split_words
 from .scene import Scene
-from .tallies import rank_in_run
-from .wording import commonness, rate_elsewhere
 
 # A few clusters are read at length; of very many, each is read briefly.
 TWEETS_READ = 3000

@@ -11,8 +11,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from support import DATA
-from tweet_atlas.core.events import attaching, bursts, grouping, judging, merging, usual
 from tweet_atlas.core.events.finder import EventFinder, FindSettings
+from tweet_atlas.core.events.refining import attaching, bursts, grouping, judging, merging, usual
 from tweet_atlas.core.events.tweetscan import TextModel, TweetScan, TweetScanSettings
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.reports.measures import Truth, event_precision

@@ -10,8 +10,8 @@ from towns import DAY, HOUR, Town
 
 from support import ROOT
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
-from tweet_atlas.core.events import usual, visits
 from tweet_atlas.core.events.finder import EventFinder, FindSettings, find_events
+from tweet_atlas.core.events.refining import usual, visits
 from tweet_atlas.core.events.result import Role
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.reports.measures import Truth

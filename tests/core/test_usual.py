@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 from towns import HOUR, MIDNIGHT, Town
 
+from tweet_atlas.core.events.refining.usual import History, Sites
 from tweet_atlas.core.events.scene import make_scene
-from tweet_atlas.core.events.usual import History, Sites
 from tweet_atlas.core.progress import SILENT
 
 

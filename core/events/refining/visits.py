@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import is_first
-from .clustering import Clusters
-from .scene import Scene
-from .settings import ScanSettings
-from .tallies import extremes, look_up, renumber, squared_lengths, tally
+from ...arrays import is_first
+from ...tallies import extremes, look_up, renumber, squared_lengths, tally
+from ..clustering import Clusters
+from ..scene import Scene
+from ..settings import ScanSettings
 
 DAY = 86_400
 

@@ -9,11 +9,11 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from ..arrays import count_distinct, distinct, ranges
-from ..progress import Progress
-from ..threads import map_on_threads
-from .scene import Scene
-from .tallies import extremes, squared_lengths, surprise, tally
+from ...arrays import count_distinct, distinct, ranges
+from ...progress import Progress
+from ...tallies import extremes, squared_lengths, surprise, tally
+from ...threads import map_on_threads
+from ..scene import Scene
 from .visits import DAY
 
 # The day itself, then the days that it is compared with.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..progress import Progress
-from ..text.words import CONTENT, Kind, Words
+from .words import CONTENT, Kind, Words
 
 # Where a file holds little but one crowd, this many imagined tweets stand in for the world outside it.
 PRIOR_TWEETS = 200

@@ -5,15 +5,15 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from ..arrays import starts_of
-from ..progress import Progress
-from ..threads import map_on_threads
+from ...arrays import starts_of
+from ...progress import Progress
+from ...tallies import best_of, components, incidence, look_up, renumber, tally, voices
+from ...threads import map_on_threads
+from ..clustering import cluster
+from ..neighbours import Neighbours
+from ..settings import ScanSettings
 from .attaching import attach
 from .bursts import LIFT, Bursts
-from .clustering import cluster
-from .neighbours import Neighbours
-from .settings import ScanSettings
-from .tallies import best_of, components, incidence, look_up, renumber, tally, voices
 from .usual import BASE_AUTHORS, History, Sites, sites_of
 from .visits import Visits
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ...tallies import best_of, components, look_up, squared_lengths, tally, voices
+from ..settings import ScanSettings
 from .bursts import Bursts
-from .settings import ScanSettings
-from .tallies import best_of, components, look_up, squared_lengths, tally, voices
 from .usual import sites_of
 from .visits import Visits
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..arrays import count_distinct, is_first
+from .arrays import count_distinct, is_first
 
 
 def rank_in_run(ordered: np.ndarray) -> np.ndarray:

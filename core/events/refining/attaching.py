@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import distinct
-from ..progress import Progress
+from ...arrays import distinct
+from ...progress import Progress
+from ...tallies import best_of, look_up, squared_lengths, tally
+from ..settings import ScanSettings
 from .bursts import Bursts
-from .settings import ScanSettings
-from .tallies import best_of, look_up, squared_lengths, tally
 from .visits import Visits
 
 NEAREST = 4

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ..arrays import count_distinct
-from ..progress import Progress
-from ..threads import map_on_threads
-from .settings import ScanSettings
-from .tallies import components, extremes, incidence, renumber, squared_lengths, surprise, tally
+from ...arrays import count_distinct
+from ...progress import Progress
+from ...tallies import components, extremes, incidence, renumber, squared_lengths, surprise, tally
+from ...text.wording import Wording, rate_elsewhere
+from ...threads import map_on_threads
+from ..settings import ScanSettings
 from .usual import History, sites_of
 from .visits import Visits
-from .wording import Wording, rate_elsewhere
 
 # A word or a crowd stands out at this many times what is expected.
 LIFT = 3.0
