@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import count_distinct, starts_of
+from ..phrasing import counted
 from ..progress import SILENT, Progress
 from ..text.words import Words
 from .footprints import footprints
@@ -54,4 +55,4 @@ def describe(
 
 def _plain_label(tweets: int, start: float) -> str:
     moment = str(np.datetime64(int(start // 60), "m")).replace("T", " ")
-    return f"{tweets:,} tweet{'' if tweets == 1 else 's'} from {moment} UTC"
+    return f"{counted(tweets, 'tweet')} from {moment} UTC"

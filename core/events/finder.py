@@ -10,8 +10,7 @@ from scipy import sparse
 
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
-from ..settings import setting
-from ..tallies import look_up, renumber, voices
+from ..tallies import renumber, voices
 from ..text.wording import Wording, read_wording
 from ..text.words import Words, split_words
 from ..tweets import Tweets
@@ -20,43 +19,13 @@ from .describing import describe
 from .refining.bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
 from .refining.grouping import SEED_AUTHORS, find_groups, find_spots
 from .refining.judging import Evidence, Verdict, judge, weigh
+from .refining.losses import count_losses, warn_of_short_span
 from .refining.merging import merge_fragments
-from .refining.usual import FEWEST_OTHER_DAYS, History
+from .refining.settings import FindSettings
+from .refining.usual import History
 from .refining.visits import Visits, find_visits
-from .result import EventResult, Loss, Role
-from .settings import ScanSettings, eps_text, eps_time, min_tweets
+from .result import EventResult, Role
 from .stages import Stages
-
-
-@dataclass(frozen=True)
-class FindSettings(ScanSettings):
-    eps_time: float = eps_time(7200.0)
-    eps_text: float = eps_text(0.65)
-    min_tweets: int = min_tweets(3)
-    user_diversity: float = setting(
-        0.1,
-        "Author diversity",
-        "Distinct authors divided by tweets in an event, leaving out its busiest account.",
-        symbol="μ",
-        minimum=0,
-        maximum=1,
-        advanced=True,
-    )
-    min_authors: int = setting(
-        4,
-        "Fewest authors",
-        "An event needs this many distinct authors. Accounts that keep repeating themselves count for less.",
-        minimum=SEED_AUTHORS,
-        maximum=1_000_000,
-    )
-    min_score: float = setting(
-        10.0,
-        "Least score",
-        "How far an event must stand above the usual. Lower finds more, and more that is chance.",
-        minimum=0,
-        maximum=1_000_000,
-        advanced=True,
-    )
 
 
 def find_events(
@@ -89,7 +58,7 @@ class EventFinder(Stages):
         clusters, evidence = self._gatherings(settings, progress).clusters, self._evidence(settings, progress)
         if words is None:
             progress.warn("The tweets have no text, so events are found by place, time and authors alone.")
-        _warn_of_short_span(verdict, evidence, progress)
+        warn_of_short_span(verdict, evidence, progress)
         in_event = verdict.event >= 0
         role = np.select(
             [in_event & clusters.core, in_event, verdict.landmark >= 0],
@@ -103,7 +72,7 @@ class EventFinder(Stages):
             landmarks=describe(
                 scene, verdict.landmark, progress.part(0.97, 1), verdict.landmark_score, words
             ),
-            losses=scene.excluded + _losses(settings, clusters, evidence, verdict),
+            losses=scene.excluded + count_losses(settings, clusters, evidence, verdict),
         )
 
     def text_distances(
@@ -202,52 +171,3 @@ class EventFinder(Stages):
         return self.stage(
             "wording", self.scene_key(settings), lambda: read_wording(words, progress.part(0.9, 1))
         )
-
-
-def _warn_of_short_span(verdict: Verdict, evidence: Evidence, progress: Progress) -> None:
-    unknown = look_up(np.isnan(evidence.usual), evidence.group, False)
-    unchecked = len(np.unique(verdict.event[unknown & (verdict.event >= 0)]))
-    if unchecked:
-        progress.warn(
-            f"The tweets span too short a time to tell landmarks from events: {unchecked:,} of "
-            f"{len(verdict.event_score):,} events have tweets from fewer than {FEWEST_OTHER_DAYS} other days "
-            "within a week to compare with, and may be places that are always busy."
-        )
-
-
-def _losses(settings: FindSettings, clusters: Clusters, evidence: Evidence, verdict: Verdict) -> list[Loss]:
-    """Each tweet outside events counts under the first condition that it fails."""
-    authors = look_up(np.round(evidence.authors), evidence.group, 0)
-    conditions = [
-        (
-            clusters.label < 0,
-            f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m "
-            f"and {settings.eps_time:g} s",
-            "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
-        ),
-        (
-            verdict.landmark >= 0,
-            "are at landmarks, which are as busy on other days",
-            "See the LANDMARKS layer, or add tweets from days on which those places were quiet.",
-        ),
-        (
-            authors < settings.min_authors,
-            f"are in no group of {settings.min_authors} authors who share a spot or a subject",
-            "Lower the fewest authors (MIN_AUTHORS), or raise the distance (EPS_SPACE).",
-        ),
-        (
-            look_up(evidence.diversity < settings.user_diversity, evidence.group, False),
-            "are in groups with too few authors for so many tweets",
-            "Lower the author diversity (USER_DIVERSITY).",
-        ),
-        (
-            verdict.event < 0,
-            "are in groups that do not stand out from the usual",
-            "Lower the least score (MIN_SCORE).",
-        ),
-    ]
-    losses, left = [], verdict.event < 0
-    for fails, condition, remedy in conditions:
-        losses.append(Loss(condition, int((left & fails).sum()), remedy))
-        left &= ~fails
-    return losses

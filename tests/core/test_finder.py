@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,6 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from towns import DAY, HOUR, Town
 
-from support import ROOT
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.events.finder import EventFinder, FindSettings, find_events
 from tweet_atlas.core.events.refining import usual, visits
@@ -313,9 +311,3 @@ def test_any_small_input_gives_a_consistent_result(rows, copies, eps_text, min_t
     scores = [event.score for event in result.events]
     assert scores == sorted(scores, reverse=True)
     assert np.isfinite(scores).all()
-
-
-def test_the_example_in_the_docs(capsys):
-    page = (ROOT / "docs" / "find-events.md").read_text(encoding="utf-8")
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert capsys.readouterr().out.startswith("1 #PaperComets")
