@@ -1,4 +1,7 @@
-"""Counts and choices within groups, for all groups at once."""
+"""Counts and choices within groups, for all groups at once.
+
+Callers group by two numbers with the one key `first << 32 | second`; `>> 32` and `& 0xFFFFFFFF` part it.
+"""
 
 from __future__ import annotations
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import starts_of
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
+from ..tallies import tally
 from ..tweets import Tweets, as_texts, number_names
 from .network import Network
 from .ranking import Ranker
@@ -68,9 +69,7 @@ def evaluate_local(
     settings, marks = settings or LocalSettings(), _read_marks(truth, progress.part(0, 0.02))
     ranker = Ranker(tweets, regions, settings, network or Network(), progress.part(0.02, 0.25))
     region = regions.of_tweet
-    local, not_local = (
-        np.bincount(region[marks == mark] + 1, minlength=len(regions) + 1)[1:] for mark in (1, 0)
-    )
+    local, not_local = (tally(region[marks == mark], len(regions)) for mark in (1, 0))
     scored = regions.chosen(settings.primary_region) & (local > 0)
     if not scored.any():
         raise TweetAtlasError(

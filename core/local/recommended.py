@@ -6,11 +6,11 @@ Each author counts once for a term, however often they use it. Nothing here know
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 from scipy.special import rel_entr
 
 from ..arrays import is_first
 from ..progress import Progress
+from ..tallies import incidence
 from .corpus import Corpus
 from .counting import Scoring, Tally, best_uses, tally_uses
 from .hashtags import names_in_hashtags
@@ -70,9 +70,7 @@ def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progr
     by_voice.sum_duplicates()
     by_voice.data[:] = 1
     progress.report(0.4)
-    voices = np.arange(by_voice.shape[0])
-    of_region = sparse.csr_matrix((np.ones(len(voices), np.float32), (corpus.region_of_voice, voices)))
-    here = (of_region @ by_voice).tocoo()
+    here = (incidence(corpus.region_of_voice, len(region_share)) @ by_voice).tocoo()
     lean = _lean(here.data, np.bincount(here.col, here.data)[here.col], region_share[here.row])
     leaning = np.zeros(terms.none + 1, bool)
     leaning[here.col[lean >= LEAST_LEAN]] = True

@@ -12,6 +12,7 @@ import shapely
 
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
+from ..tallies import tally
 from ..tweets import Tweets, as_texts, number_names
 from .locating import locate
 
@@ -32,7 +33,7 @@ class Regions:
 
     @property
     def sizes(self) -> np.ndarray:
-        return np.bincount(self.of_tweet + 1, minlength=len(self) + 1)[1:]
+        return tally(self.of_tweet, len(self))
 
     @property
     def name_of_tweet(self) -> np.ndarray:
@@ -79,7 +80,7 @@ def regions_from_polygons(
     polygon_of_tweet = locate(tweets, np.array(polygons, object), progress)
     if groups is None:
         return _merge(polygon_of_tweet, names)
-    used = np.flatnonzero(np.bincount(polygon_of_tweet + 1)[1:]).tolist()
+    used = np.flatnonzero(tally(polygon_of_tweet)).tolist()
     namesakes = Counter(key for key, _ in {(_key(names[number]), groups[number]) for number in used})
     full_names = [
         f"{name} ({group})" if namesakes[_key(name)] > 1 else name
@@ -95,7 +96,7 @@ def _key(name: str) -> str:
 
 def _merge(codes: np.ndarray, spellings: Sequence[str], short: Sequence[str] | None = None) -> Regions:
     """One region for each name in use, under its most common spelling."""
-    uses = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:].tolist()
+    uses = tally(codes, len(spellings)).tolist()
     keys = list(map(_key, spellings))
     usual: dict[str, int] = {}
     for number in sorted(

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ..progress import Progress
+from ..tallies import incidence
 
 MOST_CATEGORIES = 100
 
@@ -20,7 +21,7 @@ def learn_categories(
     categories, of_article = _numbered(names, progress)
     if len(categories) < 2:
         return [], np.empty((0, counts.shape[1]), np.float32)
-    members = sparse.csr_matrix(of_article == np.arange(len(categories))[:, None], dtype=np.float64)
+    members = incidence(of_article, len(categories)).astype(np.float64)
     # A tweet seldom repeats a word, so an article counts each of its words once.
     articles_with = (members @ (counts > 0)).toarray()
     # How much news was collected says nothing about tweets, so every category is brought to one

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ..extras import require
 from ..progress import Progress
+from ..tallies import incidence
 
 ETA = 0.05
 
@@ -59,9 +60,7 @@ def _clusters(counts: sparse.csr_matrix, clusters: int, seed: int, progress: Pro
         this_round = progress.part(0.5, 1).step(done, _CLUSTERING_ROUNDS)
         columns = np.ascontiguousarray(centres.toarray().T)
         nearest = [(vectors[rows] @ columns).argmax(axis=1) for rows in this_round.chunks(documents, 2_000)]
-        members = sparse.csr_matrix(
-            (np.ones(documents), (np.concatenate(nearest), np.arange(documents))), (clusters, documents)
-        )
+        members = incidence(np.concatenate(nearest), clusters)
         centres = _unit_rows(members @ vectors)
     return members
 

@@ -12,6 +12,7 @@ from scipy.special import softmax
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..settings import setting
+from ..tallies import incidence
 from ..tweets import as_texts, number_names
 from .inference import infer_topics
 from .topic_model import TopicModel
@@ -158,8 +159,7 @@ def _clues(model: TopicModel) -> sparse.csr_matrix:
 def _by_voice(counts: sparse.csr_matrix, voice: np.ndarray) -> sparse.csr_matrix:
     """One row for each author, so that one account's repeated advert does not name a topic."""
     voices, row = np.unique(voice, return_inverse=True)
-    wrote = sparse.csr_matrix((np.ones(len(row)), (row, np.arange(len(row)))), (len(voices), len(row)))
-    return wrote @ counts
+    return incidence(row, len(voices)) @ counts
 
 
 def _label(model: TopicModel, keywords: np.ndarray, voices: sparse.csr_matrix) -> str:
