@@ -37,9 +37,9 @@ QUICK_PEER_LIMIT = 200_000
 
 
 def best_time(job):
-    """The best of three runs, or a single run of a job that takes long."""
+    """The best of three runs, or of fewer once ten seconds have passed."""
     times = []
-    while len(times) < 3 and sum(times) < 20:
+    while len(times) < 3 and sum(times) < 10:
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)
@@ -52,28 +52,33 @@ def row(name, job, ours, peer, theirs):
     print(f"| {name} | {job} | {ours:.2f} | {peer} | {against} |", flush=True)
 
 
-def time_layers(name, layer, folder, with_peer):
+def time_algorithm(name, source, files, folder, **parameters):
+    """`files` names the outputs that go to GeoPackages; the others go to memory."""
+
+    def job():
+        with tempfile.TemporaryDirectory(dir=folder) as target:
+            return run(
+                name, INPUT=source, **parameters, **{output: f"{target}/{output}.gpkg" for output in files}
+            )
+
+    return best_time(job)
+
+
+def time_layers(name, layer, folder, full):
     """The same projected layer in and the same kind of layer out, for us and for QGIS."""
-    in_memory = layer.materialize(QgsFeatureRequest())
-    for kind, source, to_file in (
-        ("GeoPackage", layer, True),
-        ("GeoPackage to memory", layer, False),
-        ("memory", in_memory, False),
+    peer = {"DATETIME_FIELD": "time", "EPS": METRES, "EPS2": SECONDS * 1000, "MIN_SIZE": MIN_TWEETS}
+    theirs = None
+    for kind, source, files in (
+        ("memory", layer.materialize(QgsFeatureRequest()), ()),
+        ("GeoPackage to memory", layer, ()),
+        ("GeoPackage", layer, ("OUTPUT", "EVENTS", "LANDMARKS")),
     ):
-
-        def timed(algorithm, *outputs, source=source, to_file=to_file, **parameters):
-            def job():
-                with tempfile.TemporaryDirectory(dir=folder) as target:
-                    files = {output: f"{target}/{output}.gpkg" for output in outputs if to_file}
-                    return run(algorithm, INPUT=source, **parameters, **files)
-
-            return best_time(job)
-
-        peer = {"DATETIME_FIELD": "time", "EPS": METRES, "EPS2": SECONDS * 1000, "MIN_SIZE": MIN_TWEETS}
-        theirs = with_peer and timed("native:stdbscanclustering", "OUTPUT", **peer)
-        ours = timed("tweetscan", "OUTPUT", "EVENTS", TEXT_MODEL=2)
+        # On a large layer, the peer runs once, on memory layers, where it is fastest.
+        if layer.featureCount() <= QUICK_PEER_LIMIT or (full and theirs is None):
+            theirs = time_algorithm("native:stdbscanclustering", source, files, folder, **peer)
+        ours = time_algorithm("tweetscan", source, files, folder, TEXT_MODEL=2)
         row(name, f"`tweetscan` without text, {kind}", ours, "ST-DBSCAN", theirs)
-        ours = timed("findevents", "OUTPUT", "EVENTS", "LANDMARKS")
+        ours = time_algorithm("findevents", source, files, folder)
         row(name, f"`findevents`, {kind}", ours, "ST-DBSCAN", theirs)
 
 
@@ -130,7 +135,7 @@ def main():
             inputs.append((f"{size:,}", file, CITY_CRS))
         for name, file, crs in inputs:
             layer = prepared(file, crs, folder)
-            time_layers(name, layer, folder, arguments.full or layer.featureCount() <= QUICK_PEER_LIMIT)
+            time_layers(name, layer, folder, arguments.full)
             time_core(name, layer)
 
 

@@ -89,7 +89,7 @@ def test_the_zip_names_new_yorks_events(tmp_path):
     tweets = real_data("events/nyc_july.csv")
     install_zip(tmp_path)
     events = events_through_qgis_process(tmp_path, tweets)
-    assert events.extent().center().distance(-73.95, 40.72) < 0.3
+    assert next(events.getFeatures()).geometry().centroid().asPoint().distance(-73.95, 40.72) < 0.3
     labels = " ".join(feature["label"] for feature in events.getFeatures()).lower()
     assert [name for name in ("u2", "nicki", "mets", "nycfc", "dinerenblanc") if name not in labels] == []
 
