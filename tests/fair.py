@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from tweet_atlas.core.events.result import Event
-from tweet_atlas.core.reports.map_groups import Findings, LocalColumns
+from tweet_atlas.core.maps.groups import Findings, LocalColumns
 from tweet_atlas.core.tweets import Tweets
 
 NOON = 1_718_971_200  # Friday 21 June 2024, 12:00 UTC

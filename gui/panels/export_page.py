@@ -24,7 +24,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...core.reports.map_content import MapOptions
+from ...core.maps.content import MapOptions
 from ..toolbox.export_map import FILE_FILTER, FORMATS
 from .messages import Level, Messages
 from .settings_form import SettingsForm

@@ -14,12 +14,12 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QThread
 
 from ...core.errors import TweetAtlasError
-from ...core.reports.map_content import ExportSettings, prepare_map
-from ...core.reports.map_page import write_page
-from ...core.reports.map_sheet import make_sheet
-from ..layers.findings import is_event_output, read_findings, read_world
-from ..layers.printing import layout_for, print_layout
-from ..layers.sheet_text import unprintable
+from ...core.maps.content import ExportSettings, prepare_map
+from ...core.maps.page import write_page
+from ...core.maps.sheet import make_sheet
+from ..export.findings import is_event_output, read_findings, read_world
+from ..export.printing import layout_for, print_layout
+from ..export.sheet_text import unprintable
 from .base import POLYGONS, Algorithm
 from .run import Run
 

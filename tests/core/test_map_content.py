@@ -11,12 +11,12 @@ from scipy.spatial.distance import pdist
 
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.importing.load import load_tweets
-from tweet_atlas.core.reports.map_badges import place_badges
-from tweet_atlas.core.reports.map_clock import Clock, usual_span
-from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
-from tweet_atlas.core.reports.map_groups import Findings
-from tweet_atlas.core.reports.map_plane import blur, blur_lonely, count_in_cells, is_inside, snap
-from tweet_atlas.core.reports.masking import make_mask
+from tweet_atlas.core.maps.badges import place_badges
+from tweet_atlas.core.maps.clock import Clock, usual_span
+from tweet_atlas.core.maps.content import ExportSettings, prepare_map
+from tweet_atlas.core.maps.groups import Findings
+from tweet_atlas.core.maps.masking import make_mask
+from tweet_atlas.core.maps.plane import blur, blur_lonely, count_in_cells, is_inside, snap
 from tweet_atlas.core.sample import write_sample
 from tweet_atlas.core.tweets import Tweets
 

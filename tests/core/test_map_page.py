@@ -8,10 +8,10 @@ from browser import Browser
 from fair import HOSTILE, LABELS, NOON, SECRETS, event_findings, local_findings
 
 from support import ROOT
+from tweet_atlas.core.maps.content import ExportSettings, prepare_map
+from tweet_atlas.core.maps.groups import Findings
+from tweet_atlas.core.maps.page import write_page
 from tweet_atlas.core.projection import WGS84, reproject
-from tweet_atlas.core.reports.map_content import ExportSettings, prepare_map
-from tweet_atlas.core.reports.map_groups import Findings
-from tweet_atlas.core.reports.map_page import write_page
 from tweet_atlas.core.tweets import Tweets
 
 

@@ -25,9 +25,9 @@ from qgis.PyQt.QtWidgets import QFileDialog
 
 from headless import run
 from layers import point_layer, scan
-from tweet_atlas.core.reports.map_plane import snap
+from tweet_atlas.core.maps.plane import snap
+from tweet_atlas.gui.export.printing import print_layout
 from tweet_atlas.gui.layers import basemap
-from tweet_atlas.gui.layers.printing import print_layout
 from tweet_atlas.gui.panels.export_page import ExportPage
 
 

@@ -14,7 +14,7 @@ from ..events.scene import make_scene
 from ..progress import Progress
 from ..text.summary import TOP_SHARE
 from ..tweets import Tweets, number_names
-from .map_plane import unit_vectors
+from .plane import unit_vectors
 
 _FEWEST_LOCAL = 10
 _PHRASES = 8

@@ -12,10 +12,10 @@ import shapely
 
 from ..progress import SILENT, Progress
 from ..resources import TEMPLATES, templates
-from .map_content import MapContent
-from .map_entries import Entry, Subject
-from .map_plane import CELL, CELL_SIZES, Cells, count_in_cells
-from .map_world import NARROWEST_WITH_OUTLINES, Areas, World
+from .content import MapContent
+from .entries import Entry, Subject
+from .plane import CELL, CELL_SIZES, Cells, count_in_cells
+from .world import NARROWEST_WITH_OUTLINES, Areas, World
 
 _MOST_CELLS = 30_000
 _CELLS_OF_EVENT = 60

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...core.errors import TweetAtlasError
 from ...core.events.result import Event
+from ...core.maps.groups import Findings, LocalColumns
+from ...core.maps.world import Areas, World
 from ...core.progress import SILENT, Progress
-from ...core.reports.map_groups import Findings, LocalColumns
-from ...core.reports.map_world import Areas, World
-from .basemap import world_map
-from .reading import find_fields, read_tweets
-from .source import Source
+from ..layers.basemap import world_map
+from ..layers.reading import find_fields, read_tweets
+from ..layers.source import Source
 
 _LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
 _EVENT_FIELDS = ("event_id", "label", "keywords", "start", "end", "tweets", "users", "example")

@@ -27,8 +27,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor
 
-from ...core.reports.map_plane import distance_text
-from ...core.reports.map_sheet import BADGE_RADIUS, MAP_SIZE, KeyRow, Sheet
+from ...core.maps.plane import distance_text
+from ...core.maps.sheet import BADGE_RADIUS, MAP_SIZE, KeyRow, Sheet
 from .sheet_layers import LAND, SEA, SheetLayers
 from .sheet_text import INK, MUTED, add_label, text_format, width_of
 

@@ -12,10 +12,11 @@ from ..phrasing import counted
 from ..progress import SILENT, Progress
 from ..settings import Settings, setting
 from ..tweets import Tweets, number_names
-from .map_clock import Clock, usual_span
-from .map_entries import MOST_ENTRIES, EntryWriter, Subject
-from .map_groups import Findings, Group, event_groups, local_groups
-from .map_plane import (
+from .clock import Clock, usual_span
+from .entries import MOST_ENTRIES, EntryWriter, Subject
+from .groups import Findings, Group, event_groups, local_groups
+from .masking import plain, without_accounts
+from .plane import (
     Plane,
     blur,
     blur_lonely,
@@ -25,8 +26,7 @@ from .map_plane import (
     snap,
     unit_vectors,
 )
-from .map_world import World
-from .masking import plain, without_accounts
+from .world import World
 
 # Metres. Tweets that name only a larger place would pile up on its centre, and look like a crowd.
 _VAGUEST_PLACE = 2_000

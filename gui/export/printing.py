@@ -23,9 +23,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime
 
 from ...core.errors import TweetAtlasError
+from ...core.maps.masking import plain
+from ...core.maps.sheet import Sheet
 from ...core.phrasing import numbered
-from ...core.reports.map_sheet import Sheet
-from ...core.reports.masking import plain
 from .sheet_layers import SheetLayers
 from .sheet_layout import build_layout
 

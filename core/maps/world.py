@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from .map_plane import Plane, degrees
+from .plane import Plane, degrees
 
 # On a narrower map than this, in metres, the world map's coasts would run through the wrong streets.
 NARROWEST_WITH_OUTLINES = 120_000

@@ -30,14 +30,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QSizeF
 from qgis.PyQt.QtGui import QColor
 
-from ...core.reports.map_plane import Cells
-from ...core.reports.map_sheet import BADGE_RADIUS, Sheet, hexagons
-from ...core.reports.map_world import Areas
-from .columns import INTEGER, REAL, TEXT, Column, fields_of
-from .file_sink import FileSink, open_bare
-from .geopackage import Table
+from ...core.maps.plane import Cells
+from ...core.maps.sheet import BADGE_RADIUS, Sheet, hexagons
+from ...core.maps.world import Areas
+from ..layers.columns import INTEGER, REAL, TEXT, Column, fields_of
+from ..layers.file_sink import FileSink, open_bare
+from ..layers.geopackage import Table
+from ..layers.sink import as_geometries
 from .sheet_text import INK, text_format
-from .sink import as_geometries
 
 LAND, SEA = "#faf9f5", "#e1eaf0"
 

@@ -8,11 +8,11 @@ from hashlib import sha256
 import numpy as np
 import shapely
 
-from .map_badges import place_badges
-from .map_content import MapContent
-from .map_entries import Entry, Subject
-from .map_plane import CELL_SIZES, Cells, Plane, count_in_cells, is_inside
-from .map_world import NARROWEST_WITH_OUTLINES, Areas, World
+from .badges import place_badges
+from .content import MapContent
+from .entries import Entry, Subject
+from .plane import CELL_SIZES, Cells, Plane, count_in_cells, is_inside
+from .world import NARROWEST_WITH_OUTLINES, Areas, World
 
 MAP_SIZE = np.array([188.0, 146.0])
 BADGE_RADIUS = 2.6

@@ -11,12 +11,12 @@ import numpy as np
 from ..arrays import even_steps
 from ..phrasing import counted, shortened
 from ..progress import Progress
+from ..reports.palette import ACCENT_COLOUR, event_colour
 from ..text.summary import NO_TOPIC
-from .map_clock import Clock
-from .map_groups import Findings, Group, commonest
-from .map_plane import FEWEST_AUTHORS, Plane, blur, degrees, snap
+from .clock import Clock
+from .groups import Findings, Group, commonest
 from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, without_accounts, without_positions
-from .palette import ACCENT_COLOUR, event_colour
+from .plane import FEWEST_AUTHORS, Plane, blur, degrees, snap
 
 MOST_ENTRIES = 1_000
 MOST_QUOTES = 6_000
