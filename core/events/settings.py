@@ -49,3 +49,10 @@ class ScanSettings(Settings):
     seed: int = setting(
         0, "Random seed", "The same seed gives the same result.", minimum=0, maximum=2**31 - 1, advanced=True
     )
+
+    def too_few_nearby(self) -> tuple[str, str]:
+        """The condition that a tweet outside any crowd fails, and its remedy."""
+        return (
+            f"have fewer than {self.min_tweets} tweets within {self.eps_space:g} m and {self.eps_time:g} s",
+            "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
+        )

@@ -143,13 +143,9 @@ class TweetScan(Stages):
     def _losses(self, settings: TweetScanSettings, clusters: Clusters) -> list[Loss]:
         noise, enough = clusters.label < 0, clusters.sizes >= settings.min_tweets
         crowded = self._without_text(settings, SILENT).core if settings.uses_text else enough
+        condition, remedy = settings.too_few_nearby()
         return [
-            Loss(
-                f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m "
-                f"and {settings.eps_time:g} s",
-                int((noise & ~crowded).sum()),
-                "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
-            ),
+            Loss(condition, int((noise & ~crowded).sum()), remedy),
             Loss(
                 "read too differently from the tweets around them",
                 int((noise & crowded & ~enough).sum()),

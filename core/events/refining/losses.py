@@ -28,12 +28,7 @@ def count_losses(
     """Each tweet outside events counts under the first condition that it fails."""
     authors = look_up(np.round(evidence.authors), evidence.group, 0)
     conditions = [
-        (
-            clusters.label < 0,
-            f"have fewer than {settings.min_tweets} tweets within {settings.eps_space:g} m "
-            f"and {settings.eps_time:g} s",
-            "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
-        ),
+        (clusters.label < 0, *settings.too_few_nearby()),
         (
             verdict.landmark >= 0,
             "are at landmarks, which are as busy on other days",
