@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterCrs,
     QgsProcessingParameterDefinition,
@@ -96,6 +97,10 @@ class Algorithm(QgsProcessingAlgorithm):
         self.add(
             QgsProcessingParameterFeatureSink(name, label, kind, optional=optional, createByDefault=True)
         )
+
+    def add_numbers(self, **labels: str) -> None:
+        for name, label in labels.items():
+            self.addOutput(QgsProcessingOutputNumber(name, label))
 
     def name(self) -> str:
         return self.NAME

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from qgis.core import (
     QgsProcessingAlgorithm,
-    QgsProcessingOutputNumber,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterString,
@@ -81,10 +80,6 @@ class CheckingAlgorithm(Algorithm):
         self.add(
             QgsProcessingParameterFileDestination(name, label, formats, optional=True, createByDefault=True)
         )
-
-    def add_numbers(self, **labels: str) -> None:
-        for name, label in labels.items():
-            self.addOutput(QgsProcessingOutputNumber(name, label))
 
     def truth_fields(self, run: Run) -> list[str]:
         """The fields of INPUT that `read_truth` needs besides the id."""

@@ -15,7 +15,7 @@ from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run
 
 
-class EvaluateLocal(CheckingAlgorithm):
+class EvaluateLocalAlgorithm(CheckingAlgorithm):
     NAME = "evaluatelocal"
     TITLE = "Evaluate local tweets"
     GROUP = LOCAL_GROUP

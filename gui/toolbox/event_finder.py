@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 import numpy as np
-from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
+from qgis.core import QgsProcessingOutputString
 
 from ...core.errors import TweetAtlasError
 from ...core.events.result import ROLE_NAMES, Event, EventResult
@@ -31,7 +31,7 @@ class EventAlgorithm(Algorithm):
         self.add_settings(self.SETTINGS)
         self.add_sink("OUTPUT", "Tweets by event", POINTS)
         self.add_sink("EVENTS", "Events", POLYGONS, optional=True)
-        self.addOutput(QgsProcessingOutputNumber("EVENT_COUNT", "Number of events"))
+        self.add_numbers(EVENT_COUNT="Number of events")
         self.addOutput(QgsProcessingOutputString("ADVICE", "Why no event was found"))
 
     def execute(self, run: Run) -> dict[str, Any]:

@@ -29,7 +29,7 @@ FILE_FILTER = ";;".join(f"{name} (*{suffix})" for suffix, name in FORMATS.items(
 _ROLES = ("text", "time", "user")
 
 
-class ExportMap(Algorithm):
+class ExportMapAlgorithm(Algorithm):
     NAME = "exportmap"
     TITLE = "Export map"
     GROUP = "Export"

@@ -18,7 +18,7 @@ from .run import Run
 _ACRONYMS = ("pmi", "tf", "idf")
 
 
-class FindLocalTweets(Algorithm):
+class FindLocalTweetsAlgorithm(Algorithm):
     NAME = "findlocaltweets"
     TITLE = "Find local tweets"
     GROUP = LOCAL_GROUP

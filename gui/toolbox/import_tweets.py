@@ -10,7 +10,6 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsProcessingContext,
-    QgsProcessingOutputNumber,
     QgsProcessingParameterFile,
 )
 
@@ -58,7 +57,7 @@ class _FileOrFolder(QgsProcessingParameterFile):
         return bool(value) if isinstance(value, str) else super().checkValueIsAcceptable(value, context)
 
 
-class ImportTweets(Algorithm):
+class ImportTweetsAlgorithm(Algorithm):
     NAME = "importtweets"
     TITLE = "Import tweets"
     GROUP = "Data"
@@ -71,8 +70,7 @@ class ImportTweets(Algorithm):
         self.add_settings(ImportSettings)
         self.add_sink("OUTPUT", "Tweets", POINTS)
         self.add_sink("SKIPPED", "Skipped lines", optional=True)
-        for name, (_, label) in _COUNTS.items():
-            self.addOutput(QgsProcessingOutputNumber(name, label))
+        self.add_numbers(**{name: label for name, (_, label) in _COUNTS.items()})
 
     def execute(self, run: Run) -> dict[str, Any]:
         if not run.text("INPUT"):

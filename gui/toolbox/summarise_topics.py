@@ -20,7 +20,7 @@ from .run import Run
 from .train_topics import MODEL_FILTER
 
 
-class SummariseTopics(Algorithm):
+class SummariseTopicsAlgorithm(Algorithm):
     NAME = "summarisetopics"
     TITLE = "Summarise topics"
     GROUP = LOCAL_GROUP

@@ -12,7 +12,6 @@ from typing import Any
 
 from qgis.core import (
     Qgis,
-    QgsProcessingOutputNumber,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterString,
@@ -64,7 +63,7 @@ class FetchSettings(Settings):
     )
 
 
-class TrainTopics(Algorithm):
+class TrainTopicsAlgorithm(Algorithm):
     NAME = "traintopics"
     TITLE = "Train topics"
     GROUP = LOCAL_GROUP
@@ -89,9 +88,11 @@ class TrainTopics(Algorithm):
         self.add_settings(FetchSettings)
         self.add_settings(TrainSettings)
         self.add(QgsProcessingParameterFileDestination("MODEL", "Topic model", MODEL_FILTER))
-        self.addOutput(QgsProcessingOutputNumber("ARTICLE_COUNT", "Articles read"))
-        self.addOutput(QgsProcessingOutputNumber("TOPIC_COUNT", "Topics learnt"))
-        self.addOutput(QgsProcessingOutputNumber("FAILED_DOWNLOADS", "Downloads that gave no article"))
+        self.add_numbers(
+            ARTICLE_COUNT="Articles read",
+            TOPIC_COUNT="Topics learnt",
+            FAILED_DOWNLOADS="Downloads that gave no article",
+        )
 
     def execute(self, run: Run) -> dict[str, Any]:
         settings, progress = run.settings(TrainSettings), run.progress

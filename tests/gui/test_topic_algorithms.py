@@ -10,7 +10,7 @@ from layers import point_layer
 from tweet_atlas.core.text.summary import NO_TOPIC
 from tweet_atlas.core.text.topic_model import load_model
 from tweet_atlas.gui.panels.train_dialog import TrainTopicsDialog
-from tweet_atlas.gui.toolbox.train_topics import TrainTopics
+from tweet_atlas.gui.toolbox.train_topics import TrainTopicsAlgorithm
 
 for name in ("gensim", "stopwordsiso", "feedparser", "trafilatura"):
     pytest.importorskip(name)
@@ -36,7 +36,7 @@ def site(monkeypatch):
     pages = {f"/{number}": page(text) for number, (text, _) in enumerate(stories(each=4))}
     with serving({**pages, "/feed": rss(stories())}) as server:
         rule = staticmethod(lambda url, _: f":{server.server_port}/" in url)
-        monkeypatch.setattr(TrainTopics, "address_rule", rule)
+        monkeypatch.setattr(TrainTopicsAlgorithm, "address_rule", rule)
         yield server
 
 
