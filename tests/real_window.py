@@ -1,16 +1,14 @@
-"""The real QGIS window, in a fresh profile that has the plugin from its zip and contacts no host."""
+"""The real QGIS window, in a fresh profile that installs the plugin from its zip and contacts no host."""
 
 import os
 import subprocess
 import sys
 from pathlib import Path
-from zipfile import ZipFile
 
 TESTS = Path(__file__).resolve().parent
 
 _SETTINGS = r"""
 [PythonPlugins]
-tweet_atlas=true
 processing=true
 db_manager=false
 MetaSearch=false
@@ -25,6 +23,8 @@ httpsfeedqgisorg\disabled=true
 [fonts]
 downloadMissingFonts=false
 [plugins]
+automatically-check-for-updates=false
+[plugin-manager]
 automatically-check-for-updates=false
 [UI]
 UITheme={theme}
@@ -42,6 +42,7 @@ def main():
     try:
         import driving
         driving.fit_window(*{size})
+        driving.install_from_zip({archive!r})
         exec({code!r}, {{"__name__": "in_window"}})
         status = 0
     except SystemExit as end:
@@ -66,10 +67,9 @@ def run_in_window(code, folder, size=(1366, 768), scale=1, theme="default", time
         (profile / "QGIS" / f"QGIS{version}.ini").write_text(_SETTINGS.format(theme=theme))
     archive, script = Path(folder, "tweet_atlas.zip"), Path(folder, "start.py")
     subprocess.run([sys.executable, TESTS.parent / "scripts" / "make_zip.py", archive], check=True)
-    with ZipFile(archive) as plugin:
-        plugin.extractall(profile / "python" / "plugins")
     script.write_text(
-        _START.format(tests=str(TESTS), code=code, size=size, timeout=timeout), encoding="utf-8"
+        _START.format(tests=str(TESTS), archive=str(archive), code=code, size=size, timeout=timeout),
+        encoding="utf-8",
     )
     command = ["xvfb-run", "-a", "-s", f"-screen 0 {size[0] * scale}x{size[1] * scale}x24 -dpi 96"]
     command += ["qgis", "--noversioncheck", "--nologo", "--profiles-path", folder, "--code", script]
@@ -77,6 +77,11 @@ def run_in_window(code, folder, size=(1366, 768), scale=1, theme="default", time
     # QGIS marks layers under the temporary folder, where the profile is, as about to be lost.
     settings["TMPDIR"] = str(Path(folder, "temporary"))
     Path(settings["TMPDIR"]).mkdir()
+    # The trash is under this one.
+    settings["XDG_DATA_HOME"] = str(folder)
+    # The checkout must not stand in for the installed plugin.
+    paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    settings["PYTHONPATH"] = os.pathsep.join(path for path in paths if not Path(path, "tweet_atlas").exists())
     inherited = {key: value for key, value in os.environ.items() if key != "QGIS_CUSTOM_CONFIG_PATH"}
     ended = subprocess.run(
         command, env=inherited | settings, capture_output=True, text=True, errors="replace"

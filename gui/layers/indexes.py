@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.importing.times import parse_times
 from ...core.progress import Progress
 from ...core.text.summary import NO_TOPIC
 from ...core.tweets import number_names
-from .source import Rows, Source
+from .rows import Rows
+from .source import Source
 
 _TIMELINE_BARS = 96
 GROUPINGS = {"category": "Category", "topic_label": "Topic", "evidence": "Phrase"}
@@ -34,20 +34,20 @@ class EventIndex:
     ) -> None:
         names = ("event_id", "label", "keywords", "example", "start", "end", "tweets", "users")
         rows = _read(events, names, progress)
-        ranks = _integers(rows, "event_id", progress)
+        ranks = rows.numbers("event_id").astype(int)
         order = np.argsort(ranks)
         self.fid, self.rank = events.ids[order], ranks[order]
         self.label, self.keywords, self.example = (rows.texts(name)[order] for name in names[1:4])
-        self.start, self.end = (_seconds(events, rows, name, progress)[order] for name in names[4:6])
-        self.tweets, self.users = (_integers(rows, name, progress)[order] for name in names[6:])
+        self.start, self.end = (rows.seconds(name, progress)[order] for name in names[4:6])
+        self.tweets, self.users = (rows.numbers(name).astype(int)[order] for name in names[6:])
         self._words = [
             " ".join(parts).casefold() for parts in zip(self.label, self.keywords, self.example, strict=True)
         ]
         fids = event = times = np.empty(0, np.int64)
         if tweets is not None and time_field is not None:
             rows = _read(tweets, ("event_id", time_field), progress)
-            fids, event = tweets.ids, _integers(rows, "event_id", progress)
-            times = _seconds(tweets, rows, time_field, progress)
+            fids, event = tweets.ids, rows.numbers("event_id").astype(int)
+            times = rows.seconds(time_field, progress)
         members = event > 0
         self._tweet_fid, self._tweet_event, self._tweet_time = fids[members], event[members], times[members]
         self.activity = self._activity(times[np.isfinite(times)])
@@ -94,7 +94,7 @@ class LocalIndex:
     def __init__(self, source: Source, progress: Progress) -> None:
         groupings = [name for name in GROUPINGS if name in source.fields.names()]
         rows = _read(source, ("region", "local_rank", *groupings), progress)
-        ranks = _integers(rows, "local_rank", progress)
+        ranks = rows.numbers("local_rank").astype(int)
         region, self.regions = number_names(rows.texts("region"), progress)
         ranked = np.flatnonzero((ranks > 0) & (region >= 0))
         order = ranked[np.lexsort((ranks[ranked], region[ranked]))]
@@ -123,18 +123,3 @@ def _read(source: Source, names: Sequence[str], progress: Progress) -> Rows:
     for name in names:
         source.field(name, "The list")
     return source.read(names, progress)
-
-
-def _integers(rows: Rows, name: str, progress: Progress) -> np.ndarray:
-    """0 for NULL."""
-    values = rows.columns[name]
-    numbers = np.zeros(len(values), np.int64)
-    for chunk in progress.chunks(len(values)):
-        numbers[chunk] = [value or 0 for value in values[chunk].tolist()]
-    return numbers
-
-
-def _seconds(source: Source, rows: Rows, name: str, progress: Progress) -> np.ndarray:
-    if source.is_time(name):
-        return rows.columns[name]
-    return parse_times(rows.texts(name), column=name, progress=progress)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication, QgsProject, QgsVectorLayer
+from qgis.core import QgsApplication, QgsMapLayer, QgsProject, QgsVectorLayer
+from qgis.PyQt.QtCore import QFile
 
 from ...core.errors import TweetAtlasError
+from ...core.phrasing import numbered
 from .record import read_record
 
 _GROUP_KEY = "tweet_atlas/group"
@@ -51,13 +52,35 @@ def results_folder() -> Path:
     project = QgsProject.instance()
     if project.absoluteFilePath() and project.projectStorage() is None:
         return Path(project.absolutePath(), f"{project.baseName()}_results")
-    return Path(QgsApplication.qgisSettingsDirPath()).absolute() / "tweet_atlas" / "results"
+    return _profile_results()
+
+
+def run_folder(layer: QgsMapLayer) -> Path | None:
+    """The folder that `new_folder` made for this layer's run. None for a layer stored anywhere else."""
+    folder = _folder_of(layer)
+    return folder if folder.parent in (results_folder().resolve(), _profile_results().resolve()) else None
+
+
+def delete_run(folder: Path) -> None:
+    """Take a run's layers out of the project, and move its folder to the trash."""
+    project = QgsProject.instance()
+    root = project.layerTreeRoot()
+    project.removeMapLayers(
+        [key for key, layer in project.mapLayers().items() if _folder_of(layer) == folder]
+    )
+    for group in root.findGroups(True):
+        if group.customProperty(_GROUP_KEY) and not group.children():
+            group.parent().removeChildNode(group)
+    if not QFile(str(folder)).moveToTrash():
+        raise TweetAtlasError(
+            f"The layers are removed, but {folder} cannot go to the trash. Delete it by hand."
+        )
 
 
 def new_folder(name: str) -> Path:
     """An empty folder for one run, so that no run overwrites another."""
     stem = re.sub(r"\W+", "_", name).strip("_")[:80]
-    folders = (results_folder() / (stem if number == 1 else f"{stem}_{number}") for number in count(1))
+    folders = (results_folder() / candidate for candidate in numbered(stem))
     folder = next(folder for folder in folders if not folder.exists())
     try:
         folder.mkdir(parents=True)
@@ -72,7 +95,7 @@ def add_group(title: str, sources: Mapping[str, str | None]) -> list[QgsVectorLa
     """Load layers, by name, into a new group at the top. Empty layers are left out."""
     project, layers = QgsProject.instance(), []
     root = project.layerTreeRoot()
-    titles = (title if number == 1 else f"{title} ({number})" for number in count(1))
+    titles = numbered(title, "{} ({})")
     group = root.insertGroup(0, next(name for name in titles if root.findGroup(name) is None))
     group.setCustomProperty(_GROUP_KEY, True)
     for name, source in sources.items():
@@ -95,4 +118,15 @@ def show_only(layers: Collection[QgsVectorLayer]) -> None:
             group.setItemVisibilityChecked(wanted)
             group.setExpanded(wanted)
     for layer in layers:
-        root.findLayer(layer).setItemVisibilityCheckedParentRecursive(True)
+        if (node := root.findLayer(layer)) is not None:
+            node.setItemVisibilityCheckedParentRecursive(True)
+
+
+def _profile_results() -> Path:
+    return Path(QgsApplication.qgisSettingsDirPath()).absolute() / "tweet_atlas" / "results"
+
+
+def _folder_of(layer: QgsMapLayer) -> Path:
+    """The empty path for a layer that GDAL does not read."""
+    is_file = layer.providerType() == "ogr"
+    return Path(layer.source().partition("|")[0]).resolve().parent if is_file else Path()

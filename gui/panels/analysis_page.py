@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QComboBox, QLayout, QStackedWidget, QWidget
+from qgis.PyQt.QtWidgets import QComboBox, QLayout, QMessageBox, QStackedWidget, QWidget
 
-from ..layers.results import Result, add_group, find_results, show_only
+from ...core.errors import TweetAtlasError
+from ..layers.results import Result, add_group, delete_run, find_results, run_folder, show_only
 from .browser import Browser
+from .canvas import bring_into_view
 from .install import InstallBar
 from .tables import plain_tip
 from .widgets import Action, add_menu, button, column, label, panel, restyle, row, scrolled, shrinking, tool
 from .workspace import Workspace
+
+_YES = QMessageBox.StandardButton.Yes
 
 
 class AnalysisPage(QWidget):
@@ -40,7 +45,10 @@ class AnalysisPage(QWidget):
 
     def lay_out(self, settings: QLayout, footer: QWidget, tools: Mapping[str, Action]) -> None:
         """Call once, when the subclass has made its widgets."""
-        add_menu(self.tools, {**tools, "Use the settings of this result": self._reuse})
+        menu = add_menu(self.tools, tools).menu()
+        menu.addSeparator()
+        self._reuse_action = menu.addAction("Use the settings of this result", self._reuse)
+        self._delete_action = menu.addAction("Delete this result…", self._delete)
         form = panel(column(self.notice, self._intro, settings, None))
         form.setContentsMargins(0, 4, 4, 0)
         form.layout().setSpacing(10)
@@ -54,6 +62,8 @@ class AnalysisPage(QWidget):
         self.runs.activated.connect(self._switch_result)
         self.workspace.layersChanged.connect(self.find_results)
         self.workspace.tweets_box.layerChanged.connect(self._update)
+        self.workspace.tweets_box.layerChanged.connect(self.notice.hide)
+        self.install.installed.connect(self._installed)
         self.workspace.tasks.busyChanged.connect(self._update)
         self.workspace.settingsChanged.connect(self.offer_extras)
         self.find_results()
@@ -81,6 +91,7 @@ class AnalysisPage(QWidget):
         if node := QgsProject.instance().layerTreeRoot().findLayer(results["input"]):
             node.setItemVisibilityChecked(False)
         self.find_results()
+        bring_into_view(self.browser.canvas, layers[0])
 
     def find_results(self) -> None:
         """Follow the project. A result that is new to it comes into view."""
@@ -104,6 +115,7 @@ class AnalysisPage(QWidget):
     def _switch_result(self) -> None:
         self._show_result()
         show_only(self._results[self.runs.currentIndex()].layers().values())
+        bring_into_view(self.browser.canvas, self.browser.layer(self.browser.MAIN))
 
     def _show_result(self) -> None:
         result = self._results[self.runs.currentIndex()] if self._results else None
@@ -114,12 +126,41 @@ class AnalysisPage(QWidget):
 
     def _reuse(self) -> None:
         if (result := self.browser.result) is not None:
-            self.use_parameters(result.record["algorithm"], result.record["parameters"])
+            parameters = result.record["parameters"]
+            for name in parameters.keys() & self.workspace.inputs.fields.keys():
+                self.workspace.inputs.fields[name].setField(parameters[name])
+            self.use_parameters(result.record["algorithm"], parameters)
+
+    def _folder(self) -> Path | None:
+        layer = self.browser.layer(self.browser.MAIN)
+        return None if layer is None else run_folder(layer)
+
+    def _delete(self) -> None:
+        folder = self._folder()
+        question = f"Remove these layers from the project, and move their folder to the trash?\n\n{folder}"
+        if folder and QMessageBox.question(self, "Delete this result", question) == _YES:
+            self.browser.show_result(None)
+            self.resultChanged.emit()
+            try:
+                delete_run(folder)
+                self.workspace.tasks.show_message(f"{folder.name} is in the trash.")
+            except TweetAtlasError as error:
+                self.workspace.tasks.show_message(str(error), error=True)
+            self.find_results()
+            if self._results:
+                self._switch_result()
+            elif (tweets := self.workspace.tweets()) is not None:
+                show_only([tweets])
+
+    def _installed(self) -> None:
+        self.workspace.tasks.show_message("Installed, and ready to use.")
 
     def _update(self) -> None:
         layer, busy = self.workspace.tweets(), self.workspace.tasks.busy
         self.run_button.setEnabled(layer is not None and not busy)
         self.tools.setEnabled(layer is not None)
+        self._reuse_action.setEnabled(bool(self._results))
+        self._delete_action.setEnabled(self._folder() is not None and not busy)
         self.export_button.setEnabled(not busy)
         self.settings_button.setVisible(bool(self._results))
         self._views.setCurrentIndex(int(self.settings_button.isChecked()))

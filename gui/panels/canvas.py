@@ -1,4 +1,4 @@
-"""What the dock does on the map: zooming, picking, playing back and the basemap."""
+"""What the dock does on the map: zooming, picking and playing back."""
 
 from __future__ import annotations
 
@@ -12,18 +12,15 @@ from qgis.core import (
     QgsDateTimeRange,
     QgsFeatureRequest,
     QgsInterval,
-    QgsNetworkAccessManager,
     QgsPointXY,
     QgsProject,
     QgsRectangle,
     QgsVectorLayer,
 )
 from qgis.gui import QgsMapCanvas, QgsMapTool, QgsMapToolEmitPoint
-from qgis.PyQt.QtCore import QDateTime, QObject, QTimeZone, QUrl, pyqtSignal
-from qgis.PyQt.QtNetwork import QNetworkReply, QNetworkRequest
+from qgis.PyQt.QtCore import QDateTime, QTimeZone
 from qgis.PyQt.QtWidgets import QDockWidget, QToolButton
 
-from ..layers.basemap import TILE_URL, add_basemap
 from .widgets import tool
 
 _SAMPLE = 500
@@ -53,6 +50,13 @@ def zoom_to(canvas: QgsMapCanvas, layer: QgsVectorLayer, fids: Sequence[int], ma
     if extent.isEmpty() or canvas.scale() < _CLOSEST_SCALE:
         canvas.zoomScale(_CLOSEST_SCALE)
     canvas.refresh()
+
+
+def bring_into_view(canvas: QgsMapCanvas, layer: QgsVectorLayer) -> None:
+    """Move the map only if it shows some other part of the world."""
+    extent = canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
+    if layer.isSpatial() and not canvas.extent().intersects(extent):
+        zoom_to(canvas, layer, range(1, layer.featureCount() + 1))
 
 
 def settle_new_project(iface: Any) -> None:
@@ -109,31 +113,3 @@ class Picker(QgsMapToolEmitPoint):
             layer.selectByRect(
                 self.toLayerCoordinates(layer, QgsRectangle.fromCenterAndSize(point, side, side))
             )
-
-
-class BasemapChooser(QObject):
-    """Adds the world map at once, and puts the street map in its place if its server answers."""
-
-    offline = pyqtSignal()
-
-    def __init__(self, parent: QObject, tile_url: str = TILE_URL) -> None:
-        super().__init__(parent)
-        self._first_tile = QUrl(tile_url.format(z=0, x=0, y=0))
-
-    def add_world_map(self) -> None:
-        add_basemap(QgsProject.instance(), online=False)
-
-    def add_best(self) -> None:
-        self.add_world_map()
-        reply = QgsNetworkAccessManager.instance().head(QNetworkRequest(self._first_tile))
-        reply.setParent(self)
-        reply.finished.connect(self._answered)
-        QgsProject.instance().cleared.connect(reply.deleteLater)
-
-    def _answered(self) -> None:
-        reply = self.sender()
-        reply.deleteLater()
-        if reply.error() == QNetworkReply.NetworkError.NoError:
-            add_basemap(QgsProject.instance(), online=True)
-        else:
-            self.offline.emit()

@@ -10,13 +10,13 @@ from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QIcon
 from qgis.PyQt.QtWidgets import QFileDialog, QLabel, QWidget
 
-from ...core.resources import RESOURCES
+from ...core.resources import ICON
 from ...core.sample import write_sample
 from ..layers.results import add_group, results_folder
 from .canvas import settle_new_project, zoom_to
 from .import_dialog import ImportDialog
 from .settings_form import FormGrid
-from .widgets import button, column, folded, label, panel, row, scrolled
+from .widgets import button, column, folded, label, panel, restyle, row, scrolled
 from .workspace import Workspace
 
 _LAST_FOLDER = "tweet_atlas/last_folder"
@@ -25,9 +25,10 @@ _IMPORT_LOG = "tweet_atlas/import_log"
 
 
 class DataPage(QWidget):
-    """`imported` tells whether the new tweets have times."""
+    """Its signals ask for the page of the next step."""
 
-    imported = pyqtSignal(bool)
+    eventsAsked = pyqtSignal()
+    localAsked = pyqtSignal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -37,6 +38,8 @@ class DataPage(QWidget):
         self.sample_button = button("Try the sample", self._try_sample)
         self.sample_button.setToolTip("A synthetic festival week: every tweet in it is made up")
         self.columns_button = button("Check the columns…", self._check_columns)
+        self.events_button = button("Find events", self.eventsAsked.emit, main=True)
+        self.local_button = button("Find local tweets", self.localAsked.emit)
         self._welcome, self._report = _welcome(), label(look="hint")
         self._where = label(look="hint")
         for text in (self._report, self._where):
@@ -52,6 +55,7 @@ class DataPage(QWidget):
                 self._report,
                 row(self.columns_button, None),
                 folded("Fields", column(label("A field left empty is detected.", "hint"), fields)),
+                row(self.events_button, self.local_button),
             )
         )
         self._chosen.setContentsMargins(0, 12, 0, 0)
@@ -113,7 +117,7 @@ class DataPage(QWidget):
     def _correct(self, path: Path) -> None:
         dialog = ImportDialog(path, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self.open(path, {"INPUT": str(path), **dialog.parameters()}))
+        dialog.accepted.connect(lambda: self.open(path, dialog.parameters()))
         dialog.open()
 
     def _add(self, path: Path, results: dict[str, Any]) -> None:
@@ -130,13 +134,16 @@ class DataPage(QWidget):
         workspace.iface.setActiveLayer(layer)
         zoom_to(workspace.iface.mapCanvas(), layer, range(1, layer.featureCount() + 1))
         self._refresh()
-        first_rows = layer.getFeatures(QgsFeatureRequest().setLimit(200))
-        self.imported.emit(any(feature["time"] for feature in first_rows))
+        # Without positions, the next step is on this page: checking the columns.
+        if not layer.extent().isNull():
+            first_rows = layer.getFeatures(QgsFeatureRequest().setLimit(200))
+            (self.eventsAsked if any(tweet["time"] for tweet in first_rows) else self.localAsked).emit()
 
     def _refresh(self) -> None:
         layer, busy = self._workspace.tweets(), self._workspace.tasks.busy
         self._welcome.setVisible(layer is None)
         self._chosen.setVisible(layer is not None)
+        restyle(self.open_button, "main" if layer is None else "")
         self._where.setText(f"Results are saved in {results_folder()}")
         self._opening.setEnabled(not busy)
         if layer is not None:
@@ -149,7 +156,7 @@ class DataPage(QWidget):
 
 def _welcome() -> QWidget:
     logo = QLabel()
-    logo.setPixmap(QIcon(str(RESOURCES / "icons" / "tweet_atlas.svg")).pixmap(64))
+    logo.setPixmap(QIcon(str(ICON)).pixmap(64))
     parts = (
         logo,
         label("What happened, where and when?", "title"),

@@ -15,13 +15,13 @@ from qgis.PyQt.QtWidgets import QFileDialog, QTabWidget, QToolButton
 from ...core.errors import TweetAtlasError
 from ..layers.results import results_folder
 from .analysis_page import AnalysisPage
-from .canvas import BasemapChooser
+from .basemap_chooser import BasemapChooser
 from .data_page import DataPage
 from .events_page import EventsPage
 from .export_page import ExportPage
 from .local_page import LocalPage
 from .stored_settings import StoredSettings
-from .widgets import add_menu, column, panel, row, scrolled, style_sheet, tool
+from .widgets import add_menu, column, panel, row, scrolled, style_sheet
 from .workspace import Workspace
 
 _ENTRY = "tweet_atlas", "settings"
@@ -51,7 +51,8 @@ class Dock(QgsDockWidget):
         body = panel(column(self.tabs, workspace.tasks, stretch=0))
         body.setContentsMargins(6, 2, 6, 4)
         self.setWidget(body)
-        self.data.imported.connect(self._go_on)
+        self.data.eventsAsked.connect(partial(self._go_on, self.events))
+        self.data.localAsked.connect(partial(self._go_on, self.local))
         self.basemap.offline.connect(
             partial(
                 workspace.tasks.show_message,
@@ -110,7 +111,8 @@ class Dock(QgsDockWidget):
             self.widget().setStyleSheet(sheet)
 
     def _corner_buttons(self) -> tuple[QToolButton, QToolButton]:
-        basemap = tool("mIconXyz.svg", "Add a basemap: OpenStreetMap, or offline QGIS's world map")
+        basemap = QToolButton(text="Basemap", autoRaise=True)
+        basemap.setToolTip("Add OpenStreetMap, or offline QGIS's world map")
         basemap.clicked.connect(self.basemap.add_best)
         actions = {
             "Save settings…": self._save_settings,
@@ -130,8 +132,7 @@ class Dock(QgsDockWidget):
             "summarisetopics": self.local.topics_form,
         }
 
-    def _go_on(self, timed: bool) -> None:
-        page = self.events if timed else self.local
+    def _go_on(self, page: AnalysisPage) -> None:
         page.settings_button.setChecked(True)
         self.tabs.setCurrentWidget(page)
 

@@ -11,6 +11,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QIcon, QPainter, QPixmap, QStandardItem
 from qgis.PyQt.QtWidgets import QSplitter
 
+from ...core.phrasing import counted
 from ...core.progress import Progress
 from ...core.reports.palette import EVENT_COLOURS, event_colour
 from ..layers.indexes import EventIndex
@@ -104,12 +105,12 @@ class EventBrowser(Browser):
             self.search.setPlaceholderText("Reading the events…")
             self._list(np.empty(0, int), "")
         else:
-            self.search.setPlaceholderText(f"Search {_counted(len(self.index), 'event')}")
+            self.search.setPlaceholderText(f"Search {counted(len(self.index), 'event')}")
             self._list(self.index.matching(self.search.text(), self.timeline.period), "match")
 
     def _list(self, rows: np.ndarray, reason: str) -> None:
         self.rows, total = rows, len(self.index or ())
-        self.count.setText(f"{len(rows):,} of {_counted(total, 'event')} {reason}.")
+        self.count.setText(f"{len(rows):,} of {counted(total, 'event')} {reason}.")
         self.count.setVisible(len(rows) < total)
         self._redraw()
 
@@ -138,11 +139,11 @@ class EventBrowser(Browser):
             self.timeline.mark(None)
             return
         self.timeline.mark((index.start[event], index.end[event], event_colour(index.rank[event])))
-        authors = f" by {_counted(index.users[event], 'author')}" if index.users[event] else ""
+        authors = f" by {counted(index.users[event], 'author')}" if index.users[event] else ""
         when = self._clock.span(index.start[event], index.end[event])
         self.title.setText(f"{index.rank[event]}  {index.label[event]}")
         self.facts.setText(
-            f"{when}\n{_counted(index.tweets[event], 'tweet')}{authors}: {index.keywords[event]}"
+            f"{when}\n{counted(index.tweets[event], 'tweet')}{authors}: {index.keywords[event]}"
         )
         fids, times = index.tweets_of(event)
         pattern = "HH:mm" if index.end[event] - index.start[event] < 86400 else "d MMM HH:mm"
@@ -160,10 +161,6 @@ class EventBrowser(Browser):
         elif playing and self.index is not None and self.index.activity is not None:
             period = self.timeline.period or tuple(self.index.activity.edges[[0, -1]])
         play_back(self.workspace.iface, period)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _dot(colour: str) -> QIcon:

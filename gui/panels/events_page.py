@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox
 
@@ -21,6 +22,7 @@ from .settings_form import FormGrid, SettingsForm
 from .study_dialog import StudyDialog
 from .tune_dialog import TuneDialog
 from .widgets import column, shrinking
+from .wording import in_dock_words
 from .workspace import Workspace
 
 _FIELDS = ("TEXT_FIELD", "TIME_FIELD", "USER_FIELD")
@@ -84,10 +86,13 @@ class EventsPage(AnalysisPage):
             fids = range(1, results["EVENT_COUNT"] + 1)
             zoom_to(self.browser.canvas, self.browser.layer("EVENTS"), fids, margin=1.4)
             return
-        shutil.rmtree(results["folder"], ignore_errors=True)
+        # The advice may be to look at the landmarks.
+        if QgsVectorLayer(results.get("LANDMARKS", "")).featureCount() > 0:
+            self.present(f"Landmarks: {name}", _LAYERS, results)
+        else:
+            shutil.rmtree(results["folder"], ignore_errors=True)
         self.workspace.tasks.show_message("")
-        advice = self.forms[self.method.currentData()].in_own_words(results["ADVICE"])
-        self.notice.setText(f"No events were found. {advice}")
+        self.notice.setText(f"No events were found. {in_dock_words(results['ADVICE'])}")
         self.notice.show()
         self.settings_button.setChecked(True)
 

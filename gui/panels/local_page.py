@@ -95,6 +95,8 @@ class LocalPage(AnalysisPage):
 
     def take_parameters(self, algorithm: str, parameters: Mapping[str, Any]) -> None:
         (self.form if algorithm == "findlocaltweets" else self.topics_form).set_parameters(parameters)
+        if algorithm == "findlocaltweets" and "REGION_FIELD" in parameters:
+            self.regions.setCurrentText("A field of the tweets")
 
     def _parameters(self) -> dict[str, Any]:
         chosen = self.workspace.inputs.values(*_OTHER_INPUTS, *_REGION_SOURCES[self.regions.currentText()])

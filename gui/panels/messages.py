@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
 
 from qgis.core import QgsApplication
@@ -25,8 +26,11 @@ _ICONS = {Level.INFO: "mIconInfo.svg", Level.WARNING: "mIconWarning.svg", Level.
 
 
 class Messages(QWidget):
+    """`reword` may be replaced, to put each message in the words of the widget around it."""
+
     def __init__(self) -> None:
         super().__init__()
+        self.reword: Callable[[str], str] = str
         self._lines: list[tuple[Level, str]] = []
         self._icon, self._text = QLabel(), label()
         self._text.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -48,7 +52,7 @@ class Messages(QWidget):
         return self._text.text()
 
     def log(self) -> str:
-        return "\n".join(text for level, text in self._lines if level is not Level.DETAIL)
+        return "\n".join(self.reword(text) for level, text in self._lines if level is not Level.DETAIL)
 
     def show_lines(self, lines: list[tuple[Level, str]]) -> None:
         if lines != self._lines:
@@ -64,9 +68,8 @@ class Messages(QWidget):
     def _refresh(self) -> None:
         worst = max([Level.INFO, *(level for level, _ in self._lines)])
         brief = [line for line in self._lines if line[0] is worst][-1 if worst is Level.INFO else 0 :]
-        self._text.setText(
-            "\n".join(text.strip() for _, text in (self._lines if self._all.isChecked() else brief))
-        )
+        shown = self._lines if self._all.isChecked() else brief
+        self._text.setText("\n".join(self.reword(text.strip()) for _, text in shown))
         self._icon.setPixmap(QgsApplication.getThemeIcon(_ICONS[worst]).pixmap(self.fontMetrics().height()))
         self._all.setVisible(len(brief) < len(self._lines))
         self.setVisible(bool(self._lines))

@@ -75,12 +75,6 @@ class SettingsForm(QWidget):
             editor.set(getattr(settings, name))
         self.blockSignals(False)
 
-    def in_own_words(self, text: str) -> str:
-        """A message with the form's labels in place of parameter names."""
-        for name, _, about in self.kind.described():
-            text = text.replace(f" ({name.upper()})", "").replace(name.upper(), f"“{about.label}”")
-        return text
-
     def set_parameters(self, parameters: Mapping[str, Any]) -> None:
         """Take over those Processing parameters that the form has."""
         for name, default, _ in self.kind.described():

@@ -17,9 +17,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop, QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QHideEvent
-from qgis.PyQt.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from .messages import Level, Messages
+from .widgets import column, row
 
 OnDone = Callable[[dict[str, Any], QgsProcessingContext], None]
 
@@ -117,26 +118,19 @@ class TaskBar(QWidget):
         self._cancel.clicked.connect(self.cancel)
         self.messages = Messages()
         self._timer = QTimer(self, interval=100, timeout=self._refresh)
-        row = QHBoxLayout()
-        row.addWidget(self._progress, 1)
-        row.addWidget(self._cancel)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row)
-        layout.addWidget(self.messages)
+        self.setLayout(column(row(self._progress, self._cancel, stretch=0), self.messages))
         self._show_progress(False)
 
     @property
     def busy(self) -> bool:
         return self._job is not None
 
-    def start(self, algorithm_id: str, parameters: dict[str, Any], on_done: OnDone) -> None:
+    def start(self, name: str, parameters: dict[str, Any], on_done: OnDone) -> None:
         """Replaces a run under way. `on_done(results, context)` runs on the main thread, on success only."""
         if self._job is not None:
             self._job.ended.disconnect(self._end)
             self._job.cancel()
-        name = algorithm_id if ":" in algorithm_id else f"tweetatlas:{algorithm_id}"
-        algorithm = QgsApplication.processingRegistry().algorithmById(name)
+        algorithm = QgsApplication.processingRegistry().algorithmById(f"tweetatlas:{name}")
         self._job, self._on_done = _Job(), on_done
         self._job.ended.connect(self._end)
         self.destroyed.connect(self._job.cancel)

@@ -13,11 +13,13 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QWidget
 
 from ...core.errors import TweetAtlasError
+from ..layers.record import read_record
 from ..layers.results import new_folder
 from .clock import Clock
 from .messages import Level
 from .tasks import TaskBar
 from .widgets import shrinking
+from .wording import in_dock_words
 
 Filters = Qgis.LayerFilter
 
@@ -84,6 +86,7 @@ class Workspace(QObject):
         self.iface, self.tasks, self.clock, self.inputs = iface, TaskBar(), Clock(), Inputs(self)
         self.tweets_box = self.inputs.add_layer("INPUT", Filters.PointLayer | Filters.NoGeometry, False)
         self.selected_only = QCheckBox("Selected tweets only")
+        self.tasks.messages.reword = in_dock_words
         self._unfinished: Path | None = None
         self._on_failed: Callable[[], None] | None = None
         self.inputs.changed.connect(self.settingsChanged)
@@ -91,6 +94,7 @@ class Workspace(QObject):
         self.tasks.stopped.connect(self._discard)
         self.tasks.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, timeout=self.layersChanged)
+        self.layersChanged.connect(self._leave_out_side_tables)
         root = QgsProject.instance().layerTreeRoot()
         for signal in (root.addedChildren, root.removedChildren, root.nameChanged):
             signal.connect(self._settle)
@@ -136,6 +140,12 @@ class Workspace(QObject):
 
     def _settle(self) -> None:
         self._timer.start()
+
+    def _leave_out_side_tables(self) -> None:
+        """A table may hold tweets, but an import's skipped lines and a ranking's phrases do not."""
+        layers = QgsProject.instance().mapLayers().values()
+        tables = [layer for layer in layers if read_record(layer).get("output") in ("SKIPPED", "PHRASES")]
+        self.tweets_box.setExceptedLayerList(tables)
 
     def _failed(self) -> None:
         if self._on_failed is not None:

@@ -10,6 +10,7 @@ from tweet_atlas.core.events.tweetscan import TextModel, TweetScanSettings
 from tweet_atlas.core.local.settings import LocalSettings
 from tweet_atlas.gui.panels.settings_form import SettingsForm
 from tweet_atlas.gui.panels.stored_settings import StoredSettings
+from tweet_atlas.gui.panels.wording import in_dock_words
 
 scan_settings = st.builds(
     TweetScanSettings,
@@ -55,3 +56,21 @@ def test_format_one_opens_with_settings_missing_or_unknown():
 def test_bad_settings_name_their_fault(content, cause):
     with pytest.raises(TweetAtlasError, match=cause):
         StoredSettings.from_json(json.dumps(content))
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            "Raise the distance (EPS_SPACE), or lower MIN_TWEETS.",
+            "Raise the distance, or lower “Fewest tweets”.",
+        ),
+        (
+            "Set LON_COLUMN and LAT_COLUMN.",
+            "Set “Longitude column” and “Latitude column”. See Data > Check the columns.",
+        ),
+        ('The layer "USERS" of /data/SEED/REGIONS.csv is empty.',) * 2,
+    ],
+)
+def test_messages_name_the_controls_of_the_dock(message, expected):
+    assert in_dock_words(message) == expected

@@ -3,6 +3,7 @@
 import time
 from unittest.mock import patch
 
+import pyplugin_installer
 import qgis.utils
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QEventLoop, Qt, QTimer
@@ -16,6 +17,13 @@ def fit_window(width, height):
     iface.mainWindow().showNormal()
     iface.mainWindow().setGeometry(0, 0, width, height)
     pause(100)
+
+
+def install_from_zip(archive):
+    """What Plugins > Install from ZIP runs."""
+    assert not pyplugin_installer.installer.repositories.checkingOnStart()
+    pyplugin_installer.instance().installFromZipFile(archive)
+    assert "tweet_atlas" in qgis.utils.active_plugins
 
 
 def open_dock():

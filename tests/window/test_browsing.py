@@ -126,6 +126,10 @@ def test_local_tweets_by_region_and_phrase(dock, sample):
     assert local.region.currentText() == "Overijssel" and local.tweets.currentIndex().row() == 299
     assert far_down["text"] in shown(local.tweets, 1)
 
+    menu_action(dock.menu, "Restore the defaults")
+    menu_action(dock.local.tools, "Use the settings")
+    assert dock.local.regions.currentIndex() == 1 and dock.settings().inputs["REGION_FIELD"] == "region"
+
 
 def test_topics_are_listed_or_their_packages_offered(dock, sample):
     run(dock, dock.local)
@@ -144,7 +148,7 @@ def test_topics_are_listed_or_their_packages_offered(dock, sample):
 
 @pytest.mark.parametrize("status", [200, 503])
 def test_the_street_map_is_used_only_if_its_server_answers(dock, monkeypatch, status):
-    from tweet_atlas.gui.panels import canvas as module
+    from tweet_atlas.gui.panels import basemap_chooser as module
 
     class Tiles(BaseHTTPRequestHandler):
         def do_HEAD(self):

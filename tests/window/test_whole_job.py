@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -17,10 +18,10 @@ from driving import (
     shown,
     wait_until,
 )
-from qgis.core import QgsApplication, QgsProject
+from qgis.core import QgsApplication, QgsProject, QgsRectangle, QgsVectorLayer
 from qgis.PyQt.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QImage
-from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget
+from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget, QMessageBox
 from qgis.utils import iface
 
 from support import real_data
@@ -86,6 +87,8 @@ def test_results_from_the_toolbox_are_listed(dock, sample, tmp_path):
     click_row(events.events, 0)
     assert events.layer("OUTPUT").selectedFeatureCount() == events.index.tweets[0] > 50
     menu_action(dock.events.tools, "Use the settings")
+    assert dock.events.parameters()["TEXT_FIELD"] == "text"
+    assert not dock.events.tools.menu().actions()[-1].isEnabled(), "the user's own folder can be deleted"
     assert dock.events.method.currentData() == "tweetscan" and dock.events.parameters()["TEXT_MODEL"] == 2
 
 
@@ -110,6 +113,56 @@ def test_finding_nothing_gives_advice(dock, sample):
     run(dock, dock.events)
     assert dock.events.notice.isVisible() and "“Fewest tweets”" in dock.events.notice.text()
     assert project.count() == 1 and result_files() == before
+
+
+def test_finding_only_landmarks_shows_them(dock, sample):
+    dock.events.forms["findevents"].editors["min_score"].set(1e6)
+    run(dock, dock.events)
+    assert dock.events.notice.isVisible() and dock.events.browser.result is None
+    assert project.mapLayersByName("Landmarks")[0].featureCount() > 0
+
+
+def test_files_without_positions_or_times_lead_somewhere(dock, tmp_path):
+    (tmp_path / "nowhere.csv").write_text("time,text\n2020-01-01 10:00,hello there\n")
+    open_file(dock, tmp_path / "nowhere.csv")
+    assert dock.data.columns_button.isVisible()
+    assert "Check the columns" in dock.workspace.tasks.messages.text()
+
+    (tmp_path / "timeless.csv").write_text("lon,lat,text\n5.12,52.09,hello there\n")
+    open_file(dock, tmp_path / "timeless.csv")
+    assert dock.tabs.currentWidget() is dock.local
+    run(dock, dock.events)
+    assert "Local tweets" in dock.events.notice.text() and "TIME_FIELD" not in dock.events.notice.text()
+    dock.workspace.tweets_box.setLayer(project.mapLayersByName("nowhere")[0])
+    assert dock.events.notice.isHidden()
+
+
+def test_a_layer_of_the_project_is_analysed_and_brought_into_view(dock, tmp_path):
+    write_sample(tmp_path / "mine.csv")
+    uri = f"{(tmp_path / 'mine.csv').as_uri()}?xField=lon&yField=lat&crs=EPSG:4326"
+    mine = project.addMapLayer(QgsVectorLayer(uri, "mine", "delimitedtext"))
+    pause(100)
+    iface.mapCanvas().setExtent(QgsRectangle(100, 0, 101, 1))
+    click(dock.data.local_button)
+    click(dock.local.run_button)
+    settle(dock)
+    assert iface.mapCanvas().extent().intersects(mine.extent())
+    box = dock.workspace.tweets_box
+    assert {box.layer(row).name() for row in range(box.count())} == {"mine", "Local tweets"}
+
+
+def test_a_deleted_result_goes_to_the_trash(dock, sample, monkeypatch):
+    before = result_files()
+    run(dock, dock.events)
+    answers = [QMessageBox.StandardButton.No, QMessageBox.StandardButton.Yes]
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: answers.pop(0))
+    menu_action(dock.events.tools, "Delete")
+    assert project.count() == 4 and result_files() > before
+    menu_action(dock.events.tools, "Delete")
+    assert list(project.mapLayers().values()) == [sample] and result_files() == before
+    (group,) = project.layerTreeRoot().children()
+    assert group.findLayer(sample).isVisible() and dock.events.browser.result is None
+    assert list(Path(os.environ["XDG_DATA_HOME"], "Trash", "files").glob("*/events.gpkg"))
 
 
 def test_a_failed_import_shows_the_cause_and_the_columns(dock, tmp_path):
