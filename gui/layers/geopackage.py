@@ -22,6 +22,9 @@ from .columns import REAL, TEXT, Column, attributes
 
 _POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
 
+# Before GDAL 3.11.4 that reader now and then crashes, or invents rows, on a table with gaps in its ids.
+_WITHOUT_THREADED_READER = {"OGR_GPKG_STREAM_BASE_IMPL": "YES", "OGR2OGR_USE_ARROW_API": "NO"}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -65,6 +68,7 @@ def opened(path: Path, update: bool = False) -> Iterator[gdal.Dataset]:
     mode = gdal.OF_VECTOR | (gdal.OF_UPDATE if update else 0)
     with (
         failing_as(f"{path.name} could not be {'written' if update else 'read'}"),
+        gdal.config_options(_WITHOUT_THREADED_READER if int(gdal.VersionInfo()) < 3_11_04_00 else {}),
         gdal.OpenEx(str(path), mode, allowed_drivers=["GPKG"]) as package,
     ):
         yield package

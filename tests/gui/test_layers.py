@@ -17,7 +17,8 @@ from qgis.PyQt.QtCore import QMetaType
 
 from headless import run
 from layers import START, at, crowd, point_layer, saved, scan
-from tweet_atlas.gui.layers.geopackage import opened
+from tweet_atlas.gui.layers.basemap import world_map_path
+from tweet_atlas.gui.layers.geopackage import Table, opened, read_batches
 from tweet_atlas.gui.layers.record import read_record
 
 
@@ -158,6 +159,15 @@ def view(folder, key):
 @pytest.mark.parametrize("key", ["", "fid,"])
 def test_a_view_is_a_layer_like_any_other(tmp_path, output, key):
     assert [row["role"] for row in scan(view(tmp_path, key), OUTPUT=output).rows()] == ["core"] * 15
+
+
+def test_a_table_with_gaps_in_its_ids_reads_the_same_every_time():
+    countries = Table(world_map_path(), "countries")
+    with opened(countries.path) as package:
+        expected = [feature.GetFID() for feature in countries.layer_in(package)]
+    assert expected[-1] > len(expected)
+    for _ in range(50):
+        assert [fid for (ids,) in read_batches(countries, [], False) for fid in ids] == expected
 
 
 def test_features_that_share_an_id_are_refused(tmp_path):
