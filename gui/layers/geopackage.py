@@ -20,6 +20,14 @@ from ...core.errors import TweetAtlasError
 from ...core.progress import CHUNK_ROWS, Progress
 from .columns import REAL, TEXT, Column, attributes
 
+_STYLES = "layer_styles"
+_BOOKKEEPING = (
+    "gpkg_",
+    "rtree_",
+    "sqlite_",
+    "trigger_insert_feature_count_",
+    "trigger_delete_feature_count_",
+)
 _POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
 
 # Before GDAL 3.11.4 that reader now and then crashes, or invents rows, on a table with gaps in its ids.
@@ -93,7 +101,7 @@ def table_names(path: Path) -> list[str]:
             names = [package.GetLayer(index).GetName() for index in range(package.GetLayerCount())]
     except TweetAtlasError:
         return []
-    return [name for name in names if name != "layer_styles"]
+    return [name for name in names if name != _STYLES]
 
 
 def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[np.ndarray]]:
@@ -133,6 +141,29 @@ def copy_table(source: Table, target: Table, progress: Progress) -> None:
             ).Close()
     finally:
         progress.check()
+
+
+def clone_table(source: Table, target: Table, progress: Progress) -> None:
+    """Copy a table into a new file. A package of that table alone is copied whole, index and all."""
+    with opened(source.path) as package, failing_as(f"{target.path.name} could not be written"):
+        name = source.layer_in(package).GetName()
+        with package.ExecuteSQL("SELECT name FROM sqlite_master WHERE type <> 'index'") as listed:
+            others = {row.GetField(0) for row in listed} - {name, _STYLES}
+        # SQLite cannot rename a table by case alone.
+        renamable = name == target.name or name.casefold() != str(target.name).casefold()
+        alone = renamable and all(other.startswith(_BOOKKEEPING) for other in others)
+        if alone:
+            progress.report(0)
+            package.ExecuteSQL(f"VACUUM INTO {literal(str(target.path))}")
+    if not alone:
+        copy_table(source, target, progress)
+        return
+    progress.report(0.8)
+    with opened(target.path, update=True) as package:
+        if package.GetLayerByName(_STYLES) is not None:
+            package.DeleteLayer(_STYLES)
+        if name != target.name:
+            Table(target.path, name).layer_in(package).Rename(target.name)
 
 
 def change_fields(
@@ -178,6 +209,10 @@ def _fill(
             values = [attributes(column.kind, column.values[rows]) for column in columns]
             database.executemany(statement, zip(*values, ids[rows].tolist(), strict=True))
         database.commit()
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def quoted(name: str) -> str:

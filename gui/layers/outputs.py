@@ -134,8 +134,8 @@ class Outputs:
         staged = self._files.get(name)
         if source.whole_table is not None and staged is not None and staged.table is not None:
             draft = Table(staged.draft, staged.table)
-            geopackage.copy_table(source.whole_table, draft, progress.part(0, 0.6))
-            geopackage.change_fields(draft, new_names, source.ids, columns, progress.part(0.6, 1))
+            geopackage.clone_table(source.whole_table, draft, progress.part(0, 0.3))
+            geopackage.change_fields(draft, new_names, source.ids, columns, progress.part(0.3, 1))
         else:
             sink = self._sink(
                 name, fields_of_copy(source, new_names, columns), source.wkb_type, source.crs, source.key

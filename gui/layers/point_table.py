@@ -14,7 +14,7 @@ from osgeo import gdal, ogr, osr
 
 from ...core.progress import Progress
 from .columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column, free_name
-from .geopackage import Table, failing_as, opened, quoted
+from .geopackage import Table, failing_as, literal, opened, quoted
 
 _EPSG = 4326
 _FIELD_TYPES = {
@@ -55,7 +55,7 @@ def write_points(
 
 
 def _index(table: Table, geometry: str, progress: Progress) -> None:
-    literals = ", ".join("'" + text.replace("'", "''") + "'" for text in (str(table.name), geometry))
+    literals = ", ".join(map(literal, (str(table.name), geometry)))
     done = Event()
     with opened(table.path, update=True) as package, ThreadPoolExecutor(1) as thread:
 

@@ -238,3 +238,14 @@ def test_outputs_that_the_toolbox_should_open_are_registered(tweets, tmp_path):
         read_record(QgsProcessingUtils.mapLayerFromString(results["OUTPUT"], results.context))["output"]
         == "OUTPUT"
     )
+
+
+@pytest.mark.parametrize("with_other_table", [False, True])
+def test_an_output_holds_nothing_else_of_the_inputs_package(tmp_path, with_other_table):
+    source = saved(point_layer([*crowd(), {**crowd()[0], "text": "withdrawn " * 2000}]), tmp_path / "in.gpkg")
+    assert source.dataProvider().deleteFeatures([16])
+    if with_other_table:
+        scan(source, EVENTS=f"{tmp_path / 'in.gpkg'}|layername=withdrawn")
+    results = scan(source, OUTPUT=tmp_path / "out.gpkg")
+    assert b"withdrawn" not in (tmp_path / "out.gpkg").read_bytes()
+    assert len(list(results.layer().getFeatures(source.extent().buffered(0.01)))) == 15
