@@ -60,6 +60,8 @@ class AnalysisPage(QWidget):
         self.setLayout(column(top, self.install, self._views, stretch=2))
         self.settings_button.toggled.connect(self._update)
         self.runs.activated.connect(self._switch_result)
+        # The last run's counts would be taken for this one's.
+        self.runs.activated.connect(lambda: self.workspace.tasks.show_message(""))
         self.workspace.layersChanged.connect(self.find_results)
         self.workspace.tweets_box.layerChanged.connect(self._update)
         self.workspace.tweets_box.layerChanged.connect(self.notice.hide)

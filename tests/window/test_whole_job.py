@@ -21,6 +21,7 @@ from driving import (
 from qgis.core import QgsApplication, QgsProject, QgsRectangle, QgsVectorLayer
 from qgis.PyQt.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QImage
+from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QAction, QApplication, QDialog, QDockWidget, QMessageBox
 from qgis.utils import iface
 
@@ -75,6 +76,9 @@ def test_a_saved_project_reopens_with_results_styles_and_settings(dock, events, 
     assert len(list((tmp_path / "festival_results").glob("*/events.gpkg"))) == 2
     assert dock.events.runs.count() == 3
     assert events.result.record["parameters"]["EPS_SPACE"] == 123.5
+    QTest.keyClick(dock.events.runs, Qt.Key.Key_End)
+    assert events.result.record["parameters"]["EPS_SPACE"] != 123.5
+    assert not dock.workspace.tasks.messages.text()
 
 
 def test_results_from_the_toolbox_are_listed(dock, sample, tmp_path):
