@@ -1,1 +1,1 @@
-"""The dock and dialogs: collect parameters, start a task, show the result."""
+"""The dock and its pages: collect parameters, start a task, show the result."""
