@@ -10,9 +10,9 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
 
 from .extras_folder import activate
-from .layers.playback import update_playback
-from .panels.tasks import stop_all
+from .styles.playback import update_playback
 from .toolbox.provider import Provider
+from .widgets.tasks import stop_all
 
 if TYPE_CHECKING:
     from .panels.dock import Dock

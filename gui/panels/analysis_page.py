@@ -12,11 +12,23 @@ from qgis.PyQt.QtWidgets import QComboBox, QLayout, QMessageBox, QStackedWidget,
 
 from ...core.errors import TweetAtlasError
 from ..layers.results import Result, add_group, delete_run, find_results, run_folder, show_only
+from ..widgets.install import InstallBar
+from ..widgets.parts import (
+    Action,
+    add_menu,
+    button,
+    column,
+    label,
+    panel,
+    restyle,
+    row,
+    scrolled,
+    shrinking,
+    tool,
+)
+from ..widgets.tables import plain_tip
 from .browser import Browser
 from .canvas import bring_into_view
-from .install import InstallBar
-from .tables import plain_tip
-from .widgets import Action, add_menu, button, column, label, panel, restyle, row, scrolled, shrinking, tool
 from .workspace import Workspace
 
 _YES = QMessageBox.StandardButton.Yes

@@ -14,8 +14,8 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.progress import Progress
 from ..layers.results import Result
+from ..widgets.loader import Loader
 from .canvas import Picker
-from .loader import Loader
 from .workspace import Workspace
 
 

@@ -21,7 +21,7 @@ from qgis.gui import QgsMapCanvas, QgsMapTool, QgsMapToolEmitPoint
 from qgis.PyQt.QtCore import QDateTime, QTimeZone
 from qgis.PyQt.QtWidgets import QDockWidget, QToolButton
 
-from .widgets import tool
+from ..widgets.parts import tool
 
 _SAMPLE = 500
 _CLOSEST_SCALE = 4_000

@@ -7,7 +7,7 @@ import math
 from qgis.PyQt.QtCore import QDateTime, QLocale, Qt, QTimeZone
 from qgis.PyQt.QtWidgets import QComboBox, QCompleter
 
-from .widgets import shrinking
+from ..widgets.parts import shrinking
 
 
 class Clock(QComboBox):

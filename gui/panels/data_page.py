@@ -12,11 +12,11 @@ from qgis.PyQt.QtWidgets import QFileDialog, QLabel, QWidget
 
 from ...core.resources import ICON
 from ...core.sample import write_sample
+from ..dialogs.import_dialog import ImportDialog
 from ..layers.results import add_group, results_folder
+from ..widgets.parts import button, column, folded, label, panel, restyle, row, scrolled
+from ..widgets.settings_form import FormGrid
 from .canvas import settle_new_project, zoom_to
-from .import_dialog import ImportDialog
-from .settings_form import FormGrid
-from .widgets import button, column, folded, label, panel, restyle, row, scrolled
 from .workspace import Workspace
 
 _LAST_FOLDER = "tweet_atlas/last_folder"

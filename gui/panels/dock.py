@@ -14,6 +14,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QTabWidget, QToolButton
 
 from ...core.errors import TweetAtlasError
 from ..layers.results import results_folder
+from ..widgets.parts import add_menu, column, panel, row, scrolled, style_sheet
 from .analysis_page import AnalysisPage
 from .basemap_chooser import BasemapChooser
 from .data_page import DataPage
@@ -21,7 +22,6 @@ from .events_page import EventsPage
 from .export_page import ExportPage
 from .local_page import LocalPage
 from .stored_settings import StoredSettings
-from .widgets import add_menu, column, panel, row, scrolled, style_sheet
 from .workspace import Workspace
 
 _ENTRY = "tweet_atlas", "settings"

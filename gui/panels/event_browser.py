@@ -16,12 +16,12 @@ from ...core.progress import Progress
 from ...core.reports.palette import EVENT_COLOURS, event_colour
 from ..layers.indexes import EventIndex
 from ..layers.source import Source
-from ..layers.tips import tweet_field
+from ..styles.tips import tweet_field
+from ..widgets.parts import column, label, panel, row, tool
+from ..widgets.tables import LazyTable, cell, tweet_cells
 from .browser import Browser
 from .canvas import play_back, zoom_to
-from .tables import LazyTable, cell, tweet_cells
 from .timeline import Timeline
-from .widgets import column, label, panel, row, tool
 from .workspace import Workspace
 
 

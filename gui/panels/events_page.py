@@ -13,16 +13,16 @@ from qgis.PyQt.QtWidgets import QComboBox
 
 from ...core.events.finder import FindSettings
 from ...core.events.tweetscan import TweetScanSettings
+from ..dialogs.evaluate_dialog import EvaluateDialog
+from ..dialogs.k_distance_dialog import KDistanceDialog
+from ..dialogs.study_dialog import StudyDialog
+from ..dialogs.tune_dialog import TuneDialog
+from ..widgets.parts import column, shrinking
+from ..widgets.settings_form import FormGrid, SettingsForm
+from ..widgets.wording import in_dock_words
 from .analysis_page import AnalysisPage
 from .canvas import zoom_to
-from .evaluate_dialog import EvaluateDialog
 from .event_browser import EventBrowser
-from .k_distance_dialog import KDistanceDialog
-from .settings_form import FormGrid, SettingsForm
-from .study_dialog import StudyDialog
-from .tune_dialog import TuneDialog
-from .widgets import column, shrinking
-from .wording import in_dock_words
 from .workspace import Workspace
 
 _FIELDS = ("TEXT_FIELD", "TIME_FIELD", "USER_FIELD")

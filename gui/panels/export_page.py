@@ -26,10 +26,10 @@ from qgis.PyQt.QtWidgets import (
 
 from ...core.maps.content import MapOptions
 from ..toolbox.export_map import FILE_FILTER, FORMATS
-from .messages import Level, Messages
-from .settings_form import SettingsForm
-from .tasks import Log
-from .widgets import column, folded
+from ..widgets.messages import Level, Messages
+from ..widgets.parts import column, folded
+from ..widgets.settings_form import SettingsForm
+from ..widgets.tasks import Log
 
 _LAST_FILE_KEY = "tweet_atlas/last_export"
 _EVENTS, _LOCAL = "Events", "Local tweets"

@@ -13,10 +13,10 @@ from qgis.PyQt.QtWidgets import QComboBox, QSplitter
 from ...core.progress import Progress
 from ..layers.indexes import GROUPINGS, LocalIndex
 from ..layers.source import Source
+from ..widgets.parts import column, row, shrinking
+from ..widgets.tables import LazyTable, cell, tweet_cells
 from .browser import Browser
 from .canvas import zoom_to
-from .tables import LazyTable, cell, tweet_cells
-from .widgets import column, row, shrinking
 from .workspace import Workspace
 
 

@@ -13,12 +13,12 @@ from qgis.PyQt.QtWidgets import QComboBox
 from ...core.extras import missing
 from ...core.local.settings import LocalSettings
 from ...core.text.summary import SummarySettings
+from ..dialogs.train_dialog import TrainTopicsDialog
 from ..toolbox.train_topics import MODEL_FILTER
+from ..widgets.parts import button, column, folded, row, shrinking
+from ..widgets.settings_form import FormGrid, SettingsForm
 from .analysis_page import AnalysisPage
 from .local_browser import LocalBrowser
-from .settings_form import FormGrid, SettingsForm
-from .train_dialog import TrainTopicsDialog
-from .widgets import button, column, folded, row, shrinking
 from .workspace import Filters, Workspace
 
 _REGION_SOURCES = {

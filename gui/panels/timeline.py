@@ -8,8 +8,8 @@ from qgis.PyQt.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
-from ..layers.event_styles import faded
 from ..layers.indexes import Activity
+from ..styles.events import faded
 from .clock import Clock
 
 _SHORTEST_DRAG = 3

@@ -15,11 +15,11 @@ from qgis.PyQt.QtWidgets import QCheckBox, QWidget
 from ...core.errors import TweetAtlasError
 from ..layers.record import read_record
 from ..layers.results import new_folder
+from ..widgets.messages import Level
+from ..widgets.parts import shrinking
+from ..widgets.tasks import TaskBar
+from ..widgets.wording import in_dock_words
 from .clock import Clock
-from .messages import Level
-from .tasks import TaskBar
-from .widgets import shrinking
-from .wording import in_dock_words
 
 Filters = Qgis.LayerFilter
 

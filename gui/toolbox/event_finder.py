@@ -12,8 +12,8 @@ from ...core.events.result import ROLE_NAMES, Event, EventResult
 from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
 from ...core.tweets import Tweets
-from ..layers import event_styles
 from ..layers.columns import INTEGER, REAL, TEXT, TIME, Column
+from ..styles import events as event_styles
 from .base import POINTS, POLYGONS, Algorithm
 from .run import Run
 

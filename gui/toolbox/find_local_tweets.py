@@ -10,7 +10,7 @@ from ...core.local.ranking import find_local_tweets
 from ...core.local.result import Phrases
 from ...core.local.settings import LocalSettings
 from ..layers.columns import INTEGER, REAL, TEXT, Column
-from ..layers.local_styles import style_local_tweets
+from ..styles.local import style_local_tweets
 from .base import POINTS, Algorithm
 from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run

@@ -20,10 +20,10 @@ from ...core.importing.settings import ImportSettings
 from ...core.importing.tables import read_batches
 from ...core.projection import WGS84
 from ..layers.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
-from ..layers.event_styles import style_imported
 from ..layers.land import on_land
 from ..layers.point_table import write_points
 from ..layers.sink import points
+from ..styles.events import style_imported
 from .base import POINTS, Algorithm
 from .run import Run
 

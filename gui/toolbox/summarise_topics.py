@@ -13,7 +13,7 @@ from ...core.importing.cells import to_numbers
 from ...core.text.summary import SummarySettings, summarise
 from ...core.text.topic_model import load_model
 from ..layers.columns import INTEGER, TEXT, Column
-from ..layers.local_styles import specificity_field, style_local_tweets
+from ..styles.local import specificity_field, style_local_tweets
 from .base import POINTS, TABLE, Algorithm
 from .local_inputs import LOCAL_GROUP
 from .run import Run

@@ -9,11 +9,11 @@ from qgis.PyQt.QtWidgets import QFileDialog
 from headless import run
 from layers import at, point_layer, saved, scan
 from tweet_atlas.core.checking.studies import Study
-from tweet_atlas.gui.panels import truth_chooser
-from tweet_atlas.gui.panels.evaluate_dialog import EvaluateDialog
-from tweet_atlas.gui.panels.k_distance_dialog import KDistanceDialog
-from tweet_atlas.gui.panels.study_dialog import StudyDialog
-from tweet_atlas.gui.panels.tune_dialog import TuneDialog
+from tweet_atlas.gui.dialogs import truth_chooser
+from tweet_atlas.gui.dialogs.evaluate_dialog import EvaluateDialog
+from tweet_atlas.gui.dialogs.k_distance_dialog import KDistanceDialog
+from tweet_atlas.gui.dialogs.study_dialog import StudyDialog
+from tweet_atlas.gui.dialogs.tune_dialog import TuneDialog
 
 FIRST_ID = 624_000_000_000_000_000
 ODD_NAME = r"<b>$\gig{$"

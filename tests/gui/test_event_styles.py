@@ -16,7 +16,7 @@ from qgis.PyQt.QtGui import QTextDocumentFragment
 
 from layers import START, at, crowd, point_layer, scan
 from tweet_atlas.core.reports.palette import event_colour
-from tweet_atlas.gui.layers.playback import play_tweets, update_playback
+from tweet_atlas.gui.styles.playback import play_tweets, update_playback
 
 
 def drawn(layer, extent):

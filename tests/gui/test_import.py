@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import QDateTime, Qt
 
 from headless import run
 from support import real_data
-from tweet_atlas.gui.panels.import_dialog import ImportDialog
+from tweet_atlas.gui.dialogs.import_dialog import ImportDialog
 from tweet_files import BOX, HEADER, as_csv, as_lines, rows, v1
 
 

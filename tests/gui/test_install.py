@@ -14,7 +14,7 @@ from qgis.PyQt.QtTest import QTest
 from tweet_atlas.core import extras
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.gui import extras_folder, extras_installer
-from tweet_atlas.gui.panels.install import InstallBar
+from tweet_atlas.gui.widgets.install import InstallBar
 
 
 def wheel(folder, name, version, needs=(), code=""):

@@ -18,7 +18,7 @@ from headless import run
 from layers import point_layer
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
 from tweet_atlas.core.text.language import Language
-from tweet_atlas.gui.layers.local_styles import style_local_tweets
+from tweet_atlas.gui.styles.local import style_local_tweets
 
 # The two Limburgs, and Yankee Stadium, which the world map's coast leaves in the sea.
 POINTS = {"North": (6.0, 51.35), "South": (5.34, 50.93), "West": (-73.9262, 40.8296)}

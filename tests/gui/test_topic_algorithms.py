@@ -9,7 +9,7 @@ from headless import run
 from layers import point_layer
 from tweet_atlas.core.text.summary import NO_TOPIC
 from tweet_atlas.core.text.topic_model import load_model
-from tweet_atlas.gui.panels.train_dialog import TrainTopicsDialog
+from tweet_atlas.gui.dialogs.train_dialog import TrainTopicsDialog
 from tweet_atlas.gui.toolbox.train_topics import TrainTopicsAlgorithm
 
 for name in ("gensim", "stopwordsiso", "feedparser", "trafilatura"):

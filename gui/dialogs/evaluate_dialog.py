@@ -12,12 +12,12 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.checking.plots import draw_matches
 from ...core.checking.reports import HEADINGS, MATCHES_CAPTION, MEASURES
+from ..widgets.parts import column, label
+from ..widgets.plot_view import PlotView
+from ..widgets.settings_form import FormGrid
+from ..widgets.tables import LazyTable, cell
 from .check_dialog import Tables, TruthDialog
-from .plot_view import PlotView
-from .settings_form import FormGrid
-from .tables import LazyTable, cell
 from .truth_chooser import field_box
-from .widgets import column, label
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LISTED = ("name", "tweets", "event_id", "precision", "recall", "f1")

@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from ..layers.tips import tweet_field
+from ..styles.tips import tweet_field
 
 Fetch = Callable[[list[int]], list[list[QStandardItem]]]
 

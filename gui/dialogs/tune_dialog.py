@@ -12,10 +12,10 @@ from ...core.checking.plots import draw_trials
 from ...core.checking.reports import TRIALS_CAPTION
 from ...core.checking.trials import VARIED
 from ...core.checking.tuning import SearchSettings
+from ..widgets.parts import button, column, folded, label
+from ..widgets.plot_view import PlotView
+from ..widgets.settings_form import SettingsForm
 from .check_dialog import Tables, TruthDialog
-from .plot_view import PlotView
-from .settings_form import SettingsForm
-from .widgets import button, column, folded, label
 
 _BEST = (
     "Best: {EPS_SPACE:,g} m, {EPS_TIME:,g} s, text difference {EPS_TEXT:g}, fewest tweets {MIN_TWEETS}, "

@@ -20,7 +20,7 @@ from qgis.PyQt.QtGui import QHideEvent
 from qgis.PyQt.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from .messages import Level, Messages
-from .widgets import column, row
+from .parts import column, row
 
 OnDone = Callable[[dict[str, Any], QgsProcessingContext], None]
 

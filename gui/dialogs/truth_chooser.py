@@ -12,8 +12,8 @@ from qgis.PyQt.QtWidgets import QComboBox, QFileDialog, QTabWidget, QWidget
 
 from ...core.errors import TweetAtlasError
 from ..layers.tagging import TAG_FIELD, tag_selected
-from .settings_form import FormGrid
-from .widgets import button, column, label, panel, row, shrinking, tool
+from ..widgets.parts import button, column, label, panel, row, shrinking, tool
+from ..widgets.settings_form import FormGrid
 
 _USUAL_FIELDS = (TAG_FIELD, "event", "truth", "tagged_event", "event_id_input")
 _MOST_NAMES = 500

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from qgis.core import QgsExpression, QgsVectorLayer
 
-from .record import read_record
+from ..layers.record import read_record
 
 
 def escaped(expression: str) -> str:

@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QResizeEvent
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
-from .widgets import label, scrolled
+from .parts import label, scrolled
 
 _MOST_LINES_IN_VIEW = 5
 

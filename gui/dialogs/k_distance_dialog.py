@@ -13,10 +13,10 @@ from qgis.PyQt.QtWidgets import QWidget
 from ...core.checking.k_distance import KDistanceSettings, reach_at
 from ...core.checking.plots import CURVE_PANELS, draw_curves
 from ...core.checking.reports import CURVES_CAPTION
+from ..widgets.parts import button, column
+from ..widgets.plot_view import PlotView
+from ..widgets.settings_form import SettingsForm
 from .check_dialog import CheckDialog, Tables
-from .plot_view import PlotView
-from .settings_form import SettingsForm
-from .widgets import button, column
 
 _CURVE_POINTS = 2000
 _CLICK_PIXELS = 25

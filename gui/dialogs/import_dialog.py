@@ -33,9 +33,9 @@ from ...core.importing.settings import NO_COLUMN, AxisOrder, ImportSettings
 from ...core.importing.times import DateOrder
 from ...core.progress import Progress
 from ..layers.land import on_land
-from .loader import Loader
-from .messages import Level, Messages
-from .widgets import button, label, row, shrinking
+from ..widgets.loader import Loader
+from ..widgets.messages import Level, Messages
+from ..widgets.parts import button, label, row, shrinking
 
 _ROLES = {
     "text": "Text",

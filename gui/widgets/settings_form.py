@@ -14,7 +14,7 @@ from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QSize
 
 from ...core.settings import Description, Settings
 from ..layers.source import crs_text
-from .widgets import column, folded, label, row, shrinking
+from .parts import column, folded, label, row, shrinking
 
 _SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "days": 86400}
 

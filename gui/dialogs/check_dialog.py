@@ -15,9 +15,9 @@ from qgis.PyQt.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWid
 
 from ...core.checking.trials import Method
 from ...core.errors import TweetAtlasError
-from .tasks import TaskBar
+from ..widgets.parts import button, column, label, panel, row, scrolled, shrinking, style_sheet
+from ..widgets.tasks import TaskBar
 from .truth_chooser import TruthChooser
-from .widgets import button, column, label, panel, row, scrolled, shrinking, style_sheet
 
 Tables = dict[str, dict[str, np.ndarray]]
 

@@ -11,11 +11,11 @@ from ...core.checking.plots import draw_study
 from ...core.checking.reports import CAPTIONS
 from ...core.checking.studies import Study
 from ...core.errors import TweetAtlasError
+from ..widgets.parts import column, label, shrinking
+from ..widgets.plot_view import PlotView
+from ..widgets.settings_form import FormGrid
 from .check_dialog import Tables, TruthDialog
-from .plot_view import PlotView
-from .settings_form import FormGrid
 from .truth_chooser import offer
-from .widgets import column, label, shrinking
 
 
 class StudyDialog(TruthDialog):

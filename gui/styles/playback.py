@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from qgis.core import Qgis, QgsExpression, QgsMapLayer, QgsVectorLayer
 
-from .record import read_record
+from ..layers.record import read_record
 from .tips import tweet_field
 
 _RESTORED = "tweet_atlas/playback_restored"

@@ -11,7 +11,7 @@ from qgis.PyQt.QtGui import QPalette, QShowEvent
 from qgis.PyQt.QtWidgets import QFrame, QStackedLayout
 
 from ...core.reports.figures import new_figure, recolour
-from .widgets import label
+from .parts import label
 
 
 class PlotView(QFrame):

@@ -14,10 +14,10 @@ from ...core.phrasing import numbered
 from ...core.text.articles import extras_for
 from ...core.text.training import TrainSettings
 from ..toolbox.train_topics import MODEL_FILTER, FetchSettings
-from .install import InstallBar
-from .settings_form import FormGrid, SettingsForm
-from .tasks import TaskBar
-from .widgets import button, column, label, panel, scrolled, style_sheet
+from ..widgets.install import InstallBar
+from ..widgets.parts import button, column, label, panel, scrolled, style_sheet
+from ..widgets.settings_form import FormGrid, SettingsForm
+from ..widgets.tasks import TaskBar
 
 
 class TrainTopicsDialog(QDialog):

@@ -1,0 +1,1 @@
+"""The dialogs for importing, training topics, and choosing and checking parameters."""

@@ -1,0 +1,1 @@
+"""How result layers look: symbols, labels, map tips and playback."""
