@@ -37,6 +37,7 @@ from ..layers.columns import INTEGER, REAL, TEXT, Column, fields_of
 from ..layers.file_sink import FileSink, open_bare
 from ..layers.geopackage import Table
 from ..layers.sink import as_geometries
+from ..styles.colours import faded
 from .sheet_text import INK, text_format
 
 LAND, SEA = "#faf9f5", "#e1eaf0"
@@ -82,11 +83,9 @@ class SheetLayers:
         layer = self._layer(name, shapely.points([mark.entry.position for mark in marks]), columns)
         # A hollow circle leaves the local tweets under it in view.
         alpha, outline = (190, "white") if sheet.local is None else (0, marks[0].entry.colour)
-        fill = QColor(marks[0].entry.colour)
-        fill.setAlpha(alpha)
         symbol = QgsMarkerSymbol.createSimple({"size": "4", "outline_width": "0.3", "outline_color": outline})
         circle = symbol.symbolLayer(0)
-        circle.setColor(fill)
+        circle.setColor(faded(marks[0].entry.colour, alpha))
         for key, expression in (
             (QgsSymbolLayer.Property.Size, "coalesce(diameter_mm, 4)"),
             (QgsSymbolLayer.Property.FillColor, f"set_color_part(colour, 'alpha', {alpha})"),

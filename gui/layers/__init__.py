@@ -1,1 +1,1 @@
-"""Layers to tweets, results to layers, and their styles."""
+"""Layers to tweets, and results to layers."""

@@ -25,6 +25,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS, LANDMARK_COLOUR, NOISE_COLOUR
+from .colours import faded
 from .playback import play_events, play_tweets
 from .tips import tip, tweet_tip
 
@@ -93,12 +94,6 @@ def _dot(colour: str, size: float, alpha: int = 255, shape: str = "circle") -> Q
     symbol = QgsMarkerSymbol.createSimple({"name": shape, "size": str(size), "outline_style": "no"})
     symbol.setColor(faded(colour, alpha))
     return symbol
-
-
-def faded(name: str, alpha: int) -> QColor:
-    colour = QColor(name)
-    colour.setAlpha(alpha)
-    return colour
 
 
 def _outline(marker: QgsMarkerSymbol, colour: str, width: float) -> None:

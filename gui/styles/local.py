@@ -14,6 +14,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
+from .colours import faded
 from .playback import play_tweets
 from .tips import tweet_tip
 
@@ -75,8 +76,7 @@ def _ranges(scores: np.ndarray) -> list[QgsRendererRange]:
 
 def _dot(name: str, size: float, alpha: int, level: int) -> QgsMarkerSymbol:
     outline = {"outline_color": "white", "outline_width": "0.12"} if level > 1 else {"outline_style": "no"}
-    symbol, colour = QgsMarkerSymbol.createSimple({"size": str(size), **outline}), QColor(name)
-    colour.setAlpha(alpha)
-    symbol.setColor(colour)
+    symbol = QgsMarkerSymbol.createSimple({"size": str(size), **outline})
+    symbol.setColor(faded(name, alpha))
     symbol.symbolLayer(0).setRenderingPass(level)
     return symbol
