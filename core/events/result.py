@@ -58,4 +58,4 @@ class EventResult:
     def advice(self) -> str:
         """Which condition removed the most tweets, and what to try."""
         worst = max(self.losses, key=lambda loss: loss.tweets)
-        return f"Most tweets ({worst.tweets:,} of {len(self.role):,}) {worst.condition}. {worst.remedy}"
+        return f"{worst.tweets:,} of the {len(self.role):,} tweets {worst.condition}. {worst.remedy}"

@@ -78,7 +78,7 @@ class EventIndex:
 
     def _activity(self, times: np.ndarray) -> Activity | None:
         # A few stray dates must not squeeze everything else into one bar.
-        usual = np.percentile(times, [0.1, 99.9]) if len(times) else []
+        usual = np.percentile(times, [0.1, 99.9]) if len(times) else times
         moments = np.concatenate([usual, self.start, self.end])
         moments = moments[np.isfinite(moments)]
         if not len(moments):
@@ -110,7 +110,7 @@ class LocalIndex:
         """The groups among `rows` and their sizes: phrases by their best tweet, topics largest first."""
         codes, names = self.groupings[grouping][0][rows], self.groupings[grouping][1]
         groups, first, sizes = np.unique(codes[codes >= 0], return_index=True, return_counts=True)
-        leftovers = [names[group] == NO_TOPIC for group in groups]
+        leftovers = np.array([names[group] == NO_TOPIC for group in groups], bool)
         order = np.argsort(first) if grouping == "evidence" else np.lexsort((first, -sizes, leftovers))
         return groups[order], sizes[order]
 

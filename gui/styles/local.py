@@ -63,7 +63,7 @@ def _ranges(scores: np.ndarray) -> list[QgsRendererRange]:
             np.searchsorted(scores, 0, "right"),
         )
         if len(scores) - below > shown and below:
-            lower, shown = (scores[below - 1] + scores[below]) / 2, len(scores) - below
+            lower, shown = (scores[below - 1] + scores[below]) / 2, int(len(scores) - below)
             label = f"Top {100 * shown / len(scores):.2g}%"
             symbol = _dot(colour, size, 230, len(_CLASSES) - level)
             ranges.append(QgsRendererRange(lower, upper, symbol, label if ranges else f"{label}: most local"))
