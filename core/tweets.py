@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, fields
 from itertools import count
 from typing import Any
@@ -42,7 +43,10 @@ class Tweets:
         return len(self.lon)
 
     def take(self, rows: np.ndarray | slice) -> Tweets:
-        return Tweets(**{name: column[rows] for name, column in self._columns().items()})
+        # The columns are already clean, and checking millions of strings again is slow.
+        taken = copy(self)
+        vars(taken).update({name: column[rows] for name, column in self._columns().items()})
+        return taken
 
     @property
     def located(self) -> np.ndarray:

@@ -18,7 +18,7 @@ from .sweep import sweep
 
 Answer = TypeVar("Answer")
 
-# Pairs are kept for the next pass up to this size; the rest are found again.
+# Pairs are kept for the next pass up to this size, for each four million tweets; the rest are found again.
 KEPT_BYTES = 256 * 2**20
 
 
@@ -111,7 +111,7 @@ class Neighbours:
 
     def _forget(self) -> None:
         self._kept: dict[int, Pairs] = {}
-        self._room = KEPT_BYTES
+        self._room = KEPT_BYTES * max(1, len(self) / 4_000_000)
         self._lock = Lock()
 
     def _pairs(self, number: int) -> Pairs:
