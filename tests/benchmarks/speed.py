@@ -105,8 +105,8 @@ def prepared(file, crs, folder):
     """A file imported and projected, since ST-DBSCAN measures in the layer's units."""
     imported = run("importtweets", INPUT=file, OUTPUT=folder / f"{file.stem}_imported.gpkg")["OUTPUT"]
     target = folder / f"{file.stem}.gpkg"
-    columns = "tweet_id,time,user,text"
-    subprocess.run(["ogr2ogr", "-t_srs", crs, "-select", columns, target, imported], check=True)
+    columns, table = "tweet_id,time,user,text", Path(imported).stem
+    subprocess.run(["ogr2ogr", "-t_srs", crs, "-select", columns, target, imported, table], check=True)
     return QgsVectorLayer(str(target), file.stem, "ogr")
 
 
