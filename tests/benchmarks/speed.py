@@ -30,7 +30,7 @@ from tweet_atlas.gui.layers.source import Source
 
 MAKE_CITY = DATA.parent / "make_city.py"
 METRES, SECONDS, MIN_TWEETS = 250, 3600, 10
-REAL_FILES = {"nyc_july.csv": "EPSG:32618", "nl_march.csv": "EPSG:32631"}
+REAL_FILES = {"nyc_july.csv": "EPSG:32618", "nl_march.csv": "EPSG:3035"}
 CITY_CRS = "EPSG:32631"
 # QGIS's ST-DBSCAN takes many minutes past this size.
 QUICK_PEER_LIMIT = 200_000
