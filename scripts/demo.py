@@ -54,9 +54,13 @@ def main(folder: Path) -> None:
     print(f"The layers, map.png, map.html and demo.qgz are in {folder}", flush=True)
     if os.environ.get("QT_QPA_PLATFORM") != "offscreen":
         make_zip(folder / "tweet_atlas.zip")
-        install(folder / "tweet_atlas.zip", "default")
+        # Offline, a new profile would greet the user with a failed font download.
+        install(folder / "tweet_atlas.zip", "default", {"fonts/downloadMissingFonts": False})
         subprocess.Popen(
-            ["qgis", "--noversioncheck", "--profiles-path", folder / "qgis", project], start_new_session=True
+            ["qgis", "--noversioncheck", "--profiles-path", folder / "qgis", project],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
 
 

@@ -9,7 +9,7 @@ from qgis.core import Qgis
 from qgis.PyQt.QtCore import QSettings, QStandardPaths
 
 
-def install(archive: Path, profile_name: str) -> Path:
+def install(archive: Path, profile_name: str, options: dict[str, bool] | None = None) -> Path:
     product = f"QGIS{Qgis.versionInt() // 10000}"
     data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
     profile = Path(
@@ -21,7 +21,8 @@ def install(archive: Path, profile_name: str) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.unpack_archive(archive, folder.parent)
     settings = QSettings(str(profile / "QGIS" / f"{product}.ini"), QSettings.Format.IniFormat)
-    settings.setValue("PythonPlugins/tweet_atlas", True)
+    for key, value in {"PythonPlugins/tweet_atlas": True, **(options or {})}.items():
+        settings.setValue(key, value)
     settings.sync()
     return folder
 
