@@ -6,13 +6,25 @@ from datetime import datetime, timedelta, timezone
 
 import numpy as np
 
+from ..durations import DAY, HOUR, MINUTE
 from ..importing.times import chosen_zone
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_HOUR, _DAY = 3600, 86_400
-_STEPS = (60, 300, 900, 1800, _HOUR, 3 * _HOUR, 6 * _HOUR, _DAY, 7 * _DAY, 28 * _DAY, 364 * _DAY)
+_STEPS = (
+    MINUTE,
+    5 * MINUTE,
+    15 * MINUTE,
+    30 * MINUTE,
+    HOUR,
+    3 * HOUR,
+    6 * HOUR,
+    DAY,
+    7 * DAY,
+    28 * DAY,
+    364 * DAY,
+)
 _MOST_BARS = 260
 # Seconds from 1970 within which a calendar can name a time. NaN is not below it either.
 _FURTHEST = 6e10
@@ -39,7 +51,7 @@ class Clock:
         if not (self.moment(start) and self.moment(end)):
             return ""
         first = self.moment(start, with_year)
-        if end - start < _DAY / 2 or self.at(start).date() == self.at(end).date():
+        if end - start < DAY / 2 or self.at(start).date() == self.at(end).date():
             return f"{first}–{self.at(end):%H:%M}"
         return f"{first} – {self.moment(end)}"
 
@@ -57,12 +69,12 @@ class Clock:
         """Round times on the zone's own clock that cover the span, for a timeline."""
         step = next((step for step in _STEPS if end - start <= step * _MOST_BARS), 50 * _STEPS[-1])
         first = self.at(start).replace(microsecond=0)
-        first -= timedelta(seconds=(first.hour * _HOUR + first.minute * 60 + first.second) % step)
+        first -= timedelta(seconds=(first.hour * HOUR + first.minute * MINUTE + first.second) % step)
         edges = [first.timestamp()]
         while edges[-1] <= end:
             # Steps of hours and days follow the wall clock through a change to or from summer time.
             wall = (first + timedelta(seconds=step * len(edges))).timestamp()
-            edges.append(wall if step > _HOUR else edges[-1] + step)
+            edges.append(wall if step > HOUR else edges[-1] + step)
         return np.array(edges)
 
 
@@ -72,6 +84,6 @@ def usual_span(times: np.ndarray) -> tuple[float, float] | None:
     if not len(times):
         return None
     low, high = np.quantile(times, 0.01, method="higher"), np.quantile(times, 0.99, method="lower")
-    reach = max(3 * (high - low), 31 * _DAY)
+    reach = max(3 * (high - low), 31 * DAY)
     usual = times[(times >= low - reach) & (times <= high + reach)]
     return float(usual.min()), float(usual.max())

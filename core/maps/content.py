@@ -15,7 +15,7 @@ from ..tweets import Tweets, number_names
 from .clock import Clock, usual_span
 from .entries import MOST_ENTRIES, EntryWriter, Subject
 from .groups import Findings, Group, event_groups, local_groups
-from .masking import plain, without_accounts
+from .masking import plain, region_name
 from .plane import (
     Plane,
     blur,
@@ -121,7 +121,7 @@ def prepare_map(
     if is_synthetic:
         place = "Synthetic sample"
     elif noun == "phrase" and findings.local is not None:
-        place = without_accounts(findings.local.region[groups[0].rows[0]])
+        place = region_name(findings.local.region[groups[0].rows[0]])
     else:
         place = world.place_of(directions[:: len(directions) // 200 + 1]) if world else ""
     headline = "what happened, where and when" if noun == "event" else "the most local tweets"

@@ -9,19 +9,24 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import even_steps
+from ..durations import MINUTE
 from ..phrasing import counted, shortened
 from ..progress import Progress
 from ..reports.palette import ACCENT_COLOUR, event_colour
 from ..text.summary import NO_TOPIC
 from .clock import Clock
+from .fragments import Fragments
 from .groups import Findings, Group, commonest
-from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, without_accounts, without_positions
+from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, region_name, without_positions
 from .plane import FEWEST_AUTHORS, Plane, blur, degrees, snap
 
 MOST_ENTRIES = 1_000
 MOST_QUOTES = 6_000
 _QUOTES_OF_EVENT = 200
 _LONGEST_TEXT, _LONGEST_LABEL = 400, 80
+_KEYWORDS = 12
+
+Mask = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -82,25 +87,38 @@ class EntryWriter:
             self._typical(group, min(each, _QUOTES_OF_EVENT)) if noun == "event" else group.rows[:each]
             for group in groups
         ]
-        mask = self._mask(groups, np.concatenate([np.empty(0, int), *quoted]))
-        entries = [self._entry(noun, *parts, mask) for parts in zip(groups, quoted, strict=True)]
+        texts: list[str] = []
+        fragments = []
+        for group, picks in zip(groups, quoted, strict=True):
+            self.progress.check()
+            terms = [group.label, *group.keywords[:_KEYWORDS], *self._themes(group)]
+            terms += chain.from_iterable(self._notes(row) for row in picks.tolist())
+            fragments.append(Fragments(terms, [group.example, *self._texts(group.rows)]))
+            texts += [*terms, group.example, *self._texts(picks), *fragments[-1].texts()]
+        mask = (
+            without_positions if self.name_authors else make_mask(self.findings.tweets, texts, self.progress)
+        )
+        entries = [
+            self._entry(noun, group, picks, mask, doubtful.screen(mask))
+            for group, picks, doubtful in zip(groups, quoted, fragments, strict=True)
+        ]
         return Subject(noun, entries, total, rows)
 
-    def _entry(self, noun: str, group: Group, quoted: np.ndarray, mask: Callable[[str], str]) -> Entry:
+    def _entry(self, noun: str, group: Group, quoted: np.ndarray, mask: Mask, screen: Mask) -> Entry:
+        """`mask` is for tweets, and `screen` for the terms that were drawn from them."""
         self.progress.check()
         size = counted(group.tweets, "tweet")
         time = self.findings.tweets.time
-        quotes = tuple(self._quote(row, mask) for row in quoted.tolist())
+        quotes = tuple(self._quote(row, mask, screen) for row in quoted.tolist())
         if not quotes and group.example:
             quotes = (Quote(shortened(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
-        # A region keeps its name even if an account has the same.
-        label = ", ".join(_terms(group.label.split(", "), without_accounts if noun == "region" else mask))
+        label = ", ".join(_terms(group.label.split(", "), region_name if noun == "region" else screen))
         points = self._points(group)
         return Entry(
             number=group.number,
             label=shortened(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
-            keywords=_terms(group.keywords[:12], mask),
-            themes=_terms(self._themes(group), mask),
+            keywords=_terms(group.keywords[:_KEYWORDS], screen),
+            themes=_terms(self._themes(group), screen),
             when=self.clock.period(group.start, group.end, self.with_years),
             size=f"{size} by {counted(group.authors, 'author')}" if group.authors else size,
             colour=event_colour(group.number) if noun == "event" else ACCENT_COLOUR,
@@ -121,22 +139,28 @@ class EntryWriter:
         points = points[np.isfinite(points[:, 0])]
         return blur(points) if (group.authors or group.tweets) < FEWEST_AUTHORS else points
 
-    def _quote(self, row: int, mask: Callable[[str], str]) -> Quote:
+    def _quote(self, row: int, mask: Mask, screen: Mask) -> Quote:
         tweets = self.findings.tweets
-        text, *labels = ("" if column is None else mask(column[row]) for column in self._text_columns())
         return Quote(
-            shortened(text, _LONGEST_TEXT),
-            np.nan if tweets.time is None else tweets.time[row] // 60 * 60,
+            "" if tweets.text is None else shortened(mask(tweets.text[row]), _LONGEST_TEXT),
+            np.nan if tweets.time is None else tweets.time[row] // MINUTE * MINUTE,
             shortened(plain(tweets.user[row]), _LONGEST_LABEL)
             if self.name_authors and tweets.user is not None
             else "",
-            *(shortened(label, _LONGEST_LABEL) for label in labels),
+            *(shortened(screen(note), _LONGEST_LABEL) for note in self._notes(row)),
         )
 
-    def _text_columns(self) -> list[np.ndarray | None]:
+    def _texts(self, rows: np.ndarray) -> list[str]:
+        text = self.findings.tweets.text
+        return [] if text is None else text[rows].tolist()
+
+    def _notes(self, row: int) -> list[str]:
+        """A tweet's evidence, topic and category."""
         findings = self.findings
         evidence = None if findings.local is None else findings.local.evidence
-        return [findings.tweets.text, evidence, findings.topic, findings.category]
+        return [
+            "" if column is None else column[row] for column in (evidence, findings.topic, findings.category)
+        ]
 
     def _themes(self, group: Group) -> list[str]:
         """Its three commonest categories, or else its commonest topic."""
@@ -162,15 +186,6 @@ class EntryWriter:
         picks = even_steps(len(others), most - len(example))
         return np.array([*example, *(others[pick] for pick in picks)], int)
 
-    def _mask(self, groups: list[Group], quoted: np.ndarray) -> Callable[[str], str]:
-        if self.name_authors:
-            return without_positions
-        texts = chain(
-            *(column[quoted] for column in self._text_columns() if column is not None),
-            *((group.label, group.example, *group.keywords, *self._themes(group)) for group in groups),
-        )
-        return make_mask(self.findings.tweets, texts, self.progress)
-
 
 def _middle(points: np.ndarray) -> np.ndarray:
     """The point that lies nearest their median, so never a place where nobody was."""
@@ -180,7 +195,7 @@ def _middle(points: np.ndarray) -> np.ndarray:
     return points[np.lexsort((*points.T, distance))[0]]
 
 
-def _terms(terms: Sequence[str], mask: Callable[[str], str]) -> tuple[str, ...]:
+def _terms(terms: Sequence[str], mask: Mask) -> tuple[str, ...]:
     """Masked, and without those of which nothing is left."""
     masked = (shortened(mask(term), _LONGEST_LABEL) for term in terms)
     return tuple(dict.fromkeys(term for term in masked if set(term.split()) - {ACCOUNT, LINK, NUMBER}))

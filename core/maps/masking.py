@@ -22,13 +22,15 @@ _LINKS = re.compile(
     re.IGNORECASE,
 )
 _ACCOUNTS = re.compile(
-    r"(?<![\w.+-])[a-zA-Z0-9_.+-]+@[\w-]+(?:\.[\w-]+)+"
+    r"(?<![a-zA-Z0-9_À-ɏ.+-])[a-zA-Z0-9_À-ɏ.+-]+@[\w-]+(?:\.[\w-]+)+"
     r"|[@＠](?:[a-zA-Z0-9_À-ɏ]+(?:[.@-][a-zA-Z0-9_]+)*|\w+)"
 )
-# Coordinates, which some apps write into the text, in degrees or with minutes; and tweet ids.
-_NUMBERS = re.compile(
-    r"-?(?<!\d)\d{1,3}(?:[.,]\d{4,}|[°º] ?\d{1,2}(?:[.,]\d+['′’]?|['′’] ?\d{1,2}(?:[.,]\d+)?[\"″”]?))|\d{15,}"
+# Some apps write them into the text or the profile, in degrees or with minutes.
+_COORDINATES = re.compile(
+    r"-?(?<!\d)\d{1,3}(?:[.,]\d{4,}|[°º] ?\d{1,2}(?:[.,]\d+['′’]?|['′’] ?\d{1,2}(?:[.,]\d+)?[\"″”]?))"
 )
+# A tweet's id leads to its position too.
+_NUMBERS = re.compile(rf"{_COORDINATES.pattern}|\d{{15,}}")
 # Telephone numbers: ten digits or more in one run or after a country code, or grouped as in many countries.
 _TELEPHONES = (
     r"(?<!\d)(?:\+(?:\d[ ().-]{0,2}){9,14}\d|\d{10,14}|\(?\d{3}[ ).-]{1,2}\d{3}[ .-]\d{4}"
@@ -51,6 +53,11 @@ def without_positions(text: str) -> str:
 
 def without_accounts(text: str) -> str:
     return _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
+
+
+def region_name(text: str) -> str:
+    """A region keeps its name even if an account has the same, or if it is a long code."""
+    return _COORDINATES.sub(NUMBER, without_accounts(text))
 
 
 def make_mask(tweets: Tweets, texts: Iterable[str], progress: Progress = SILENT) -> Callable[[str], str]:

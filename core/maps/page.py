@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..durations import MINUTE
 from ..progress import SILENT, Progress
 from ..resources import TEMPLATES, templates
 from .content import MapContent
@@ -141,8 +142,8 @@ def _entry(entry: Entry, is_event: bool, edges: np.ndarray, content: MapContent)
         "size": entry.size,
         "colour": entry.colour,
         "tweets": entry.tweets,
-        "start": _whole(entry.start // 60 * 60),
-        "end": _whole(entry.end // 60 * 60),
+        "start": _whole(entry.start // MINUTE * MINUTE),
+        "end": _whole(entry.end // MINUTE * MINUTE),
         "at": entry.position.round().tolist() if np.isfinite(entry.position).all() else None,
         "cells": {"size": CELL, "steps": _steps(_busiest(cells))},
         "bars": _steps(np.column_stack([np.flatnonzero(bars), bars[bars > 0]])),

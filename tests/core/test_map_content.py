@@ -36,6 +36,7 @@ def entries(findings, **settings):
         ("RT @a_b: hi.@C and ＠d, cc:@e", "RT @…: hi.@… and @…, cc:@…"),
         ("@josé @a.b @c@d.social @田中 @tanakaさん", "@… @… @… @… @…さん"),
         ("write to me.too@mail.example now", "write to @… now"),
+        ("josé.luis@mail.example 連絡はann@mail.example", "@… 連絡は@…"),
         ("HTTPS://t.co/x pic.twitter.com/y x.com/z ann.tumblr.com", "[link] [link] [link] [link]"),
         ("ANN_92, #ann_92, bob smith, QuietOne, 1234567", "@…, @…, @…, @…, @…"),
         ("ÜT: 40.817009,-73.947467 id 624000000000000001", "ÜT: [number],[number] id [number]"),
@@ -117,6 +118,36 @@ def test_events_are_labelled_masked_and_timed_in_the_zone():
     assert (first.when, first.size) == ("Fri 21 Jun, 14:00–14:29", "30 tweets by 30 authors")
     assert first.quotes[0].text == "Saxophone solo 5 with @… [link]"
     assert second.label == "#BoatRace"
+
+
+@pytest.mark.parametrize(
+    ("secret", "piece"),
+    [
+        ("Zelda.Quux@mail.example", "Zelda"),
+        ("連絡はzquux@mail.example", "連絡は zquux"),
+        ("@zelda.quux", "quux"),
+        ("photos.example/Zquux", "Zquux"),
+        ("(212) 555 0134", "555 0134"),
+        ("40.817009,-73.947467", "947467"),
+        ("visitor_77", "visitor 77"),
+    ],
+)
+def test_no_piece_of_what_is_masked_becomes_a_label_or_keyword(secret, piece):
+    findings = event_findings()
+    texts = [f"@Jazz {row} {secret}" if row else "Jazz! @Jazz" for row in range(260)]
+    event = replace(findings.events[0], label=f"Jazz, {piece}, My title", keywords=(piece, "Jazz"))
+    local = replace(local_findings().local, evidence=np.full(260, piece, object))
+    findings = replace(findings, tweets=replace(findings.tweets, text=texts), events=[event], local=local)
+    events, regions = (subject.entries for subject in prepare_map(findings, ExportSettings()).subjects)
+    assert (events[0].label, events[0].keywords) == ("Jazz, My title", ("Jazz",))
+    assert not any(entry.keywords or entry.quotes[0].evidence for entry in regions)
+
+
+def test_a_region_keeps_its_code_but_not_coordinates():
+    findings = local_findings()
+    region = np.array(["360610001001000", "ÜT: 40.817009,-73.947467"] * 130, object)
+    found = entries(replace(findings, local=replace(findings.local, region=region)))
+    assert [entry.label for entry in found] == ["360610001001000", "ÜT: [number],[number]"]
 
 
 def test_without_an_events_layer_they_are_described_from_their_tweets():
