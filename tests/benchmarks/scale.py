@@ -8,16 +8,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np
-import psutil
+from measuring import Watch, as_task, city
 
-from support import DATA
 from tweet_atlas.core.events.finder import FindSettings, find_events
 from tweet_atlas.core.events.tweetscan import TweetScanSettings, tweet_scan
 from tweet_atlas.core.importing.load import load_tweets
@@ -26,53 +23,9 @@ from tweet_atlas.core.tweets import Tweets
 MILLION = 1_000_000
 
 
-class Watch:
-    """Seconds and peak memory of a stretch of work, beyond what the process held before it."""
-
-    def __enter__(self):
-        self.process, self.done = psutil.Process(), threading.Event()
-        self.before = self.peak = self.process.memory_info().rss
-        self.start = time.perf_counter()
-        threading.Thread(target=self.sample, daemon=True).start()
-        return self
-
-    def sample(self):
-        while not self.done.wait(0.02):
-            self.peak = max(self.peak, self.process.memory_info().rss)
-
-    def __exit__(self, *_):
-        self.done.set()
-        seconds, extra = time.perf_counter() - self.start, self.peak - self.before
-        self.figures = f"{seconds:.1f} s, {extra / 1e9:.2f} GB more, {self.peak / 1e9:.2f} GB in all"
-
-
 def task(name, parameters):
-    """An algorithm as the dock runs it, while the main thread notes its longest wait."""
-    from qgis.core import QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext
-
-    from headless import Log, start_qgis
-
-    class CheckedLog(Log):
-        def isCanceled(self):
-            checks.append(time.perf_counter())
-            return False
-
-    start_qgis()
-    checks, ticks, ended = [], [time.perf_counter()], []
-    context, log = QgsProcessingContext(), CheckedLog()
-    algorithm = QgsApplication.processingRegistry().algorithmById(f"tweetatlas:{name}")
-    with Watch() as watch:
-        runner = QgsProcessingAlgRunnerTask(algorithm, parameters, context, log)
-        runner.executed.connect(lambda succeeded, _: ended.append(succeeded))
-        QgsApplication.taskManager().addTask(runner)
-        while not ended:
-            time.sleep(0.01)
-            QgsApplication.processEvents()
-            ticks.append(time.perf_counter())
-    if not ended[0]:
-        sys.exit("\n".join(log.errors))
-    stall, unchecked = np.diff(ticks).max(), np.diff(sorted(checks)).max()
-    return f"{watch.figures}, longest stall {stall:.2f} s, Cancel waits at most {unchecked:.2f} s"
+    watch = as_task(name, parameters)
+    return f"{watch.figures}, longest stall {watch.stall:.2f} s, Cancel waits at most {watch.unchecked:.2f} s"
 
 
 def core(file):
@@ -98,12 +51,6 @@ def pile(file, finder, eps_text):
 def measure(title, job, *arguments):
     print(f"{title}: ", end="", flush=True)
     subprocess.run([sys.executable, __file__, json.dumps([job.__name__, *arguments])], check=True)
-
-
-def city(folder, count):
-    file = f"{folder}/city{count}.csv"
-    subprocess.run([sys.executable, DATA.parent / "make_city.py", str(count), file, "2"], check=True)
-    return file
 
 
 def main(full):
