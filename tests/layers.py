@@ -11,7 +11,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDateTime, QTimeZone
 
 from headless import run
-from tweet_atlas.gui.layers.geopackage import Table, clear_empty_geometries
+from tweet_atlas.core.progress import SILENT
+from tweet_atlas.gui.layers.geopackage import Table, clear_empty_geometries, opened
 
 START = 1_437_600_000
 
@@ -50,8 +51,17 @@ def saved(layer, path):
     )
     assert error[0] == QgsVectorFileWriter.WriterError.NoError, error
     if not all(feature.hasGeometry() for feature in layer.getFeatures()):
-        clear_empty_geometries(Table(path))
+        clear_empty_geometries(Table(path), SILENT)
     return QgsVectorLayer(str(path), layer.name(), "ogr")
+
+
+def altered(folder, *statements):
+    """The path of a GeoPackage of tweets after these SQL statements."""
+    saved(point_layer(crowd()), folder / "tweets.gpkg")
+    with opened(folder / "tweets.gpkg", update=True) as package:
+        for statement in statements:
+            package.ExecuteSQL(statement)
+    return folder / "tweets.gpkg"
 
 
 def scan(layer, **parameters):

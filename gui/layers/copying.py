@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 from qgis.core import QgsFeature, QgsField, QgsFields
 
-from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from .columns import TEXT, Column, attributes, free_name
 from .sink import Sink
@@ -60,7 +59,7 @@ def copy_features(
         ids = np.fromiter(map(QgsFeature.id, features), np.int64, len(features))
         rows = np.searchsorted(source.ids, ids)
         if rows.max() >= len(source.ids) or (source.ids[rows] != ids).any():
-            raise _changed(source)
+            raise source.changed()
         for feature in features:
             for index in replaced:
                 feature.deleteAttribute(index)
@@ -72,14 +71,10 @@ def copy_features(
         sink.add_features(features)
         done += len(features)
     if done != len(source.ids):
-        raise _changed(source)
+        raise source.changed()
 
 
 def _could_be(source: Source, name: str, column: Column, progress: Progress) -> bool:
     if column.kind == TEXT and source.fields.field(name).isNumeric():
         return False
     return not column.choices or set(source.read([name], progress).columns[name]) <= set(column.choices)
-
-
-def _changed(source: Source) -> TweetAtlasError:
-    return TweetAtlasError(f'The layer "{source.name}" changed during the run. Run it again.')

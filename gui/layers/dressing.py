@@ -29,18 +29,23 @@ class Look:
         if self.style is not None:
             self.style(layer)
 
-    def save_with(self, file: StagedFile) -> None:
-        """Store the look where QGIS finds it when it opens the committed file."""
+    def save_beside(self, file: StagedFile, draft: QgsVectorLayer) -> None:
+        """Stage the look as a .qml file, for any format but a GeoPackage."""
+        # Files that differ only in their suffix share this one, so it may be the user's own work.
+        qml = file.path.with_suffix(".qml")
+        if (
+            file.table is None
+            and draft.isSpatial()
+            and (not qml.exists() or RECORD_KEY.encode() in qml.read_bytes())
+        ):
+            self.apply(draft)
+            draft.saveNamedStyle(str(file.draft.with_suffix(".qml")))
+
+    def save_in(self, file: StagedFile) -> None:
+        """Store the look in a committed GeoPackage."""
         layer = open_bare(file.uri(), file.path.stem)
-        if not layer.isValid():
-            return
-        self.apply(layer)
-        if file.table is not None:
+        if layer.isValid():
+            self.apply(layer)
             # QGIS 3.44 renamed the method.
             save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
             save(file.table, "Tweet Atlas", True, "")
-        elif layer.isSpatial():
-            # Files that differ only in their suffix share this one, so it may be the user's own work.
-            qml = file.path.with_suffix(".qml")
-            if not qml.exists() or RECORD_KEY.encode() in qml.read_bytes():
-                layer.saveNamedStyle(str(qml))

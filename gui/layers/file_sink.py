@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
@@ -19,9 +21,10 @@ from qgis.core import (
 )
 
 from ...core.errors import TweetAtlasError
-from . import geopackage
+from ...core.progress import SILENT, Progress
 from .columns import LONG, TEXT, free_name
-from .geopackage import Table
+from .geopackage import Table, clear_empty_geometries
+from .interrupting import interrupted_by
 from .sink import Sink
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -48,7 +51,10 @@ def open_bare(uri: str, name: str = "") -> QgsVectorLayer:
 
 
 class FileSink(Sink):
-    """`key` names a field of unique integers that a GeoPackage may take as its own key."""
+    """`key` names a field of unique integers that a GeoPackage may take as its own key.
+
+    `when_read` is given the finished layer, which can be slow to open again. It has no spatial index.
+    """
 
     def __init__(
         self,
@@ -57,9 +63,10 @@ class FileSink(Sink):
         wkb_type: Qgis.WkbType,
         crs: QgsCoordinateReferenceSystem,
         key: str = "",
+        when_read: Callable[[QgsVectorLayer], None] = lambda layer: None,
     ) -> None:
         self._table, self._is_spatial = table, wkb_type != Qgis.WkbType.NoGeometry
-        self._driver = driver_for(table.path)
+        self._driver, self._when_read = driver_for(table.path), when_read
         self._remedy = "" if self._driver == "GPKG" else ". If the disk has room, save as a GeoPackage."
         self._at_risk = [index for index, field in enumerate(fields) if field.type() in (TEXT, LONG)]
         self._written, self._all_located = 0, True
@@ -89,17 +96,22 @@ class FileSink(Sink):
             raise TweetAtlasError(f"{self._table.path.name} could not be written: {gdal.GetLastErrorMsg()}")
         self._written += len(features)
 
-    def close(self) -> None:
+    def close(self, progress: Progress = SILENT) -> None:
         super().close()
-        # The writer's last writes happen as it is dropped, where it cannot report a failure.
-        in_file = max(open_bare(str(self._table.path)).featureCount(), 0)
-        if in_file != self._written or not shutil.disk_usage(self._table.path).free:
-            raise TweetAtlasError(
-                f"{self._table.path.name} could not be written whole. The disk may be full, or the format "
-                "may not hold these rows: try a GeoPackage."
-            )
+        path = self._table.path
+        # Opening a text file parses all of it. Emptying the unwanted file is the one way to end that.
+        with interrupted_by(lambda: os.truncate(path, 0), progress):
+            # The writer's last writes happen as it is dropped, where it cannot report a failure.
+            layer = open_bare(str(path))
+            if max(layer.featureCount(), 0) != self._written or not shutil.disk_usage(path).free:
+                raise TweetAtlasError(
+                    f"{path.name} could not be written whole. The disk may be full, or the format "
+                    "may not hold these rows: try a GeoPackage."
+                )
+            self._when_read(layer)
+        del layer
         if self._driver == "GPKG" and self._is_spatial and not self._all_located:
-            geopackage.clear_empty_geometries(self._table)
+            clear_empty_geometries(self._table, progress)
 
     def _options(self, fields: QgsFields, key: str) -> QgsVectorFileWriter.SaveVectorOptions:
         options = QgsVectorFileWriter.SaveVectorOptions()
@@ -109,7 +121,7 @@ class FileSink(Sink):
         # A user's own "fid" need not be a unique integer, so it must not become the key.
         key, geometry = key or free_name("fid", fields.names()), free_name("geom", fields.names())
         options.layerOptions = {
-            "GPKG": [f"FID={key}", f"GEOMETRY_NAME={geometry}"],
+            "GPKG": [f"FID={key}", f"GEOMETRY_NAME={geometry}", "SPATIAL_INDEX=NO"],
             "CSV": ["GEOMETRY=AS_WKT"] if self._is_spatial else [],
             # With an index, this format drops the tweets that have no position.
             "FlatGeobuf": ["SPATIAL_INDEX=NO"],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,6 @@ from qgis.core import (
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
-from . import geopackage
 from .columns import Column, fields_of
 from .copying import copy_features, fields_of_copy, names_in_copy
 from .destinations import destination, overlap
@@ -33,6 +33,7 @@ from .geopackage import Table
 from .sink import Sink, as_geometries
 from .source import BATCH_FEATURES, Source, crs_text
 from .staging import StagedFile, commit_together
+from .table_copying import change_fields, clone_table
 
 
 class Outputs:
@@ -94,11 +95,8 @@ class Outputs:
 
     def package_table(self, name: str, columns: Sequence[Column], style: Style | None = None) -> Table | None:
         """Where a writer of its own puts an output that goes to a GeoPackage. None for any other output."""
-        staged = self._files.get(name)
-        if staged is None or staged.table is None:
-            return None
         self._note_look(name, columns, style)
-        return Table(staged.draft, staged.table)
+        return self._draft_table(name)
 
     def write(
         self,
@@ -131,30 +129,30 @@ class Outputs:
             return
         self._note_look(name, columns, style)
         new_names = names_in_copy(source, columns, progress.part(0, 0))
-        staged = self._files.get(name)
-        if source.whole_table is not None and staged is not None and staged.table is not None:
-            draft = Table(staged.draft, staged.table)
-            geopackage.clone_table(source.whole_table, draft, progress.part(0, 0.3))
-            geopackage.change_fields(draft, new_names, source.ids, columns, progress.part(0.3, 1))
+        draft = self._draft_table(name)
+        # GDAL cannot rename a table's key.
+        if source.whole_table is not None and draft is not None and source.key not in new_names:
+            clone_table(source.whole_table, draft, progress.part(0, 0.3))
+            if not change_fields(draft, new_names, source.ids, columns, progress.part(0.3, 1)):
+                raise source.changed()
         else:
-            sink = self._sink(
-                name, fields_of_copy(source, new_names, columns), source.wkb_type, source.crs, source.key
-            )
+            fields, key = fields_of_copy(source, new_names, columns), new_names.get(source.key, source.key)
+            sink = self._sink(name, fields, source.wkb_type, source.crs, key or "")
             copy_features(source, new_names, columns, sink, progress)
 
-    def commit(self) -> dict[str, str]:
+    def commit(self, progress: Progress) -> dict[str, str]:
         """Put all that was written in place, and return where each output is."""
         for sink in self._sinks:
-            sink.close()
+            sink.close(progress)
         results = dict(self._layer_ids)
         written = {name: staged for name, staged in self._files.items() if staged.draft.exists()}
-        commit_together(written.values())
+        commit_together(written.values(), progress)
         for name, staged in written.items():
             results[name] = staged.uri()
             self._load_when_done(name, results[name])
         for name, look in self._looks.items():
-            if name in written:
-                look.save_with(written[name])
+            if name in written and written[name].table is not None:
+                look.save_in(written[name])
             elif (layer := self._context.temporaryLayerStore().mapLayer(results[name])) is not None:
                 look.apply(layer)
         return results
@@ -165,6 +163,10 @@ class Outputs:
         for staged in self._files.values():
             staged.discard()
 
+    def _draft_table(self, name: str) -> Table | None:
+        staged = self._files.get(name)
+        return Table(staged.draft, staged.table) if staged and staged.table else None
+
     def _sink(
         self,
         name: str,
@@ -173,10 +175,9 @@ class Outputs:
         crs: QgsCoordinateReferenceSystem,
         key: str = "",
     ) -> Sink:
-        if name in self._files:
-            sink: Sink = FileSink(
-                Table(self._files[name].draft, self._files[name].table), fields, wkb_type, crs, key
-            )
+        if staged := self._files.get(name):
+            dress = partial(self._looks[name].save_beside, staged)
+            sink: Sink = FileSink(Table(staged.draft, staged.table), fields, wkb_type, crs, key, dress)
         else:
             writer, self._layer_ids[name] = self._algorithm.parameterAsSink(
                 self._parameters, name, self._context, fields, wkb_type, crs

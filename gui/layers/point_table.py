@@ -4,26 +4,17 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from threading import Event
 from typing import Any
 
 import numpy as np
-from osgeo import gdal, ogr, osr
+from osgeo import ogr, osr
 
 from ...core.progress import Progress
-from .columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column, free_name
-from .geopackage import Table, failing_as, literal, opened, quoted
+from .columns import BOOLEAN, TIME, Column, free_name
+from .geopackage import Table, add_field, create, quoted, writing
 
 _EPSG = 4326
-_FIELD_TYPES = {
-    TEXT: ogr.OFTString,
-    LONG: ogr.OFTInteger64,
-    REAL: ogr.OFTReal,
-    BOOLEAN: ogr.OFTInteger,
-    TIME: ogr.OFTDateTime,
-}
 # A GeoPackage geometry: "GP", version 0, little-endian without envelope, the CRS, then the point as WKB.
 _POINT = np.dtype([("header", "S4"), ("crs", "<i4"), ("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
 
@@ -32,7 +23,7 @@ def write_points(
     table: Table,
     columns: Sequence[Column],
     batches: Iterable[tuple[np.ndarray, np.ndarray, Sequence[Sequence[Any] | np.ndarray]]],
-    progress: Progress,
+    progress: Progress | None = None,
 ) -> None:
     """Each batch has WGS 84 longitudes and latitudes, and for each column an array or plain Python values."""
     names = [column.name for column in columns]
@@ -40,7 +31,7 @@ def write_points(
     fields, marks = ", ".join(map(quoted, [geometry, *names])), ", ".join("?" * (len(names) + 1))
     # Only quoted names enter the statement; values are bound.
     statement = " ".join(["INSERT INTO", quoted(name), "(", fields, ") VALUES (", marks, ")"])
-    with failing_as(f"{table.path.name} could not be written"):
+    with writing(table.path):
         _create(table, columns, geometry)
         with closing(sqlite3.connect(table.path)) as database:
             database.execute("PRAGMA journal_mode = OFF")
@@ -48,49 +39,18 @@ def write_points(
                 cells = [_cells(column, part) for column, part in zip(columns, values, strict=True)]
                 database.executemany(statement, zip(_geometries(lon, lat), *cells, strict=True))
             database.commit()
-    try:
-        _index(table, geometry, progress)
-    finally:
-        progress.check()
-
-
-def _index(table: Table, geometry: str, progress: Progress) -> None:
-    literals = ", ".join(map(literal, (str(table.name), geometry)))
-    done = Event()
-    with opened(table.path, update=True) as package, ThreadPoolExecutor(1) as thread:
-
-        def watch() -> None:
-            # GDAL builds the index in one call, which only another thread can stop.
-            while not done.wait(0.05):
-                if progress.is_cancelled():
-                    package.AbortSQL()
-
-        thread.submit(watch)
-        try:
-            package.ReleaseResultSet(
-                package.ExecuteSQL(" ".join(["SELECT CreateSpatialIndex(", literals, ")"]))
-            )
-            package.ExecuteSQL(f"RECOMPUTE EXTENT ON {table.name}")
-        finally:
-            done.set()
 
 
 def _create(table: Table, columns: Sequence[Column], geometry: str) -> None:
     # A user's own "fid" need not be a unique integer, so it must not become the key.
     key = free_name("fid", [column.name for column in columns])
     options = [f"FID={key}", f"GEOMETRY_NAME={geometry}", "SPATIAL_INDEX=NO"]
-    with (
-        osr.ExceptionMgr(useExceptions=True),
-        gdal.GetDriverByName("GPKG").Create(str(table.path), 0, 0, 0, gdal.GDT_Unknown) as package,
-    ):
+    with osr.ExceptionMgr(useExceptions=True), create(table.path) as package:
         crs = osr.SpatialReference()
         crs.ImportFromEPSG(_EPSG)
         layer = package.CreateLayer(table.name, crs, ogr.wkbPoint, options)
         for column in columns:
-            field = ogr.FieldDefn(column.name, _FIELD_TYPES[column.kind])
-            if column.kind == BOOLEAN:
-                field.SetSubType(ogr.OFSTBoolean)
-            layer.CreateField(field)
+            add_field(layer, column)
 
 
 def _cells(column: Column, values: Sequence[Any] | np.ndarray) -> Sequence[Any]:

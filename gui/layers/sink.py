@@ -7,15 +7,10 @@ from typing import Any
 
 import numpy as np
 import shapely
-from qgis.core import (
-    QgsFeature,
-    QgsFeatureSink,
-    QgsFields,
-    QgsGeometry,
-    QgsPoint,
-)
+from qgis.core import QgsFeature, QgsFeatureSink, QgsFields, QgsGeometry, QgsPoint
 
 from ...core.errors import TweetAtlasError
+from ...core.progress import SILENT, Progress
 from .columns import attributes
 
 
@@ -46,7 +41,7 @@ class Sink:
         written = self._writer.addFeatures(features, QgsFeatureSink.Flag.FastInsert)
         self._check(written[0] if isinstance(written, tuple) else written)
 
-    def close(self) -> None:
+    def close(self, progress: Progress = SILENT) -> None:
         self._check(self._writer.flushBuffer())
         self.abandon()
 

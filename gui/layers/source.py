@@ -27,11 +27,11 @@ from qgis.PyQt.QtCore import QMetaType
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
-from . import geopackage
 from .destinations import server_table
-from .geopackage import Table
+from .geopackage import Table, table_names
 from .record import read_record
 from .rows import Rows, epoch_seconds, feature_points, plain_values, value_text
+from .table_reading import read_batches
 
 # Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
 BATCH_FEATURES = 500
@@ -72,13 +72,11 @@ class Source:
         joined = [join.joinLayer() for join in layer.vectorJoins() if join.joinLayer() is not None]
         self.tables = list(filter(None, [table, *(_stored_in(other)[0] for other in joined)]))
         is_keyed = (
-            geopackage.holds(layer, uri) and layer.primaryKeyAttributes() == [0] and not layer.isEditable()
+            _is_package_table(layer, uri) and layer.primaryKeyAttributes() == [0] and not layer.isEditable()
         )
         self.key = self.fields.at(0).name() if is_keyed else ""
         # GDAL reads a whole table thirty times faster than a loop over features, but sees only the file.
-        self.whole_table = (
-            table if is_keyed and not narrowed and geopackage.is_as_stored(layer, uri) else None
-        )
+        self.whole_table = table if is_keyed and not narrowed and _is_as_stored(layer, uri) else None
 
     @property
     def has_points(self) -> bool:
@@ -97,6 +95,9 @@ class Source:
             )
         return self.fields.at(index).name()
 
+    def changed(self) -> TweetAtlasError:
+        return TweetAtlasError(f'The layer "{self.name}" changed during the run. Run it again.')
+
     def sample(self, count: int) -> dict[str, list[str]]:
         """The first values of each field as text, for detecting what the fields hold."""
         request = (
@@ -111,7 +112,7 @@ class Source:
         names = list(dict.fromkeys(names))
         positions = positions and self.has_points
         if self.whole_table is not None:
-            batches = geopackage.read_batches(self.whole_table, names, positions)
+            batches = read_batches(self.whole_table, names, positions)
         else:
             batches = self._read_batches(names, positions)
         parts, done = [], 0
@@ -231,14 +232,30 @@ class Source:
         return np.ascontiguousarray(points.T)
 
 
+def _is_package_table(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
+    """Whether the layer is a table, known by its name, of a GeoPackage on disk."""
+    is_package = layer.providerType() == "ogr" and layer.storageType() == "GPKG"
+    return is_package and not (uri.get("layerId") or uri.get("vsiPrefix"))
+
+
+def _is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
+    """Whether the layer shows just what its file holds."""
+    fields = layer.fields()
+    return (
+        all(fields.fieldOrigin(index) == Qgis.FieldOrigin.Provider for index in range(len(fields)))
+        and layer.crs() == layer.dataProvider().crs()
+        and not (layer.isEditable() or layer.subsetString() or uri.get("geometryType"))
+    )
+
+
 def _stored_in(layer: QgsVectorLayer) -> tuple[Table | None, dict[str, Any]]:
     """A layer's file or database, with its table's name where known; and the parts of its source."""
     uri = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     if not uri.get("path"):
         return server_table(layer.source()), uri
     path, name = Path(uri["path"]), uri.get("layerName") or None
-    if name is None and geopackage.holds(layer, uri):
-        name = next(iter(geopackage.table_names(path)), None)
+    if name is None and _is_package_table(layer, uri):
+        name = next(iter(table_names(path)), None)
     return Table(path, name), uri
 
 

@@ -11,9 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import TweetAtlasError
-from ...core.progress import SILENT
+from ...core.progress import SILENT, Progress
 from . import geopackage
 from .geopackage import Table
+from .table_copying import copy_table
 
 # Indexes, schemas and journals of an earlier file, which readers would apply to the new one.
 _COMPANIONS = {
@@ -55,11 +56,19 @@ class StagedFile:
         if self.joins_package():
             geopackage.check_unlocked(self.path)
 
-    def commit(self) -> None:
+    def finish(self, progress: Progress) -> None:
+        """Index a GeoPackage draft, unless it is to be copied into a package and indexed there."""
+        if self.table is not None and not self.joins_package():
+            with geopackage.opened(self.draft, update=True) as package:
+                if geopackage.add_index(package, Table(self.draft, self.table), progress):
+                    package.ExecuteSQL(f"RECOMPUTE EXTENT ON {self.table}")
+
+    def commit(self, progress: Progress) -> None:
         if self.joins_package():
             # Replacing the file would lose its other tables, and corrupt it where QGIS has it open.
-            geopackage.copy_table(Table(self.draft, self.table), Table(self.path, self.table), SILENT)
+            copy_table(Table(self.draft, self.table), Table(self.path, self.table), progress)
             return
+        progress.report(1)
         with self._naming_failure():
             for suffix in _COMPANIONS.get(self.path.suffix.lower(), ()):
                 self.path.with_suffix(suffix).unlink(missing_ok=True)
@@ -79,8 +88,12 @@ class StagedFile:
             ) from None
 
 
-def commit_together(files: Collection[StagedFile]) -> None:
-    """Whatever can be known to stop one file stops all, before the first is touched."""
+def commit_together(files: Collection[StagedFile], progress: Progress) -> None:
+    """Whatever can be known to stop one file stops all, and so does Cancel until the first is in place."""
+    for file in files:
+        file.finish(progress)
+    if not files:
+        progress.report(1)
     # A table is copied into its package, whose journal takes both the old pages and the new.
     # If room runs out half way, GDAL leaves a wrong feature count in the package.
     needed = 2 * sum(file.draft.stat().st_size for file in files if file.table is not None)
@@ -93,10 +106,13 @@ def commit_together(files: Collection[StagedFile]) -> None:
             )
         file.check_writable()
     done: list[str] = []
-    # Copying a table is far likelier to fail than moving a file, so it goes first.
-    for file in sorted(files, key=StagedFile.joins_package, reverse=True):
+    # Copying a table is far likelier to fail than moving a file, so it goes first; the largest, while
+    # Cancel can still act.
+    for file in sorted(
+        files, key=lambda file: (file.joins_package(), file.draft.stat().st_size), reverse=True
+    ):
         try:
-            file.commit()
+            file.commit(SILENT if done else progress)
         except TweetAtlasError as error:
             if not done:
                 raise

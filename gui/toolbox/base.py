@@ -150,7 +150,7 @@ class Algorithm(QgsProcessingAlgorithm):
                 results = self.execute(run)
                 run.progress.report(1)
                 self._files_to_load = run.outputs.files_to_load
-                return {**results, **run.outputs.commit()}
+                return {**results, **run.commit()}
         except Cancelled:
             message = "Cancelled. Nothing was written."
         except TweetAtlasError as error:

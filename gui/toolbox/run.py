@@ -40,12 +40,13 @@ class Run:
         sources: dict[str, Source],
     ) -> None:
         self.algorithm, self.parameters, self.context, self.sources = algorithm, parameters, context, sources
-        self.progress = Progress(
+        whole = Progress(
             lambda share: feedback.setProgress(100 * share),
             feedback.isCanceled,
             feedback.pushInfo,
             feedback.pushWarning,
         )
+        self.progress, self._committing = whole.part(0, 0.95), whole.part(0.95, 1)
         self.outputs = Outputs(algorithm, parameters, context)
         # Fields and settings are noted as they are read, so the record shows what was really used.
         self.used: dict[str, Any] = {}
@@ -65,6 +66,9 @@ class Run:
 
     def __exit__(self, *_: object) -> None:
         self.outputs.close()
+
+    def commit(self) -> dict[str, str]:
+        return self.outputs.commit(self._committing)
 
     def text(self, name: str) -> str:
         return self.algorithm.parameterAsString(self.parameters, name, self.context)

@@ -146,14 +146,16 @@ def test_a_late_fault_in_one_output_spares_all(tweets, tmp_path, monkeypatch, fa
 
 
 def test_a_failure_between_two_outputs_says_which_is_new(tweets, tmp_path, monkeypatch):
-    def commit_but_events(file, commit=StagedFile.commit):
-        if file.table == "events":
+    def commit_one(file, progress, commit=StagedFile.commit):
+        if list(tmp_path.glob("new_*.gpkg")):
             raise TweetAtlasError("The disk went away.")
-        commit(file)
+        commit(file, progress)
 
-    monkeypatch.setattr(StagedFile, "commit", commit_but_events)
-    with pytest.raises(QgsProcessingException, match=r"went away\. Only .*out\.gpkg got the new results"):
-        scan(tweets, OUTPUT=tmp_path / "out.gpkg", EVENTS=tmp_path / "events.gpkg")
+    monkeypatch.setattr(StagedFile, "commit", commit_one)
+    with pytest.raises(QgsProcessingException, match="went away") as failure:
+        scan(tweets, OUTPUT=tmp_path / "new_tweets.gpkg", EVENTS=tmp_path / "new_events.gpkg")
+    (new,) = tmp_path.glob("new_*.gpkg")
+    assert f"Only {new} got the new results" in str(failure.value)
 
 
 @pytest.mark.parametrize("file", ["tweets.gpkg", "new.gpkg"])

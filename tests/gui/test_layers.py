@@ -16,10 +16,11 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from headless import run
-from layers import START, at, crowd, point_layer, saved, scan
+from layers import START, altered, at, crowd, point_layer, saved, scan
 from tweet_atlas.gui.layers.basemap import world_map_path
-from tweet_atlas.gui.layers.geopackage import Table, opened, read_batches
+from tweet_atlas.gui.layers.geopackage import Table, opened
 from tweet_atlas.gui.layers.record import read_record
+from tweet_atlas.gui.layers.table_reading import read_batches
 
 
 @pytest.fixture(params=["memory", "gpkg"])
@@ -135,15 +136,6 @@ def test_a_users_own_fields_are_kept_and_an_earlier_runs_are_replaced(stored, ou
 def test_a_users_fid_field_need_not_be_unique(tmp_path):
     layer = point_layer([{**row, "fid": 1} for row in crowd()], fid="integer")
     assert [row["fid"] for row in scan(layer, OUTPUT=tmp_path / "out.gpkg").rows()] == [1] * 15
-
-
-def altered(folder, *statements):
-    """The path of a GeoPackage of tweets after these SQL statements."""
-    saved(point_layer(crowd()), folder / "tweets.gpkg")
-    with opened(folder / "tweets.gpkg", update=True) as package:
-        for statement in statements:
-            package.ExecuteSQL(statement)
-    return folder / "tweets.gpkg"
 
 
 def view(folder, key):

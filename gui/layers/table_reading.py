@@ -1,0 +1,52 @@
+"""A whole GeoPackage table as arrays, through GDAL's Arrow stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+import shapely
+
+from ...core.progress import CHUNK_ROWS
+from .geopackage import Table, opened
+
+_POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+
+
+def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[np.ndarray]]:
+    """Feature ids, then the named columns as `Rows` describes them, then points if asked for."""
+    with opened(table.path) as package:
+        layer = table.layer_in(package)
+        key, geometry = layer.GetFIDColumn(), layer.GetGeometryColumn()
+        ignored = [field.GetName() for field in layer.schema if field.GetName() not in names]
+        layer.SetIgnoredFields(ignored + ([] if points else ["OGR_GEOMETRY"]))
+        for batch in layer.GetArrowStreamAsNumPy([f"MAX_FEATURES_IN_BATCH={CHUNK_ROWS}", "TIMEZONE=UTC"]):
+            columns = [np.array(batch[key]), *(_values(batch[name]) for name in names)]
+            yield [*columns, _points(batch[geometry])] if points else columns
+
+
+def _values(column: np.ndarray) -> np.ndarray:
+    data, missing = np.ma.getdata(column), np.ma.getmaskarray(column)
+    if data.dtype.kind == "M":
+        return np.where(missing, np.nan, (data - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+    values = data.tolist()
+    if data.dtype.kind in "SO":
+        values = [value.decode(errors="replace") if type(value) is bytes else value for value in values]
+    plain = np.fromiter(values, object, len(values))
+    plain[missing] = None
+    return plain
+
+
+def _points(geometries: np.ndarray) -> np.ndarray:
+    blobs = geometries.tolist()
+    present = np.fromiter((type(blob) is bytes for blob in blobs), bool, len(blobs))
+    blobs = list(compress(blobs, present))
+    points = np.full((len(present), 2), np.nan)
+    packed = b"".join(blobs)
+    if set(map(len, blobs)) == {_POINT_WKB.itemsize} and set(packed[:: _POINT_WKB.itemsize]) == {1}:
+        points[present] = np.frombuffer(packed, _POINT_WKB)["xy"]
+    else:
+        centres = shapely.centroid(shapely.from_wkb(blobs, on_invalid="ignore"))
+        points[present] = shapely.bounds(centres)[:, :2]
+    return points

@@ -1,0 +1,192 @@
+"""GeoPackage tables copied in bulk: all of the table arrives, nothing else does, and Cancel acts."""
+
+import itertools
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+from qgis.core import Qgis, QgsLayerMetadata, QgsProcessingException, QgsVectorLayer
+
+from headless import Log
+from layers import altered, crowd, point_layer, scan
+from tweet_atlas.core.errors import Cancelled
+from tweet_atlas.core.progress import Progress
+from tweet_atlas.gui.layers import file_sink, interrupting
+from tweet_atlas.gui.layers.geopackage import Table, opened
+from tweet_atlas.gui.layers.table_copying import copy_table
+
+OTHER_TABLE = "CREATE TABLE notes (note TEXT)"
+
+
+def query(path, statement):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute(statement).fetchall()
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as database:
+        return list(database.iterdump())
+
+
+@pytest.fixture(params=["cloned", "copied", "joined"])
+def through(request, tmp_path):
+    """Scans a package after some SQL into out.gpkg, by each of the three ways that a table can travel."""
+
+    def scanned(*statements):
+        source = altered(tmp_path, *statements, *[OTHER_TABLE] * (request.param == "copied"))
+        if request.param == "joined":
+            scan(point_layer(crowd(3)), OUTPUT=tmp_path / "out.gpkg")
+        return scan(f"{source}|layername=tweets", OUTPUT=tmp_path / "out.gpkg")
+
+    return scanned
+
+
+def test_every_value_and_id_arrives_with_an_index_and_an_extent(through, tmp_path):
+    kinds = {"big": "INTEGER", "flag": "BOOLEAN", "data": "BLOB", "day": "DATE", "seen": "DATETIME"}
+    results = through(
+        *(f"ALTER TABLE tweets ADD {name} {kind}" for name, kind in kinds.items()),
+        "UPDATE tweets SET big = (1 << 60) + 1, flag = 1, data = x'00ff', day = '2015-07-22' WHERE fid < 9",
+        "UPDATE tweets SET seen = '2015-07-22T10:00:00.250+02:00', text = '' WHERE fid = 1",
+        "UPDATE tweets SET seen = '2015-07-22T10:00:00.500', text = NULL WHERE fid = 2",
+        "UPDATE tweets SET seen = '2015-07-22T10:00:00.750Z', geom = NULL WHERE fid = 3",
+        "DELETE FROM tweets WHERE fid = 5",
+    )
+    select = f"SELECT fid, geom, time, user, text, {', '.join(kinds)} FROM"
+    assert query(tmp_path / "out.gpkg", f"{select} out") == query(
+        tmp_path / "tweets.gpkg", f"{select} tweets"
+    )
+    layer = results.layer()
+    assert layer.hasSpatialIndex() == Qgis.SpatialIndexPresence.Present
+    assert (layer.featureCount(), len(list(layer.getFeatures(layer.extent().buffered(0.01))))) == (14, 13)
+    assert layer.extent().center().x() == pytest.approx(2.17)
+
+
+@pytest.mark.parametrize("table", ["private", "gpkg_private", "rtree_private", "layer_styles"])
+def test_no_other_table_travels_along(through, tmp_path, table):
+    through(f"CREATE TABLE {table} (note TEXT)", f"INSERT INTO {table} VALUES ('a secret')")
+    assert b"a secret" not in (tmp_path / "out.gpkg").read_bytes()
+
+
+@pytest.mark.parametrize("statements", [[], [OTHER_TABLE]])
+def test_the_inputs_styles_and_metadata_stay_behind(tmp_path, statements):
+    layer = QgsVectorLayer(f"{altered(tmp_path, *statements)}|layername=tweets")
+    metadata = QgsLayerMetadata()
+    metadata.setAbstract("a secret")
+    layer.setMetadata(metadata)
+    assert layer.saveDefaultMetadata()[1]
+    layer.setMapTipTemplate("a secret " * 50_000)
+    getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)("mine", "", True, "")
+    scan(layer, OUTPUT=tmp_path / "out.gpkg")
+    assert b"a secret" not in (tmp_path / "out.gpkg").read_bytes()
+
+
+def test_an_index_on_an_earlier_result_does_not_stop_a_new_run(through):
+    results = through(
+        "ALTER TABLE tweets ADD event_id MEDIUMINT",
+        "ALTER TABLE tweets ADD role TEXT",
+        "UPDATE tweets SET role = 'noise'",
+        "CREATE INDEX by_event ON tweets (event_id)",
+    )
+    assert [(row["event_id"], row["role"]) for row in results.rows()] == [(1, "core")] * 15
+
+
+def test_a_key_with_a_results_name_is_kept(through):
+    rows = through("ALTER TABLE tweets RENAME fid TO event_id").rows()
+    assert [(row["event_id_input"], row["event_id"]) for row in rows] == [(n, 1) for n in range(1, 16)]
+
+
+@pytest.mark.parametrize("count", [10, 20])
+def test_a_wrong_stored_count_does_no_harm(through, count):
+    results = through(f"UPDATE gpkg_ogr_contents SET feature_count = {count}")
+    assert [row["role"] for row in results.rows()] == ["core"] * 15
+    assert results.layer().featureCount() == 15
+
+
+def test_rows_still_in_the_write_ahead_log_are_copied(tmp_path):
+    source = altered(tmp_path)
+    with closing(sqlite3.connect(source)) as writer:
+        writer.executescript("PRAGMA journal_mode = WAL; DELETE FROM tweets WHERE fid < 3")
+        assert (tmp_path / "tweets.gpkg-wal").stat().st_size
+        rows = scan(source, OUTPUT=tmp_path / "out.gpkg").rows()
+    assert [row["fid"] for row in rows] == list(range(3, 16))
+
+
+@pytest.mark.parametrize(
+    "change", ["UPDATE tweets SET fid = 99 WHERE fid = 1", "INSERT INTO tweets (fid) VALUES (99)"]
+)
+def test_an_input_that_changes_during_the_run_is_refused(tmp_path, change):
+    source, log, changes = altered(tmp_path), Log(), [change]
+
+    def edit(percent):
+        if percent > 30 and changes:
+            with opened(source, update=True) as package:
+                package.ExecuteSQL(changes.pop())
+
+    log.progressChanged.connect(edit)
+    with pytest.raises(QgsProcessingException, match="changed during the run"):
+        scan(source, feedback=log, OUTPUT=tmp_path / "out.gpkg")
+
+
+class CancelAtCheck(Log):
+    def __init__(self, number):
+        super().__init__()
+        self.left = number
+
+    def isCanceled(self):
+        self.left -= 1
+        return self.left < 0
+
+
+def test_cancel_at_every_check_spares_the_tables_to_be_replaced(tmp_path):
+    source, target = altered(tmp_path, OTHER_TABLE), tmp_path / "out.gpkg"
+    outputs = {"OUTPUT": f"{target}|layername=out", "EVENTS": f"{target}|layername=events"}
+    scan(point_layer(crowd(3)), **outputs)
+    before = dump(target)
+    for number in itertools.count():
+        try:
+            results = scan(f"{source}|layername=tweets", feedback=CancelAtCheck(number), **outputs)
+            break
+        except QgsProcessingException as error:
+            assert "Cancelled" in str(error)
+            assert dump(target) == before
+    assert (len(results.rows()), len(results.rows("EVENTS"))) == (15, 1)
+
+
+def test_cancel_breaks_off_the_building_of_an_index(tmp_path, monkeypatch):
+    source = altered(tmp_path, *["INSERT INTO tweets (geom) SELECT geom FROM tweets"] * 12)
+    target = tmp_path / "out.gpkg"
+    scan(point_layer(crowd(3)), OUTPUT=target)
+    before, asked = dump(target), threading.Event()
+
+    def is_cancelled():
+        # Only the thread that watches a long call starts the cancelling.
+        if threading.current_thread() is not threading.main_thread():
+            asked.set()
+        return asked.is_set()
+
+    monkeypatch.setattr(interrupting, "_POLL_SECONDS", 0.001)
+    with pytest.raises(Cancelled) as stop:
+        copy_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
+    assert "interrupted" in str(stop.value.__context__)
+    assert dump(target) == before
+
+
+@pytest.mark.parametrize("suffix", ["csv", "geojson"])
+def test_cancel_empties_a_text_file_that_is_being_read_back(tmp_path, monkeypatch, suffix):
+    log, open_bare, counts = Log(), file_sink.open_bare, []
+
+    def open_once_emptied(path):
+        log.cancel()
+        for _ in range(600):
+            if not any(draft.stat().st_size for draft in tmp_path.glob(f"*/out.{suffix}")):
+                break
+            threading.Event().wait(0.05)
+        counts.append(open_bare(path).featureCount())
+        return open_bare(path)
+
+    monkeypatch.setattr(file_sink, "open_bare", open_once_emptied)
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        scan(point_layer(crowd()), feedback=log, OUTPUT=tmp_path / f"out.{suffix}")
+    assert counts[0] <= 0
+    assert not list(tmp_path.iterdir())
