@@ -38,3 +38,25 @@ def count_distinct(group: np.ndarray, value: np.ndarray, groups: int) -> np.ndar
     """How many distinct values each group has. Both are non-negative integers."""
     span = int(value.max(initial=0)) + 1
     return np.bincount(distinct(group.astype(np.int64) * span + value) // span, minlength=groups)
+
+
+def squared_distances(
+    points: np.ndarray, rows: np.ndarray, others: np.ndarray, their_rows: np.ndarray
+) -> np.ndarray:
+    """From each of `points[rows]` to its one of `others[their_rows]`, an axis at a time."""
+    total = np.zeros(len(rows))
+    for axis, other_axis in zip(points.T, others.T, strict=True):
+        apart = axis[rows]
+        apart -= other_axis[their_rows]
+        apart *= apart
+        total += apart
+    return total
+
+
+def by_first_appearance(codes: np.ndarray) -> np.ndarray:
+    """Non-negative codes numbered anew from 0, in the order that they first come."""
+    first = np.full(int(codes.max(initial=-1)) + 1, len(codes), np.int32)
+    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
+    number = np.empty_like(first)
+    number[np.argsort(first)] = np.arange(len(first))
+    return number[codes]

@@ -121,7 +121,7 @@ def _arrivals(scene: Scene) -> np.ndarray:
         & (np.linalg.norm(np.diff(scene.points[order], axis=0), axis=1) <= _PAPER.eps_space)
     )
     rows = np.sort(order[np.append(True, ~stays)])
-    place = scene.tweets.lon[rows] + 1j * scene.tweets.lat[rows]
+    place = scene.lon[rows] + 1j * scene.lat[rows]
     places, counts = np.unique(place[even_steps(len(place), _KNEE_SAMPLE)], return_counts=True)
     return rows[~np.isin(place, places[counts > _PIN_SHARE * counts.sum()])]
 

@@ -34,7 +34,7 @@ def describe(
     start, end = scene.time[members[bounds[:-1]]], scene.time[members[bounds[1:] - 1]]
     voices = count_distinct(label[members], scene.voice[members], len(sizes))
     names = name_clusters(scene, label, len(sizes), words, progress.part(0, 0.8))
-    outlines = footprints(scene.tweets.lon, scene.tweets.lat, label, len(sizes))
+    outlines = footprints(scene.lon, scene.lat, label, len(sizes))
     progress.report(1)
     return [
         Event(

@@ -159,10 +159,10 @@ class EventFinder(Stages):
         )
 
     def _words(self, settings: FindSettings, progress: Progress) -> Words | None:
-        texts = self.scene(settings, progress).tweets.text
+        texts, rows = self.tweets.text, self.scene(settings, progress).rows
         if texts is None:
             return None
-        return self.stage("words", self.scene_key(settings), lambda: split_words(texts, progress))
+        return self.stage("words", self.scene_key(settings), lambda: split_words(texts, progress, rows))
 
     def _wording(self, settings: FindSettings, progress: Progress) -> Wording | None:
         words = self._words(settings, progress.part(0, 0.9))

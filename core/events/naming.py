@@ -44,10 +44,10 @@ def name_clusters(
     scene: Scene, label: np.ndarray, count: int, words: Words | None, progress: Progress
 ) -> list[Name]:
     """A name for each cluster, from a sample of its tweets against a sample of all others."""
-    if scene.tweets.text is None:
+    if scene.source.text is None:
         return [Name()] * count
     rows = _sample(scene, label, count)
-    texts = scene.tweets.text[rows]
+    texts = scene.source.text[scene.rows[rows]]
     read = split_words(texts, progress.part(0, 0.5)) if words is None else words.take(rows)
     group = np.where(label[rows] >= 0, label[rows], count)
     names: list[Name] = []

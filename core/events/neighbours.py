@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..arrays import squared_distances
 from ..progress import SILENT, Progress
 from ..threads import map_on_threads
 from .blocks import REACH, Block, cells_of, plan_blocks, search_space, window
@@ -18,7 +19,7 @@ from .sweep import sweep
 
 Answer = TypeVar("Answer")
 
-# Pairs are kept for the next pass up to this size, for each four million tweets; the rest are found again.
+# Pairs are kept for the next pass up to this size; the rest are found again.
 KEPT_BYTES = 256 * 2**20
 
 
@@ -77,7 +78,9 @@ class Neighbours:
         eps_time: float,
         progress: Progress = SILENT,
     ) -> None:
-        self.points, self.time, self.eps_space, self.eps_time = points, time, eps_space, eps_time
+        # `take` copies the whole of an array that is laid out the other way, and it runs for every block.
+        self.points = np.asfortranarray(points)
+        self.time, self.eps_space, self.eps_time = np.ascontiguousarray(time), eps_space, eps_time
         self.text: TextDistances | None = None
         self.eps_text = 1.0
         self._space = search_space(points, time, eps_space, eps_time)
@@ -101,7 +104,7 @@ class Neighbours:
 
     def separation(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The paper's distance: the largest of space, time and text, each as a share of its eps."""
-        metres = np.sqrt(_squared_distance(self.points.T, first, second))
+        metres = np.sqrt(squared_distances(self.points, first, self.points, second))
         shares = np.maximum(
             metres / self.eps_space, np.abs(self.time[first] - self.time[second]) / self.eps_time
         )
@@ -111,7 +114,7 @@ class Neighbours:
 
     def _forget(self) -> None:
         self._kept: dict[int, Pairs] = {}
-        self._room = KEPT_BYTES * max(1, len(self) / 4_000_000)
+        self._room = KEPT_BYTES
         self._lock = Lock()
 
     def _pairs(self, number: int) -> Pairs:
@@ -137,10 +140,11 @@ class Neighbours:
         tweets = window(self._space, block.own, block.around)
         cells = cells_of(self._space[1:].take(tweets, axis=1))
         order, candidates = sweep(cells, self.time[tweets], self.eps_time)
-        axes, position = self.points.T.take(tweets[order], axis=1), order.astype(_position_type(tweets))
+        points = self.points.T.take(tweets[order], axis=1).T
+        position = order.astype(_position_type(tweets))
         found = []
         for first, second in candidates:
-            close = _squared_distance(axes, first, second) <= self.eps_space**2
+            close = squared_distances(points, first, points, second) <= self.eps_space**2
             found.append((position.take(first.compress(close)), position.take(second.compress(close))))
         return Pairs(tweets, _owned(tweets, block), *map(np.concatenate, zip(*found, strict=True)))
 
@@ -173,13 +177,3 @@ def _owned(tweets: np.ndarray, block: Block) -> np.ndarray:
 
 def _position_type(tweets: np.ndarray) -> np.dtype:
     return np.dtype(np.uint16 if len(tweets) <= 2**16 else np.int32)
-
-
-def _squared_distance(axes: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    total = np.zeros(len(first))
-    for axis in axes:
-        apart = axis.take(first)
-        apart -= axis.take(second)
-        apart *= apart
-        total += apart
-    return total

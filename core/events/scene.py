@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from ..arrays import is_first
+from ..arrays import by_first_appearance, is_first
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..projection import to_metres
@@ -18,17 +18,18 @@ from .result import Loss
 
 @dataclass(frozen=True)
 class Scene:
-    """`tweets` are the input's `rows`, sorted by time, then position, author and text.
+    """The `rows` of `source`, sorted by time, then position, author and text.
 
     Whatever is computed in this order, ties included, is the same however the input was ordered.
     """
 
+    source: Tweets
     rows: np.ndarray
-    tweets: Tweets
+    lon: np.ndarray
+    lat: np.ndarray
     time: np.ndarray
     points: np.ndarray
     author: np.ndarray | None
-    input_count: int
     excluded: list[Loss]
 
     def __len__(self) -> int:
@@ -41,7 +42,7 @@ class Scene:
 
     def spread(self, values: np.ndarray, fill: int) -> np.ndarray:
         """Values of the scene's tweets as one value for each input tweet."""
-        spread = np.full(self.input_count, fill, values.dtype)
+        spread = np.full(len(self.source), fill, values.dtype)
         spread[self.rows] = values
         return spread
 
@@ -68,10 +69,10 @@ def make_scene(tweets: Tweets, eps_space: float, metric_crs: str = "", progress:
         if loss.tweets:
             progress.warn(f"Left out of events: {loss.tweets:,} of {len(tweets):,} tweets {loss.condition}.")
     rows = _canonical_order(tweets, tweets.time, np.flatnonzero(usable), progress.part(0, 0.3))
-    chosen = tweets.take(rows)
-    points = to_metres(chosen.lon, chosen.lat, metric_crs, progress.part(0.3, 0.7))
-    author = _authors(chosen, progress.part(0.7, 1))
-    return Scene(rows, chosen, tweets.time[rows], points, author, len(tweets), excluded)
+    lon, lat = tweets.lon[rows], tweets.lat[rows]
+    points = to_metres(lon, lat, metric_crs, progress.part(0.3, 0.7))
+    author = _authors(tweets, rows, progress.part(0.7, 1))
+    return Scene(tweets, rows, lon, lat, tweets.time[rows], points, author, excluded)
 
 
 def _canonical_order(tweets: Tweets, time: np.ndarray, rows: np.ndarray, progress: Progress) -> np.ndarray:
@@ -102,14 +103,17 @@ def _checksums(texts: np.ndarray, progress: Progress) -> np.ndarray:
     return keys
 
 
-def _authors(tweets: Tweets, progress: Progress) -> np.ndarray | None:
-    codes, names = (np.empty(0), []) if tweets.user is None else number_names(tweets.user, progress)
-    if not names:
-        if len(tweets):
+def _authors(tweets: Tweets, rows: np.ndarray, progress: Progress) -> np.ndarray | None:
+    # Names are read in the order that they lie in memory, which is much quicker than the scene's.
+    codes = np.empty(0, np.int32) if tweets.user is None else number_names(tweets.user, progress)[0][rows]
+    named = np.flatnonzero(codes >= 0)
+    if not len(named):
+        if len(rows):
             progress.warn("The tweets name no authors, so author diversity is not applied.")
         return None
+    codes[named] = by_first_appearance(codes[named])
     unnamed = codes < 0
     if unnamed.any():
         progress.info(f"{unnamed.sum():,} tweets name no author; each counts as an author of its own.")
-        codes[unnamed] = len(names) + np.arange(unnamed.sum())
+        codes[unnamed] = codes.max() + 1 + np.arange(unnamed.sum())
     return codes

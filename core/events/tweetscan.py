@@ -125,7 +125,7 @@ class TweetScan(Stages):
         )
 
     def _topics(self, settings: TweetScanSettings, scene: Scene, progress: Progress) -> HdpTopics:
-        texts = scene.tweets.text
+        texts = self.tweets.text
         if texts is None:
             raise TweetAtlasError(
                 "The text model needs the text of each tweet. "
@@ -136,7 +136,10 @@ class TweetScan(Stages):
             "topics",
             (self.scene_key(settings), keywords, settings.seed),
             lambda: HdpTopics(
-                split_words(texts, progress.part(0, 0.1)), keywords, settings.seed, progress.part(0.1, 1)
+                split_words(texts, progress.part(0, 0.1), scene.rows),
+                keywords,
+                settings.seed,
+                progress.part(0.1, 1),
             ),
         )
 

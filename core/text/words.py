@@ -96,12 +96,15 @@ class Words:
         return matrix
 
 
-def split_words(texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> Words:
-    """Tokenise texts. The pattern runs once for each distinct piece between spaces, not on each text."""
+def split_words(
+    texts: Sequence[str] | np.ndarray, progress: Progress = SILENT, rows: np.ndarray | None = None
+) -> Words:
+    """Tokenise texts, or only those `rows`. The pattern runs once for each distinct piece between spaces."""
+    texts, rows = np.asarray(texts, object), np.arange(len(texts)) if rows is None else rows
     piece_numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
     chunks = [
-        number_pieces(texts[rows], piece_numbers)
-        for rows in progress.part(0, 0.6).chunks(len(texts), _AT_ONCE)
+        number_pieces(texts[rows[some]], piece_numbers)
+        for some in progress.part(0, 0.6).chunks(len(rows), _AT_ONCE)
     ]
     of_pieces = _split_pieces(list(piece_numbers), progress.part(0.6, 0.9))
     tokens, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]

@@ -102,7 +102,7 @@ def test_distances_are_true_metres_across_zones_the_antimeridian_and_the_pole(se
     with pytest.MonkeyPatch.context() as patch:
         use_budget(patch, budget)
         found = cluster(Neighbours(scene.points, scene.time, 250, 3600), 5, scene.author, 0.5)
-    lon, lat = (np.broadcast_to(axis, (len(scene),) * 2) for axis in (scene.tweets.lon, scene.tweets.lat))
+    lon, lat = (np.broadcast_to(axis, (len(scene),) * 2) for axis in (scene.lon, scene.lat))
     metres = Geod(ellps="WGS84").inv(lon, lat, lon.T.copy(), lat.T.copy())[2]
     label, core = by_definition(metres, apart(scene.time), 0 * metres, (250, 3600, 1), 5, scene.author, 0.5)
     assert found.core.tolist() == core.tolist()

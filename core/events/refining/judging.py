@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ...durations import DAY
 from ...progress import Progress
 from ...tallies import best_of, extremes, incidence, look_up, renumber, surprise, tally, voices
 from ...text.wording import Wording
@@ -14,7 +15,7 @@ from ..scene import Scene
 from .bursts import LIFT, Bursts
 from .grouping import SEED_AUTHORS
 from .usual import BASE_AUTHORS, History, sites_of
-from .visits import DAY, Visits
+from .visits import Visits
 
 # An author whose words at one place each come more often than this, on average, counts as half or less.
 REPEATS = 3.0

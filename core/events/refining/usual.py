@@ -9,12 +9,12 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from ...arrays import count_distinct, distinct, ranges
+from ...arrays import count_distinct, distinct, ranges, squared_distances
+from ...durations import DAY
 from ...progress import Progress
 from ...tallies import extremes, squared_lengths, surprise, tally
 from ...threads import map_on_threads
 from ..scene import Scene
-from .visits import DAY
 
 # The day itself, then the days that it is compared with.
 DAYS = np.array([0, *range(-7, 0), *range(1, 8)])
@@ -146,7 +146,7 @@ class History:
             rows = index[ranges(low[chosen], lengths[chosen])] & 0xFFFFFFFF
             within = np.repeat(window[chosen], lengths[chosen])
             owner = within // len(DAYS)
-            near = squared_lengths(scene.points.take(rows, 0) - sites.centre.take(owner, 0)) <= reach[owner]
+            near = squared_distances(scene.points, rows, sites.centre, owner) <= reach[owner]
             authors += count_distinct(within[near], scene.voice[rows[near]], first.size)
             tweets += np.bincount(within[near], minlength=first.size)
         recorded = (moments >= scene.time[0]) & (moments <= scene.time[-1]) & (last > first)

@@ -8,12 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...arrays import is_first
+from ...durations import DAY, HOUR
 from ...tallies import extremes, look_up, renumber, squared_lengths, tally
 from ..clustering import Clusters
 from ..scene import Scene
 from ..settings import ScanSettings
-
-DAY = 86_400
 
 _VISITS_AT_ONCE = 20_000
 
@@ -88,9 +87,9 @@ def _cut_at_lulls(label: np.ndarray, time: np.ndarray, eps_time: float) -> np.nd
     endless = end - start > period
     number = renumber(label, endless)
     rows = np.flatnonzero(number >= 0)
-    hour = (time[rows] % DAY // 3600).astype(int)
+    hour = (time[rows] % DAY // HOUR).astype(int)
     hourly = tally(number[rows] * 24 + hour, 24 * int(endless.sum())).reshape(-1, 24)
-    lull = (np.roll(hourly, 1, 1) + hourly).argmin(axis=1) * 3600
+    lull = (np.roll(hourly, 1, 1) + hourly).argmin(axis=1) * HOUR
     day = (time[rows] - lull[number[rows]]) // period
     cut = label.astype(np.int64)
     cut[rows] = count + np.unique((day.astype(np.int64) << 32) + number[rows], return_inverse=True)[1]
