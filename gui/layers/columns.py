@@ -12,6 +12,9 @@ from qgis.PyQt.QtCore import QDateTime, QMetaType, QTimeZone
 
 from ...core.phrasing import numbered
 
+# Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
+BATCH_FEATURES = 500
+
 TEXT = QMetaType.Type.QString
 INTEGER = QMetaType.Type.Int
 LONG = QMetaType.Type.LongLong

@@ -70,10 +70,10 @@ class EventIndex:
         members = members[np.argsort(self._tweet_time[members], kind="stable")]
         return self._tweet_fid[members], self._tweet_time[members]
 
-    def rows_of_events(self, fids: Sequence[int]) -> np.ndarray:
+    def rows_of_events(self, fids: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.isin(self.fid, fids))
 
-    def rows_of_tweets(self, fids: Sequence[int]) -> np.ndarray:
+    def rows_of_tweets(self, fids: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.isin(self.rank, self._tweet_event[np.isin(self._tweet_fid, fids)]))
 
     def _activity(self, times: np.ndarray) -> Activity | None:
@@ -114,7 +114,7 @@ class LocalIndex:
         order = np.argsort(first) if grouping == "evidence" else np.lexsort((first, -sizes, leftovers))
         return groups[order], sizes[order]
 
-    def best_row(self, fids: Sequence[int]) -> int | None:
+    def best_row(self, fids: np.ndarray) -> int | None:
         rows = np.flatnonzero(np.isin(self.fid, fids))
         return int(rows[np.argmin(self.rank[rows])]) if len(rows) else None
 

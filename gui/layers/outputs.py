@@ -31,7 +31,7 @@ from .dressing import Look, Style
 from .file_sink import FileSink, driver_for
 from .geopackage import Table
 from .sink import Sink, as_geometries
-from .source import BATCH_FEATURES, Source, crs_text
+from .source import Source, crs_text
 from .staging import StagedFile, commit_together
 from .table_copying import change_fields, clone_table
 
@@ -113,7 +113,7 @@ class Outputs:
         wkb_type = Qgis.WkbType.NoGeometry if polygons is None else Qgis.WkbType.Polygon
         geometries = [] if polygons is None else _geometries(polygons, crs)
         sink = self.open(name, columns, wkb_type, crs, style)
-        for rows in progress.chunks(len(columns[0].values), BATCH_FEATURES):
+        for rows in progress.chunks(len(columns[0].values)):
             sink.add([column.values[rows] for column in columns], geometries[rows])
 
     def copy(

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsFeature, QgsPointXY
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QTimeZone, QVariant
+import shapely
+from qgis.core import QgsFeature, QgsGeometry
+from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime, QTimeZone, QVariant
 
 from ...core.errors import TweetAtlasError
 from ...core.importing.times import parse_times
 from ...core.progress import SILENT, Progress
 from ...core.tweets import as_texts
+
+_POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
 
 
 @dataclass(frozen=True)
@@ -79,13 +83,19 @@ def value_text(value: object) -> str:
     return "" if value is None or isinstance(value, QVariant) else str(value)
 
 
-def feature_points(features: list[QgsFeature]) -> np.ndarray:
-    coordinates: list[float] = []
-    for feature in features:
-        geometry = feature.geometry()
-        try:
-            point = geometry.asPoint()
-        except (TypeError, ValueError):
-            point = QgsPointXY(np.nan, np.nan) if geometry.isEmpty() else geometry.centroid().asPoint()
-        coordinates += point.x(), point.y()
-    return np.array(coordinates).reshape(-1, 2)
+def feature_wkb(features: list[QgsFeature]) -> list[bytes]:
+    return list(map(QByteArray.data, map(QgsGeometry.asWkb, map(QgsFeature.geometry, features))))
+
+
+def wkb_points(blobs: Sequence[bytes | None]) -> np.ndarray:
+    """The centre of each geometry, one to a row; NaN where there is none."""
+    present = np.fromiter(map(bool, blobs), bool, len(blobs))
+    found = list(filter(None, blobs))
+    points = np.full((len(present), 2), np.nan)
+    packed = b"".join(found)
+    if set(map(len, found)) == {_POINT_WKB.itemsize} and set(packed[:: _POINT_WKB.itemsize]) == {1}:
+        points[present] = np.frombuffer(packed, _POINT_WKB)["xy"]
+    else:
+        centres = shapely.centroid(shapely.from_wkb(found, on_invalid="ignore"))
+        points[present] = shapely.bounds(centres)[:, :2]
+    return points

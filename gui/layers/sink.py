@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 import shapely
-from qgis.core import QgsFeature, QgsFeatureSink, QgsFields, QgsGeometry, QgsPoint
+from qgis.core import QgsFeature, QgsFeatureSink, QgsFields, QgsGeometry, QgsPointXY
 
 from ...core.errors import TweetAtlasError
 from ...core.progress import SILENT, Progress
-from .columns import attributes
+from .columns import BATCH_FEATURES, attributes
 
 
 class Sink:
@@ -21,21 +22,21 @@ class Sink:
         self._name, self._writer, self._fields = name, writer, fields
 
     def add(
-        self, columns: Sequence[Sequence[Any] | np.ndarray], geometries: Sequence[QgsGeometry | None] = ()
+        self, columns: Sequence[Sequence[Any] | np.ndarray], geometries: Iterable[QgsGeometry] = ()
     ) -> None:
-        """Add rows, given as one sequence for each field. Keep a call to some thousands of rows."""
-        values = [
-            attributes(field.type(), column) for field, column in zip(self._fields, columns, strict=True)
-        ]
-        features = []
-        for row in zip(*values, strict=True):
-            feature = QgsFeature()
-            feature.setAttributes(list(row))
-            features.append(feature)
-        for feature, geometry in zip(features, geometries, strict=False):
-            if geometry is not None:
-                feature.setGeometry(geometry)
-        self.add_features(features)
+        """Add rows, given as one sequence for each field."""
+        count, shapes = len(columns[0]), chain(geometries, repeat(QgsGeometry()))
+        features = [QgsFeature() for _ in range(min(count, BATCH_FEATURES))]
+        for rows in SILENT.chunks(count, BATCH_FEATURES):
+            values = [
+                attributes(field.type(), column[rows])
+                for field, column in zip(self._fields, columns, strict=True)
+            ]
+            batch = features[: rows.stop - rows.start]
+            for feature, row in zip(batch, zip(*values, strict=True), strict=True):
+                feature.setAttributes(list(row))
+                feature.setGeometry(next(shapes))
+            self.add_features(batch)
 
     def add_features(self, features: list[QgsFeature]) -> None:
         written = self._writer.addFeatures(features, QgsFeatureSink.Flag.FastInsert)
@@ -55,12 +56,10 @@ class Sink:
             raise TweetAtlasError(f"{self._name} could not be written: {cause[-300:]}{self._remedy}")
 
 
-def points(lon: np.ndarray, lat: np.ndarray) -> list[QgsGeometry | None]:
-    """Point geometries for `Sink.add`, None where the position is NaN."""
-    return [
-        QgsGeometry(QgsPoint(x, y)) if x == x else None
-        for x, y in zip(lon.tolist(), lat.tolist(), strict=True)
-    ]
+def points(lon: np.ndarray, lat: np.ndarray) -> Iterator[QgsGeometry]:
+    """Point geometries for `Sink.add`, null where the position is NaN."""
+    for x, y in zip(lon.tolist(), lat.tolist(), strict=True):
+        yield QgsGeometry.fromPointXY(QgsPointXY(x, y)) if x == x else QgsGeometry()
 
 
 def as_geometries(shapes: np.ndarray) -> list[QgsGeometry]:

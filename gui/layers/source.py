@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -27,14 +26,12 @@ from qgis.PyQt.QtCore import QMetaType
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
+from .columns import BATCH_FEATURES
 from .destinations import server_table
 from .geopackage import Table, table_names
 from .record import read_record
-from .rows import Rows, epoch_seconds, feature_points, plain_values, value_text
+from .rows import Rows, epoch_seconds, feature_wkb, plain_values, value_text, wkb_points
 from .table_reading import read_batches
-
-# Small batches stay in the processor's cache, and are gone before Python's collector looks at them.
-BATCH_FEATURES = 500
 
 _TIME_TYPES = (QMetaType.Type.QDateTime, QMetaType.Type.QDate)
 # Files may hold times without a zone. Qt would read those in this machine's zone; we read them as UTC.
@@ -164,7 +161,7 @@ class Source:
         )
 
     def batches(self, request: QgsFeatureRequest | None = None) -> Iterator[list[QgsFeature]]:
-        """The features, a batch at a time, in the layer's order."""
+        """The features, a batch at a time, in the layer's order. Each batch overwrites the one before."""
         request = request or self._request
         if self._selected is not None:
             # Features asked for by id come in no set order.
@@ -175,9 +172,10 @@ class Source:
                 yield sorted(self._features.getFeatures(part), key=QgsFeature.id)
             return
         features = self._features.getFeatures(request)
+        batch = [QgsFeature() for _ in range(BATCH_FEATURES)]
         try:
-            while batch := list(islice(features, BATCH_FEATURES)):
-                yield batch
+            while count := sum(map(features.nextFeature, batch)):
+                yield batch[:count]
         finally:
             features.close()
 
@@ -213,7 +211,7 @@ class Source:
                     else plain_values(values)
                 )
             if positions:
-                columns.append(feature_points(features))
+                columns.append(wkb_points(feature_wkb(features)))
             yield columns
 
     def _crs_text(self) -> str:

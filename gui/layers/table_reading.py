@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import compress
 
 import numpy as np
-import shapely
 
 from ...core.progress import CHUNK_ROWS
 from .geopackage import Table, opened
-
-_POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+from .rows import wkb_points
 
 
 def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[np.ndarray]]:
@@ -23,7 +20,7 @@ def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[
         layer.SetIgnoredFields(ignored + ([] if points else ["OGR_GEOMETRY"]))
         for batch in layer.GetArrowStreamAsNumPy([f"MAX_FEATURES_IN_BATCH={CHUNK_ROWS}", "TIMEZONE=UTC"]):
             columns = [np.array(batch[key]), *(_values(batch[name]) for name in names)]
-            yield [*columns, _points(batch[geometry])] if points else columns
+            yield [*columns, wkb_points(batch[geometry].tolist())] if points else columns
 
 
 def _values(column: np.ndarray) -> np.ndarray:
@@ -36,17 +33,3 @@ def _values(column: np.ndarray) -> np.ndarray:
     plain = np.fromiter(values, object, len(values))
     plain[missing] = None
     return plain
-
-
-def _points(geometries: np.ndarray) -> np.ndarray:
-    blobs = geometries.tolist()
-    present = np.fromiter((type(blob) is bytes for blob in blobs), bool, len(blobs))
-    blobs = list(compress(blobs, present))
-    points = np.full((len(present), 2), np.nan)
-    packed = b"".join(blobs)
-    if set(map(len, blobs)) == {_POINT_WKB.itemsize} and set(packed[:: _POINT_WKB.itemsize]) == {1}:
-        points[present] = np.frombuffer(packed, _POINT_WKB)["xy"]
-    else:
-        centres = shapely.centroid(shapely.from_wkb(blobs, on_invalid="ignore"))
-        points[present] = shapely.bounds(centres)[:, :2]
-    return points
