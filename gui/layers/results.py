@@ -1,18 +1,18 @@
-"""Results in the project: where their files go, how they join the layer tree, and finding them again."""
+"""Results in the project: how they join the layer tree, are found again and leave it."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication, QgsMapLayer, QgsProject, QgsVectorLayer
+from qgis.core import QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QFile
 
 from ...core.errors import TweetAtlasError
 from ...core.phrasing import numbered
+from .folders import folder_of, new_folder, results_folder, run_folder  # noqa: F401
 from .record import read_record
 
 _GROUP_KEY = "tweet_atlas/group"
@@ -47,27 +47,11 @@ def find_results(algorithms: Collection[str]) -> list[Result]:
     return list(runs.values())
 
 
-def results_folder() -> Path:
-    """Beside a saved project, else in the QGIS profile: QGIS empties its temporary folder on exit."""
-    project = QgsProject.instance()
-    if project.absoluteFilePath() and project.projectStorage() is None:
-        return Path(project.absolutePath(), f"{project.baseName()}_results")
-    return _profile_results()
-
-
-def run_folder(layer: QgsMapLayer) -> Path | None:
-    """The folder that `new_folder` made for this layer's run. None for a layer stored anywhere else."""
-    folder = _folder_of(layer)
-    return folder if folder.parent in (results_folder().resolve(), _profile_results().resolve()) else None
-
-
 def delete_run(folder: Path) -> None:
     """Take a run's layers out of the project, and move its folder to the trash."""
     project = QgsProject.instance()
     root = project.layerTreeRoot()
-    project.removeMapLayers(
-        [key for key, layer in project.mapLayers().items() if _folder_of(layer) == folder]
-    )
+    project.removeMapLayers([key for key, layer in project.mapLayers().items() if folder_of(layer) == folder])
     for group in root.findGroups(True):
         if group.customProperty(_GROUP_KEY) and not group.children():
             group.parent().removeChildNode(group)
@@ -75,20 +59,6 @@ def delete_run(folder: Path) -> None:
         raise TweetAtlasError(
             f"The layers are removed, but {folder} cannot go to the trash. Delete it by hand."
         )
-
-
-def new_folder(name: str) -> Path:
-    """An empty folder for one run, so that no run overwrites another."""
-    stem = re.sub(r"\W+", "_", name).strip("_")[:80]
-    folders = (results_folder() / candidate for candidate in numbered(stem))
-    folder = next(folder for folder in folders if not folder.exists())
-    try:
-        folder.mkdir(parents=True)
-    except OSError as error:
-        raise TweetAtlasError(
-            f"Results cannot be written to {folder.parent}: {error.strerror}. Save the project elsewhere."
-        ) from None
-    return folder
 
 
 def add_group(title: str, sources: Mapping[str, str | None]) -> list[QgsVectorLayer]:
@@ -120,13 +90,3 @@ def show_only(layers: Collection[QgsVectorLayer]) -> None:
     for layer in layers:
         if (node := root.findLayer(layer)) is not None:
             node.setItemVisibilityCheckedParentRecursive(True)
-
-
-def _profile_results() -> Path:
-    return Path(QgsApplication.qgisSettingsDirPath()).absolute() / "tweet_atlas" / "results"
-
-
-def _folder_of(layer: QgsMapLayer) -> Path:
-    """The empty path for a layer that GDAL does not read."""
-    is_file = layer.providerType() == "ogr"
-    return Path(layer.source().partition("|")[0]).resolve().parent if is_file else Path()

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
@@ -16,7 +14,6 @@ from qgis.core import (
     QgsFeature,
     QgsFeatureRequest,
     QgsProcessingFeatureSourceDefinition,
-    QgsProviderRegistry,
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
     QgsWkbTypes,
@@ -27,11 +24,11 @@ from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
 from .columns import BATCH_FEATURES
-from .destinations import server_table
-from .geopackage import Table, table_names
 from .record import read_record
-from .rows import Rows, epoch_seconds, feature_wkb, plain_values, value_text, wkb_points
+from .rows import Rows
+from .storage import storage_of
 from .table_reading import read_batches
+from .values import epoch_seconds, feature_wkb, plain_values, value_text, wkb_points
 
 _TIME_TYPES = (QMetaType.Type.QDateTime, QMetaType.Type.QDate)
 # Files may hold times without a zone. Qt would read those in this machine's zone; we read them as UTC.
@@ -51,12 +48,8 @@ class Source:
         choice: QgsProcessingFeatureSourceDefinition | None = None,
         expressions: QgsExpressionContext | None = None,
     ) -> None:
-        self.name, self.crs, self.fields, self.wkb_type = (
-            layer.name(),
-            layer.crs(),
-            layer.fields(),
-            layer.wkbType(),
-        )
+        self.name, self.fields = layer.name(), layer.fields()
+        self.crs, self.wkb_type = layer.crs(), layer.wkbType()
         self.record = read_record(layer)
         self.ids = np.empty(0, np.int64)
         self._features = QgsVectorLayerFeatureSource(layer)
@@ -65,15 +58,12 @@ class Source:
         self._expected = max(layer.featureCount(), 1)
         self._zoneless_is_utc = layer.providerType() in _FILE_PROVIDERS
         narrowed = choice is not None and self._narrow(layer, choice, expressions)
-        table, uri = _stored_in(layer)
+        storage = storage_of(layer)
         joined = [join.joinLayer() for join in layer.vectorJoins() if join.joinLayer() is not None]
-        self.tables = list(filter(None, [table, *(_stored_in(other)[0] for other in joined)]))
-        is_keyed = (
-            _is_package_table(layer, uri) and layer.primaryKeyAttributes() == [0] and not layer.isEditable()
-        )
-        self.key = self.fields.at(0).name() if is_keyed else ""
+        self.tables = list(filter(None, [storage.table, *(storage_of(other).table for other in joined)]))
+        self.key = storage.key
         # GDAL reads a whole table thirty times faster than a loop over features, but sees only the file.
-        self.whole_table = table if is_keyed and not narrowed and _is_as_stored(layer, uri) else None
+        self.whole_table = storage.table if storage.shown_as_stored and not narrowed else None
 
     @property
     def has_points(self) -> bool:
@@ -228,33 +218,6 @@ class Source:
         if self._crs_text() != WGS84:
             points = reproject(points[:, 0], points[:, 1], self._crs_text(), WGS84, progress)
         return np.ascontiguousarray(points.T)
-
-
-def _is_package_table(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
-    """Whether the layer is a table, known by its name, of a GeoPackage on disk."""
-    is_package = layer.providerType() == "ogr" and layer.storageType() == "GPKG"
-    return is_package and not (uri.get("layerId") or uri.get("vsiPrefix"))
-
-
-def _is_as_stored(layer: QgsVectorLayer, uri: dict[str, Any]) -> bool:
-    """Whether the layer shows just what its file holds."""
-    fields = layer.fields()
-    return (
-        all(fields.fieldOrigin(index) == Qgis.FieldOrigin.Provider for index in range(len(fields)))
-        and layer.crs() == layer.dataProvider().crs()
-        and not (layer.isEditable() or layer.subsetString() or uri.get("geometryType"))
-    )
-
-
-def _stored_in(layer: QgsVectorLayer) -> tuple[Table | None, dict[str, Any]]:
-    """A layer's file or database, with its table's name where known; and the parts of its source."""
-    uri = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    if not uri.get("path"):
-        return server_table(layer.source()), uri
-    path, name = Path(uri["path"]), uri.get("layerName") or None
-    if name is None and _is_package_table(layer, uri):
-        name = next(iter(table_names(path)), None)
-    return Table(path, name), uri
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.progress import CHUNK_ROWS
 from .geopackage import Table, opened
-from .rows import wkb_points
+from .values import wkb_points
 
 
 def read_batches(table: Table, names: list[str], points: bool) -> Iterator[list[np.ndarray]]:

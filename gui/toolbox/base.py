@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import Enum
 from typing import Any, ClassVar
 
 from qgis.core import (
@@ -14,24 +13,20 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
-    QgsProcessingParameterBoolean,
-    QgsProcessingParameterCrs,
     QgsProcessingParameterDefinition,
-    QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
-    QgsProcessingParameterNumber,
-    QgsProcessingParameterString,
     QgsProcessingUtils,
 )
 from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import Cancelled, TweetAtlasError
 from ...core.resources import ICON, RESOURCES
-from ...core.settings import Description, Settings
+from ...core.settings import Settings
 from ..layers.source import Source
 from .run import Run
+from .setting_parameters import parameter_for
 
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
@@ -91,7 +86,7 @@ class Algorithm(QgsProcessingAlgorithm):
     def add_settings(self, settings: type[Settings], leave_out: tuple[str, ...] = ()) -> None:
         for name, default, about in settings.described():
             if name not in leave_out:
-                self.add(_parameter(name.upper(), default, about), about.help, about.advanced)
+                self.add(parameter_for(name.upper(), default, about), about.help, about.advanced)
 
     def add_sink(self, name: str, label: str, kind: Any = TABLE, optional: bool = False) -> None:
         self.add(
@@ -178,28 +173,3 @@ class Algorithm(QgsProcessingAlgorithm):
         if layer is None or not layer.isValid():
             raise QgsProcessingException(self.invalidSourceError(parameters, name))
         return Source(layer, choice, self.createExpressionContext(parameters, context))
-
-
-def _parameter(name: str, default: Any, about: Description) -> QgsProcessingParameterDefinition:
-    notes = ", ".join(note for note in (about.symbol, about.unit) if note)
-    label = f"{about.label} ({notes})" if notes else about.label
-    if isinstance(default, Enum):
-        choices = list(type(default))
-        return QgsProcessingParameterEnum(
-            name, label, [c.value for c in choices], False, choices.index(default)
-        )
-    if isinstance(default, bool):
-        return QgsProcessingParameterBoolean(name, label, default)
-    if name.endswith("_CRS"):
-        return QgsProcessingParameterCrs(name, label, optional=True)
-    if isinstance(default, str):
-        return QgsProcessingParameterString(name, label, default or None, optional=True)
-    kinds = Qgis.ProcessingNumberParameterType
-    number = QgsProcessingParameterNumber(
-        name, label, kinds.Integer if isinstance(default, int) else kinds.Double, default
-    )
-    if about.minimum is not None:
-        number.setMinimum(about.minimum)
-    if about.maximum is not None:
-        number.setMaximum(about.maximum)
-    return number

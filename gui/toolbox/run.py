@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import Enum
 from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -15,7 +14,6 @@ from qgis.core import (
     QgsProcessingParameterFile,
 )
 
-from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.settings import Settings
 from ...core.tweets import Tweets
@@ -23,7 +21,8 @@ from ..layers.geopackage import Table
 from ..layers.outputs import Outputs
 from ..layers.reading import find_fields, read_tweets
 from ..layers.rows import Rows
-from ..layers.source import Source, crs_text
+from ..layers.source import Source
+from .setting_parameters import setting_from
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
 
@@ -84,7 +83,7 @@ class Run:
         """Settings from the parameters of their names. Those that the algorithm lacks keep their defaults."""
         settings = kind(
             **{
-                name: self._value(name.upper(), default)
+                name: setting_from(self.algorithm, self.parameters, self.context, name.upper(), default)
                 for name, default, _ in kind.described()
                 if self.algorithm.parameterDefinition(name.upper()) is not None
             }
@@ -105,24 +104,3 @@ class Run:
         self.used.update({parameters[role]: name for role, name in fields.items()})
         progress.info("Fields: " + ", ".join(f"{role} = {fields.get(role, '(none)')}" for role in chosen))
         return read_tweets(source, fields, progress, also)
-
-    def _value(self, name: str, default: Any) -> Any:
-        algorithm, arguments = self.algorithm, (self.parameters, name, self.context)
-        if isinstance(default, Enum):
-            return list(type(default))[algorithm.parameterAsEnum(*arguments)]
-        if isinstance(default, bool):
-            return algorithm.parameterAsBoolean(*arguments)
-        if name.endswith("_CRS"):
-            crs = algorithm.parameterAsCrs(*arguments)
-            if not crs.isValid() and isinstance(self.parameters.get(name), str) and self.parameters[name]:
-                raise TweetAtlasError(
-                    f'{name} is "{self.parameters[name]}", which is not a CRS that QGIS knows.'
-                )
-            return crs_text(crs) if crs.isValid() else ""
-        if isinstance(default, str):
-            return self.text(name)
-        return (
-            algorithm.parameterAsInt(*arguments)
-            if isinstance(default, int)
-            else algorithm.parameterAsDouble(*arguments)
-        )

@@ -1,0 +1,62 @@
+"""The values and geometries of features, as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from qgis.core import QgsFeature, QgsGeometry
+from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime, QTimeZone, QVariant
+
+_POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+
+
+def epoch_seconds(values: list[Any], zoneless_is_utc: bool) -> np.ndarray:
+    zoneless = Qt.TimeSpec.LocalTime if zoneless_is_utc else None
+    milliseconds = [
+        value.toMSecsSinceEpoch()
+        if type(value) is QDateTime and value.isValid() and value.timeSpec() != zoneless
+        else _as_utc(value)
+        for value in values
+    ]
+    return np.array(milliseconds, float) / 1000
+
+
+def _as_utc(value: object) -> float:
+    """Milliseconds since 1970 of a date, or of a time without a zone; NaN for NULL."""
+    if not (isinstance(value, (QDateTime, QDate)) and value.isValid()):
+        return np.nan
+    day, time = (value, QTime(0, 0)) if isinstance(value, QDate) else (value.date(), value.time())
+    return QDateTime(day, time, QTimeZone.utc()).toMSecsSinceEpoch()
+
+
+def plain_values(values: list[object]) -> np.ndarray:
+    if QVariant in set(map(type, values)):
+        values = [None if isinstance(value, QVariant) else value for value in values]
+    return np.fromiter(values, object, len(values))
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, (QDateTime, QDate)):
+        return value.toString(Qt.DateFormat.ISODate)
+    return "" if value is None or isinstance(value, QVariant) else str(value)
+
+
+def feature_wkb(features: list[QgsFeature]) -> list[bytes]:
+    return list(map(QByteArray.data, map(QgsGeometry.asWkb, map(QgsFeature.geometry, features))))
+
+
+def wkb_points(blobs: Sequence[bytes | None]) -> np.ndarray:
+    """The centre of each geometry, one to a row; NaN where there is none."""
+    present = np.fromiter(map(bool, blobs), bool, len(blobs))
+    found = list(filter(None, blobs))
+    points = np.full((len(present), 2), np.nan)
+    packed = b"".join(found)
+    if set(map(len, found)) == {_POINT_WKB.itemsize} and set(packed[:: _POINT_WKB.itemsize]) == {1}:
+        points[present] = np.frombuffer(packed, _POINT_WKB)["xy"]
+    else:
+        centres = shapely.centroid(shapely.from_wkb(found, on_invalid="ignore"))
+        points[present] = shapely.bounds(centres)[:, :2]
+    return points
