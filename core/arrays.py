@@ -60,3 +60,8 @@ def by_first_appearance(codes: np.ndarray) -> np.ndarray:
     number = np.empty_like(first)
     number[np.argsort(first)] = np.arange(len(first))
     return number[codes]
+
+
+def cells_of_mask(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of a matrix's true cells. np.nonzero is far slower where they are few."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import count_distinct, distinct, is_first
+from ..arrays import distinct, is_first
 from ..progress import SILENT, Progress
-from .neighbours import Neighbours, Pairs
+from .linking import roots, stars
+from .neighbours import Neighbours
+from .pairs import Pairs
 
 _LINKS_BEFORE_MERGING = 2_000_000
 
@@ -60,8 +62,8 @@ def cluster(
         links.append(block_links)
         waiting += block_links.shape[1]
         if waiting > max(count, _LINKS_BEFORE_MERGING):
-            links, waiting = [_stars(count, *np.hstack(links))], 0
-    root = _roots(count, *np.hstack(links))
+            links, waiting = [stars(count, *np.hstack(links))], 0
+    root = roots(count, *np.hstack(links))
     number = np.cumsum(core & (root == np.arange(count)), dtype=np.int32) - 1
     return Clusters(np.where(nearest_core >= 0, number[root[nearest_core]], -1), core, sizes)
 
@@ -70,54 +72,23 @@ def _core_flags(
     pairs: Pairs, min_tweets: int, author: np.ndarray | None, diversity: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     sizes = pairs.sizes()
-    core = pairs.own & (sizes >= min_tweets)
+    core = sizes >= min_tweets
     if author is not None and core.any():
         authors = author[pairs.tweets]
-        # No neighbourhood has more repeats of authors than its whole block, which settles most of a pile.
+        # No neighbourhood has more repeats of authors than its whole block, which settles the large ones.
         unsure = core & ((sizes - (len(authors) - len(distinct(authors)))) / sizes < diversity)
         if unsure.any():
-            itself = np.flatnonzero(unsure)
-            tweet, neighbour = pairs.from_tweets(unsure)
-            voices = count_distinct(
-                np.append(tweet, itself), authors[np.append(neighbour, itself)], len(sizes)
-            )
-            core &= ~unsure | (voices / sizes >= diversity)
-    return pairs.tweets[pairs.own], core[pairs.own], sizes[pairs.own]
+            chosen = pairs.own.copy()
+            chosen[pairs.own] = unsure
+            core[unsure] = pairs.voices(chosen, authors) / sizes[unsure] >= diversity
+    return pairs.tweets[pairs.own], core, sizes
 
 
 def _join(
     pairs: Pairs, core: np.ndarray, neighbours: Neighbours
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As few links as join the block's core tweets; its own border tweets; and their nearest core tweets."""
-    is_core = core[pairs.tweets]
-    core_ends = is_core.view(np.uint8).take(pairs.first) + is_core.view(np.uint8).take(pairs.second)
-    linked, mixed = pairs.where(core_ends == 2), pairs.where(core_ends == 1)
-    border, candidate = (pairs.tweets[end] for end in mixed.from_tweets(pairs.own & ~is_core))
+    links, border, candidate = (pairs.tweets[part] for part in pairs.links(core[pairs.tweets]))
     order = np.lexsort((candidate, neighbours.separation(border, candidate), border))
     nearest = order[is_first(border[order])]
-    links = pairs.tweets[_stars(len(is_core), linked.first, linked.second)]
     return links, border[nearest], candidate[nearest]
-
-
-def _stars(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Links from each linked node straight to its root."""
-    root = _roots(count, first, second)
-    moved = np.flatnonzero(root != np.arange(count)).astype(np.int32)
-    return np.array([moved, root[moved]])
-
-
-def _roots(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The lowest node that each node is connected to.
-
-    Hooking each node to its lowest neighbour settles nearly all links of a dense cluster in one round,
-    where scipy's connected_components would first sort them.
-    """
-    root = np.arange(count, dtype=first.dtype)
-    while len(first):
-        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(root, higher := root.take(root)):
-            root = higher
-        first, second = root.take(first), root.take(second)
-        unsettled = first != second
-        first, second = first.compress(unsettled), second.compress(unsettled)
-    return root

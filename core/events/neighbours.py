@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from copy import copy
-from dataclasses import dataclass, replace
 from threading import Lock
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -15,53 +14,13 @@ from ..arrays import squared_distances
 from ..progress import SILENT, Progress
 from ..threads import map_on_threads
 from .blocks import REACH, Block, cells_of, plan_blocks, search_space, window
+from .pairs import PairList, PairMatrix, Pairs, TextDistances
 from .sweep import sweep
 
 Answer = TypeVar("Answer")
 
 # Pairs are kept for the next pass up to this size; the rest are found again.
 KEPT_BYTES = 256 * 2**20
-
-
-class TextDistances(Protocol):
-    """Text distances from 0 to 1 between tweets of a scene. Called from several threads at once."""
-
-    def distance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The distance of each pair (first[i], second[i])."""
-
-    def within(self, rows: np.ndarray, columns: np.ndarray, eps: float, among: np.ndarray) -> np.ndarray:
-        """The cells of the rows x columns mask `among` whose distance is at most `eps`."""
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """The neighbours in one block, as positions in `tweets`, which ascends.
-
-    Every pair with an own tweet is there once, in no set direction. Pairs of two other tweets may be too.
-    """
-
-    tweets: np.ndarray
-    own: np.ndarray
-    first: np.ndarray
-    second: np.ndarray
-
-    def sizes(self) -> np.ndarray:
-        """Each tweet's number of neighbours, itself included. Complete for own tweets only."""
-        count = len(self.tweets)
-        return 1 + np.bincount(self.first, minlength=count) + np.bincount(self.second, minlength=count)
-
-    def from_tweets(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(tweet, neighbour) for all other neighbours of the own tweets that the mask chooses."""
-        forward, back = np.flatnonzero(chosen.take(self.first)), np.flatnonzero(chosen.take(self.second))
-        return (
-            np.concatenate([self.first[forward], self.second[back]]),
-            np.concatenate([self.second[forward], self.first[back]]),
-        )
-
-    def where(self, keep: np.ndarray) -> Pairs:
-        if keep.all():
-            return self
-        return replace(self, first=self.first.compress(keep), second=self.second.compress(keep))
 
 
 class Neighbours:
@@ -120,19 +79,14 @@ class Neighbours:
     def _pairs(self, number: int) -> Pairs:
         if number in self._kept:
             return self._kept[number]
-        block = self._blocks[number]
-        if block.dense:
-            pairs = self._dense_pairs(block)
-        elif self._without_text is not None and self.text is not None:
-            pairs = self._without_text._pairs(number)
-            apart = self.text.distance(pairs.tweets[pairs.first], pairs.tweets[pairs.second])
-            pairs = pairs.where(apart <= self.eps_text)
+        if self._without_text is not None and self.text is not None:
+            pairs = self._without_text._pairs(number).narrowed(self.text, self.eps_text)
         else:
-            pairs = self._sparse_pairs(block)
-        size = sum(array.nbytes for array in (pairs.tweets, pairs.own, pairs.first, pairs.second))
+            block = self._blocks[number]
+            pairs = self._dense_pairs(block) if block.dense else self._sparse_pairs(block)
         with self._lock:
-            if size <= self._room:
-                self._room -= size
+            if pairs.nbytes <= self._room:
+                self._room -= pairs.nbytes
                 self._kept[number] = pairs
         return pairs
 
@@ -146,27 +100,18 @@ class Neighbours:
         for first, second in candidates:
             close = squared_distances(points, first, points, second) <= self.eps_space**2
             found.append((position.take(first.compress(close)), position.take(second.compress(close))))
-        return Pairs(tweets, _owned(tweets, block), *map(np.concatenate, zip(*found, strict=True)))
+        return PairList(tweets, _owned(tweets, block), *map(np.concatenate, zip(*found, strict=True)))
 
     def _dense_pairs(self, block: Block) -> Pairs:
         tweets = window(self._space, block.own, block.around)
-        own = _owned(tweets, block)
-        rows = np.flatnonzero(own)
-        close = np.ones((len(rows), len(tweets)), bool)
+        close = np.ones((len(tweets), len(block.own)), bool)
         # In a pile, one look at the extent usually spares a test of every cell.
         if np.square(np.ptp(self.points[tweets], axis=0)).sum() > self.eps_space**2 / REACH:
-            close &= cdist(self.points[block.own], self.points[tweets], "sqeuclidean") <= self.eps_space**2
+            close &= cdist(self.points[tweets], self.points[block.own], "sqeuclidean") <= self.eps_space**2
         if self.time[tweets[-1]] > self.time[tweets[0]] + self.eps_time:
-            own_time, time = self.time[block.own, None], self.time[tweets]
+            own_time, time = self.time[block.own], self.time[tweets, None]
             close &= (time <= own_time + self.eps_time) & (own_time <= time + self.eps_time)
-        close[:, rows] = np.triu(close[:, rows], 1)
-        if self.text is not None:
-            close = self.text.within(block.own, tweets, self.eps_text, close)
-        position = _position_type(tweets)
-        first = np.repeat(rows.astype(position), np.count_nonzero(close, axis=1))
-        return Pairs(
-            tweets, own, first, np.broadcast_to(np.arange(len(tweets), dtype=position), close.shape)[close]
-        )
+        return PairMatrix(tweets, _owned(tweets, block), np.packbits(close, axis=1))
 
 
 def _owned(tweets: np.ndarray, block: Block) -> np.ndarray:

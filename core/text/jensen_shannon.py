@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..arrays import cells_of_mask
+
 _PAIRS_AT_ONCE = 1_000
 _ROUNDING = 1e-4
 
@@ -37,7 +39,7 @@ class JensenShannon:
         # One matrix product gives H, and leaves few pairs to work out.
         hellinger = 1 - self._roots(rows) @ self._roots(columns).T
         close = among & (hellinger <= eps**2 * np.log(2) - _ROUNDING)
-        row, column = np.nonzero(among & ~close & (hellinger <= eps**2 + _ROUNDING))
+        row, column = cells_of_mask(among & ~close & (hellinger <= eps**2 + _ROUNDING))
         close[row, column] = self.distance(rows[row], columns[column]) <= eps
         return close
 

@@ -139,7 +139,7 @@ def test_text_distance_equals_scipy(seed, eps):
 def test_no_block_of_a_pile_holds_more_pairs_than_the_budget(monkeypatch):
     use_budget(monkeypatch, (12_000, 50_000, 0))
     pile = Neighbours(np.zeros((2_000, 2)), np.linspace(0, 3_000, 2_000), 250, 3600)
-    assert max(pile.map(lambda pairs: len(pairs.first))) <= 50_000
+    assert max(pile.map(lambda pairs: pairs.sizes().sum())) <= 50_000
     assert set(cluster(pile, 1).sizes) == {2_000}
 
 
