@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 BATCH_ROWS = 5_000
@@ -44,6 +44,7 @@ class Batch:
         return f"{self.file}, {self.sheet}" if self.sheet else self.file
 
 
-def by_column(names: Sequence[str], rows: Sequence[Sequence[str]]) -> dict[str, list[str]]:
-    columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    return {name: list(map(str.strip, cells)) for name, cells in zip(names, columns, strict=True)}
+def by_column(names: Sequence[str], cells: Iterable[str]) -> dict[str, list[str]]:
+    """`cells` are those of whole rows, end to end."""
+    stripped = list(map(str.strip, cells))
+    return {name: stripped[at :: len(names)] for at, name in enumerate(names)}

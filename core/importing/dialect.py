@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .grid import MOST_COLUMNS, is_typed, known_names, usual_width
+from .lines import onwards
 
 SEPARATORS = ",\t;|"
+_LONGEST_SAMPLE = 100_000
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,36 @@ class Dialect:
             lines, delimiter=self.separator, quoting=quoting, strict=strict, skipinitialspace=self.padded
         )
 
+    def row_at(self, lines: list[str], at: int) -> tuple[list[str], int]:
+        """The row at this line, empty if it is not standard CSV, and the number of lines read."""
+        reader = self.reader(onwards(lines, at))
+        try:
+            return next(reader), reader.line_num
+        except csv.Error:
+            return [], reader.line_num
 
-def find_dialect(sample: list[str]) -> Dialect:
+    def rows(self, lines: list[str], count: int) -> Iterator[tuple[list[str], int]]:
+        """The rows on the first lines, with where each ends. A stray quote spoils no line but its own."""
+        at = 0
+        while at < count:
+            row, taken = self.row_at(lines, at)
+            if not row:
+                row, taken = next(self.reader([lines[at][:_LONGEST_SAMPLE]], strict=False)), 1
+            at += taken
+            yield row, at
+
+
+def find_dialect(lines: list[str]) -> Dialect:
     """`csv.Sniffer` is misled by tweets, which are full of commas and quotes."""
+    sample = [line[:_LONGEST_SAMPLE] for line in lines]
     candidates = [Dialect(separator, _uses_quotes(sample, separator)) for separator in SEPARATORS]
-    best = max(
-        candidates, key=lambda dialect: _merit(list(filter(any, dialect.reader(sample, strict=False))))
-    )
+    rows = {dialect: list(filter(any, dialect.reader(sample, strict=False))) for dialect in candidates}
+    best = max(candidates, key=lambda dialect: _merit(rows[dialect]))
+    mark, least = best.separator, max(usual_width(rows[best]) - 1, 1)
     return replace(
         best,
         backslashes=best.quoted and _escapes_with_backslash("".join(sample)),
-        padded=any(0 < line.count(best.separator + " ") == line.count(best.separator) for line in sample[:5]),
+        padded=any(least <= line.count(mark + " ") == line.count(mark) for line in sample[:5]),
     )
 
 

@@ -54,9 +54,12 @@ class Grid:
         )
 
     def reason_to_skip(self, row: Row) -> str:
-        if row[0].strip() == self.header[0] and [cell.strip() for cell in row] == self.header and any(row):
+        if row[0].strip() != self.header[0] and not _is_total(row[0]):
+            return ""
+        cells = [cell.strip() for cell in row]
+        if cells == self.header and any(cells):
             return "repeats the header"
-        if _is_total(row[0]) and all(not cell or is_number(cell) for cell in row[1:]) and not all(row):
+        if _is_total(row[0]) and all(not cell or is_number(cell) for cell in cells[1:]) and not all(cells):
             return "a row of totals"
         return ""
 

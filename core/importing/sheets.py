@@ -125,7 +125,7 @@ def _read_sheet(layer: Any, name: str, sheet: str, progress: Progress, from_1904
         reasons = {line: grid.reason_to_skip(row) for line, row in part}
         kept = {line: row for line, row in part if not reasons[line]}
         skipped = [Skipped(name, line, reasons[line], ", ".join(row)) for line, row in part if reasons[line]]
-        yield Batch(name, list(kept), by_column(grid.names, list(kept.values())), skipped, sheet)
+        yield Batch(name, list(kept), by_column(grid.names, chain(*kept.values())), skipped, sheet)
 
 
 def _read_layer(layer: Any, name: str, sheet: str, progress: Progress) -> Iterator[Batch]:
@@ -134,7 +134,7 @@ def _read_layer(layer: Any, name: str, sheet: str, progress: Progress) -> Iterat
     key = layer.GetFIDColumn() if layer.GetFIDColumn() not in ("fid", "ogc_fid", *names) else ""
     features, first = _features(layer, progress), 1
     while part := list(islice(features, BATCH_ROWS)):
-        columns = by_column(names, [_cells(feature) for feature in part])
+        columns = by_column(names, chain(*map(_cells, part)))
         if key:
             columns[key] = [str(feature.GetFID()) for feature in part]
         if layer.GetLayerDefn().GetGeomFieldCount():

@@ -160,6 +160,63 @@ def test_a_line_cut_in_the_middle_of_a_file_costs_no_other(tmp_path, order):
     assert loaded.counts.exact == 11 and loaded.counts.read == 12
 
 
+def written(table, separator, quoting):
+    """One line for each row. With no `quoting`, cells stand as they are."""
+    if quoting is None:
+        return [separator.join(row) for row in table]
+    return as_csv(table, delimiter=separator, quoting=quoting).splitlines()
+
+
+@given(
+    st.permutations(range(5)),
+    st.sampled_from([0, 0, 2, 5]),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, None]),
+    st.dictionaries(st.integers(1, 14), st.integers(2, 70), min_size=1, max_size=2),
+)
+def test_cut_lines_are_counted_and_spoil_no_other(tmp_path, others, text_at, separator, quoting, cuts):
+    cells = ["plain words here", "well, some words; more", 'he said "hi" to me']
+    table = [HEADER, *rows(14, text=lambda n: f"{cells[n % 3]} {n}")]
+    order = [*others[:text_at], 5, *others[text_at:]]
+    lines = written([[row[at] for at in order] for row in table], separator, quoting)
+    loaded, _ = load(tmp_path, "".join(line[: cuts.get(n)] + "\n" for n, line in enumerate(lines)))
+    found = set(zip(loaded.columns["tweet_id"], loaded.columns["text"], loaded.tweets.lat, strict=True))
+    assert loaded.counts.read == 14
+    assert found >= {(row[0], row[5], float(row[4])) for n, row in enumerate(table) if n and n not in cuts}
+
+
+def text_first(text):
+    table = [HEADER, *rows(text=text)]
+    return "".join(",".join([row[5], *row[:5]]) + "\n" for row in table), [row[5] for row in table[1:]]
+
+
+def test_a_lone_line_of_text_before_a_row_is_listed(tmp_path):
+    loaded, _ = load(tmp_path, text_first(lambda n: "cut or not\n" * (n == 5) + "plain words")[0])
+    assert set(loaded.columns["text"]) == {"plain words"}
+    assert [(item.line, item.content) for item in loaded.skipped] == [(7, "cut or not")]
+    assert "cut off, or the start of the next row" in loaded.skipped[0].reason
+
+
+def test_leading_texts_are_joined_up_where_a_file_often_breaks_them(tmp_path):
+    content, expected = text_first(lambda n: "first line\n" * (n % 3 == 1) + "plain words")
+    loaded, log = load(tmp_path, content)
+    assert (loaded.columns["text"].tolist(), loaded.counts.read) == (expected, 12)
+    assert "4 row(s) start with lines of text alone, the first on line 3" in log
+
+
+def test_a_leading_text_is_joined_up_where_its_quote_closes(tmp_path):
+    content, _ = text_first(lambda n: '"he said "hi" and\nleft"' if n == 5 else "plain words")
+    assert load(tmp_path, content)[0].columns["text"][5] == 'he said "hi" and\nleft'
+
+
+@pytest.mark.parametrize(("order", "line"), [((5, 1, 3, 4, 0, 2), 50), ((0, 1, 2, 5, 3, 4), 120)])
+def test_a_latitude_that_is_cut_short_is_no_position(tmp_path, order, line):
+    lines = written([[row[at] for at in order] for row in [HEADER, *rows(120)]], ",", None)
+    lines[line] = lines[line][: lines[line].index(",40.") + 2]
+    loaded, _ = load(tmp_path, "\n".join(lines))
+    assert (loaded.counts.exact, [item.line for item in loaded.skipped]) == (119, [line + 1])
+
+
 def test_unescaped_quotes_in_a_text_of_several_lines(tmp_path):
     text = 'he said "hi" and\nthen\nleft'
     content = "".join(",".join([*row[:5], f'"{text}"']) + "\n" for row in rows(1))
