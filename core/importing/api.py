@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 Record = dict[str, Any]
+NESTED = (dict, list)
 
 LINK = re.compile(r"https?://[^\s\"<>|…]+")
 # Plain values that the flat record gives in another form, or that only serve to display the tweet.
@@ -25,7 +26,7 @@ def flatten_tweet(tweet: Record) -> Record | None:
         return _from_snscrape(tweet)
     if not isinstance(tweet.get("full_text", tweet.get("text")), str):
         return None
-    if tweet.keys() & {"id_str", "in_reply_to_status_id"} and (
+    if ("id_str" in tweet or "in_reply_to_status_id" in tweet) and (
         "entities" in tweet or isinstance(tweet.get("user"), dict)
     ):
         return _from_v1(tweet)
@@ -228,7 +229,7 @@ def _record(tweet: Record, **flat: Any) -> Record:
         if (
             value is not None
             and key not in _SUPERSEDED
-            and not isinstance(value, dict | list)
+            and not isinstance(value, NESTED)
             and not flat.get(key)
         ):
             flat[key] = value

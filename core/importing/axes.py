@@ -49,7 +49,8 @@ def pair_source(name: str, example: str, order: AxisOrder) -> PointSource:
 
 def are_valid(pairs: np.ndarray) -> np.ndarray:
     """In range, and not the (0, 0) that stands for no position."""
-    return (np.abs(pairs) <= (180, 90)).all(axis=1) & pairs.any(axis=1)
+    lon, lat = np.abs(pairs.T)
+    return (lon <= 180) & (lat <= 90) & (lon + lat > 0)
 
 
 def is_swapped(source: PointSource, pairs: np.ndarray, on_land: LandTest | None, progress: Progress) -> bool:

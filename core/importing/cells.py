@@ -56,7 +56,8 @@ def to_number(cell: str) -> float:
 
 def to_numbers(cells: Sequence[str] | np.ndarray) -> np.ndarray:
     try:
-        numbers = np.array([float(cell) if cell else math.nan for cell in cells], float)
+        filled = cells if all(cells) else [cell or "nan" for cell in cells]
+        numbers = np.fromiter(map(float, filled), float, len(cells))
     except ValueError:
         numbers = np.array([to_number(cell) for cell in cells], float)
     return np.where(np.isfinite(numbers), numbers, np.nan)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import compress, count
 
 from .api import LINK, at, links_in, links_in_text, names_in, whole_retweet
 from .batches import Batch
@@ -18,6 +20,7 @@ from .names import key_of
 _GUARDED_ID = re.compile(r"""(?:x|'|="|"|(?i:\w*id)[:_ ]*|tag:\S+:)(\d{5,})["']?|(\d{1,15})\.0""").fullmatch
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
+_unescaped = lru_cache(maxsize=256)(html.unescape)
 _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
 # R on Windows spells out each byte of an emoji: <ed><U+00A0><U+00BD>... or <f0><9f>...
 _R_BYTES = re.compile(r"(?:<[ef][0-9a-f]>(?:<(?:U\+00)?[89ABab][0-9A-Fa-f]>){2,3})+")
@@ -26,51 +29,74 @@ _MENTION = re.compile(r"@(?<![A-Za-z0-9_]@)([A-Za-z0-9_]+)")
 _NAME_IN_LIST = re.compile(r"[\w.-]+")
 _NAME_IN_PRINT = re.compile(r"""(?:screen_name|username)['"]?\s*[:=]\s*u?['"](\w+)""")
 _RETWEET = re.compile(r"RT @\w").match
+# A short x12345 may well be a name.
+_is_handle = re.compile(r"(?!x\d{7,}$)\w*").fullmatch
+_ROLES = (
+    "id", "user", "long_text", "retweet_text", "is_retweet", "retweet_of", "mentions", "reply_to",
+    "reply_to_id", "links",
+)  # fmt: skip
+
+# The cells of each role that a table has, empty where a value is missing.
+_Given = Mapping[str, list[str]]
 
 
 def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]:
     """`tweet_id`, `user`, `text`, `is_retweet` ("1" or ""), `mentions`, `reply_to` and `links`."""
-    blank = [""] * len(batch)
-
-    def given(role: str) -> list[str]:
-        if role not in roles:
-            return blank
-        return ["" if cell in MISSING else cell for cell in batch.columns[roles[role]]]
-
-    texts = batch.columns[roles["text"]] if "text" in roles else blank
-    if "long_text" in roles:
-        texts = [_long_text(long) or short for long, short in zip(given("long_text"), texts, strict=True)]
-    if "retweet_text" in roles:
-        texts = list(map(whole_retweet, texts, given("retweet_text")))
-    if batch.columns.keys() >= {"author.username", "conversation_id"}:
-        # twarc-csv spells line breaks out.
-        texts = [text.replace("\\n", "\n") for text in texts]
-    texts = [_decoded(text) if "&" in text or "<" in text or text[1:2] in "'\"" else text for text in texts]
-    flags = zip(given("is_retweet"), given("retweet_of"), texts, strict=True)
+    given = {
+        role: ["" if cell in MISSING else cell for cell in batch.columns[roles[role]]]
+        for role in _ROLES
+        if role in roles
+    }
+    blank, texts = [""] * len(batch), _texts(batch, roles, given)
+    ids = given.get("id", blank)
     return {
-        "tweet_id": [cell if cell.isdigit() else _unguarded(cell) for cell in given("id")],
-        "user": list(map(_user, given("user"))),
+        "tweet_id": ids if _are_digits(ids) else list(map(_unguarded, ids)),
+        "user": list(map(_user, given["user"])) if "user" in given else blank,
         "text": texts,
-        "is_retweet": [
-            "1" if of or flag.lower() in TRUE or _RETWEET(text) else "" for flag, of, text in flags
-        ],
+        "is_retweet": _retweet_marks(given, texts),
         "mentions": [
             _names(cell) if cell else _spaced(_MENTION.findall(text)) if "@" in text else ""
-            for cell, text in zip(given("mentions"), texts, strict=True)
+            for cell, text in zip(given.get("mentions", blank), texts, strict=True)
         ],
-        "reply_to": _addressed(roles, given("reply_to"), given("reply_to_id"), texts),
-        "links": [cell and _links(cell) for cell in given("links")]
-        if "links" in roles
+        "reply_to": _addressed(given, roles.get("user", ""), texts) or blank,
+        "links": [cell and _links(cell) for cell in given["links"]]
+        if "links" in given
         else [_spaced(links_in_text(text)) if "http" in text else "" for text in texts],
     }
 
 
-def rounded_ids(ids: list[str]) -> list[bool]:
-    """Which ids a spreadsheet has rounded: to 6.24E+17, or to 15 digits and then zeros."""
+def rounded_ids(ids: list[str]) -> list[int]:
+    """Where the ids are that a spreadsheet has rounded: to 6.24E+17, or to 15 digits and then zeros."""
     long = [cell for cell in ids[:200] if len(cell) > 16 and cell.isdigit()]
     if len(long) > 1 and not any(cell[15:].strip("0") for cell in long):
-        return [len(cell) > 15 or bool(_ROUNDED_ID(cell)) for cell in ids]
-    return [not cell.isdigit() and bool(_ROUNDED_ID(cell)) for cell in ids]
+        return [row for row, cell in enumerate(ids) if len(cell) > 15 or _ROUNDED_ID(cell)]
+    return [] if _are_digits(ids) else [row for row, cell in enumerate(ids) if _ROUNDED_ID(cell)]
+
+
+def _are_digits(cells: list[str]) -> bool:
+    return "".join(["0", *cells]).encode(errors="replace").isdigit()
+
+
+def _texts(batch: Batch, roles: Mapping[str, str], given: _Given) -> list[str]:
+    texts = batch.columns[roles["text"]] if "text" in roles else [""] * len(batch)
+    if "long_text" in given:
+        texts = [_long_text(long) or short for long, short in zip(given["long_text"], texts, strict=True)]
+    if "retweet_text" in given:
+        texts = list(map(whole_retweet, texts, given["retweet_text"]))
+    if batch.columns.keys() >= {"author.username", "conversation_id"}:
+        # twarc-csv spells line breaks out.
+        texts = [text.replace("\\n", "\n") for text in texts]
+    return [_decoded(text) if "&" in text or "<" in text or text[1:2] in "'\"" else text for text in texts]
+
+
+def _retweet_marks(given: _Given, texts: list[str]) -> list[str]:
+    marks = ["1" if "@" in text and _RETWEET(text) else "" for text in texts]
+    for row, flag in enumerate(given.get("is_retweet", ())):
+        if flag.lower() in TRUE:
+            marks[row] = "1"
+    for row in compress(count(), given.get("retweet_of", ())):
+        marks[row] = "1"
+    return marks
 
 
 def _long_text(cell: str) -> str:
@@ -86,7 +112,7 @@ def _decoded(text: str) -> str:
         text = _R_BYTES.sub(_from_bytes, text)
         text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\0", "")
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return _ENTITY.sub(lambda found: _unescaped(found[0]), text)
 
 
 def _from_bytes(found: re.Match[str]) -> str:
@@ -102,13 +128,13 @@ def _unguarded(cell: str) -> str:
 
 
 def _user(cell: str) -> str:
-    if cell.isalnum() and cell[0] != "x":
+    if (cell.isalnum() and cell[0] != "x") or _is_handle(cell):
         return cell
     if found := _NAME_IN_PRINT.findall(cell):
         # A printed profile may also name the people whom its description mentions.
         return (names_in([parse_literal(cell)]) or found)[0] if len(found) > 1 else found[0]
-    # A short x12345 may well be a name.
-    return cell if cell[:1] == "x" and len(cell) < 8 else _unguarded(_PROFILE.sub("", cell))
+    name = _PROFILE.sub("", cell)
+    return name if _is_handle(name) else _unguarded(name)
 
 
 def _names(cell: str) -> str:
@@ -121,16 +147,20 @@ def _names(cell: str) -> str:
     return _spaced(names_in(at(listed, "user_mentions") or at(listed, "mentions") or listed))
 
 
-def _addressed(roles: Mapping[str, str], names: list[str], numbers: list[str], texts: list[str]) -> list[str]:
-    """Whom each tweet answers, by number where the authors go by number."""
-    if "reply_to_id" in roles and key_of(roles.get("user", "")).endswith(("id", "idstr")):
+def _addressed(given: _Given, user_column: str, texts: list[str]) -> list[str]:
+    """Whom each tweet answers, by number where the authors go by number. Empty if the table does not say."""
+    numbers = given.get("reply_to_id", [])
+    if numbers and key_of(user_column).endswith(("id", "idstr")):
         return list(map(_unguarded, numbers))
-    if "reply_to" not in roles:
+    if "reply_to" in given:
         return [
-            found[1] if number and (found := _MENTION.match(text)) else ""
-            for number, text in zip(numbers, texts, strict=True)
+            cell and (_names(cell).partition(" ")[0] if cell[0] == "[" else _user(cell))
+            for cell in given["reply_to"]
         ]
-    return [cell and (_names(cell).partition(" ")[0] if cell[0] == "[" else _user(cell)) for cell in names]
+    return [
+        found[1] if number and (found := _MENTION.match(text)) else ""
+        for number, text in zip(numbers, texts, strict=False)
+    ]
 
 
 def _links(cell: str) -> str:
@@ -143,4 +173,4 @@ def _links(cell: str) -> str:
 
 
 def _spaced(items: list[str]) -> str:
-    return " ".join(dict.fromkeys(items))
+    return items[0] if len(items) == 1 else " ".join(dict.fromkeys(items))

@@ -27,7 +27,9 @@ LONGEST_LINE = 32_000_000
 MOST_UNPACKING = 500
 ALWAYS_UNPACKED = 64_000_000
 
-_BLOCK_BYTES = 64_000
+_FIRST_BYTES = 64_000
+# One emoji makes a whole piece of text four times as large, so small pieces are quicker.
+_BLOCK_BYTES = 16_000
 _HEAD_BYTES = 256_000
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _UP_TO_WHOLE_CHARACTER = re.compile(rb"(?:..)*[\x00-\x7f]{2}", re.DOTALL).match
@@ -86,7 +88,7 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
     encoding, is_detected = encoding or encoding_of(head), not encoding
     decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=True)
     try:
-        start = _decoder(encoding).decode(head[:_BLOCK_BYTES])
+        start = _decoder(encoding).decode(head[:_FIRST_BYTES])
     except UnicodeError:
         raise UnreadableFile(f"it is not in {encoding}; leave ENCODING empty") from None
     if len(_CONTROLS.findall(start)) > len(start) / 12 + 8:
@@ -120,11 +122,11 @@ def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
     try:
         with file.open() as stored, _UNPACKERS.get(file.suffix, nullcontext)(stored) as stream:
             unpacked = 0
-            while block := stream.read1(_BLOCK_BYTES):
-                unpacked += len(block)
-                check_unpacking(file.name, stored.tell(), unpacked)
-                progress.report(min(stored.tell() / max(file.opened_size, 1), 1))
-                yield block, stored.tell()
+            while block := stream.read1(_BLOCK_BYTES if unpacked else _FIRST_BYTES):
+                unpacked, packed = unpacked + len(block), stored.tell()
+                check_unpacking(file.name, packed, unpacked)
+                progress.report(min(packed / max(file.opened_size, 1), 1))
+                yield block, packed
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
         raise UnreadableFile(f"it is cut off, damaged or locked ({error})") from None
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -88,9 +87,8 @@ class _Reading:
             self._roles_seen.append(roles)
         content = read_content(batch, roles)
         is_tweet = self._add_times(batch, roles) | self._positions.add(batch, roles)
-        is_tweet |= np.array(
-            [bool(text or user) for text, user in zip(content["text"], content["user"], strict=True)]
-        )
+        for row in np.flatnonzero(~is_tweet).tolist():
+            is_tweet[row] = bool(content["text"][row] or content["user"][row])
         self._is_tweet.append(is_tweet)
         self._skip([_without_tweet(batch, row) for row in np.flatnonzero(~is_tweet).tolist()])
         self._add_keys(content["tweet_id"], content["text"])
@@ -158,7 +156,7 @@ class _Reading:
         readable = column.add(cells)
         self._doubt(
             '{:,} time(s) cannot be read, such as "{}". Those tweets are kept without one.',
-            [cell for cell in compress(cells, (~readable).tolist()) if cell not in MISSING],
+            [cells[row] for row in np.flatnonzero(~readable).tolist() if cells[row] not in MISSING],
         )
         return readable
 
@@ -177,10 +175,11 @@ class _Reading:
         self._doubt(
             '{:,} id(s) were rounded by a spreadsheet, such as "{}". They are kept as they are and merge no '
             "rows. Import the original file for exact ids.",
-            list(compress(ids, rounded)),
+            [ids[row] for row in rounded],
         )
         keys = np.fromiter(map(hash, zip(ids, texts, strict=True)), np.int64, len(ids))
-        self._keys.append(keys * (np.fromiter(map(bool, ids), bool, len(ids)) & ~np.array(rounded)))
+        keys[rounded] = 0
+        self._keys.append(keys if all(ids) else keys * np.fromiter(map(bool, ids), bool, len(ids)))
 
     def _other_columns(self, batch: Batch, roles: dict[str, str]) -> dict[str, list[str]]:
         used = {

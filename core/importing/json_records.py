@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from .api import Record, at, flatten_tweet, tweets_of_page
+from .api import NESTED, Record, at, flatten_tweet, tweets_of_page
 from .batches import BATCH_ROWS, Batch, Skipped
 from .files import UnreadableFile
 from .grid import MOST_COLUMNS
@@ -71,7 +72,7 @@ class _Rows:
         self._names: dict[str, str] = {}
 
     def add(self, line: int, record: Record) -> None:
-        cells = {key: _cell(value) for key, value in record.items()}
+        cells = {key: value if type(value) is str else _cell(value) for key, value in record.items()}
         if not cells.keys() <= self._names.keys():
             if len(cells.keys() | self._names.keys()) > MOST_COLUMNS:
                 raise UnreadableFile(f"its records have over {MOST_COLUMNS:,} keys, which is the limit")
@@ -85,8 +86,13 @@ class _Rows:
         self.lines, self._cells, self.skipped, self.size = [], [], [], 0
         for first in range(0, max(len(lines), bool(skipped)), BATCH_ROWS):
             part = slice(first, first + BATCH_ROWS)
-            columns = {_cell(name): [row.get(name, "") for row in cells[part]] for name in self._names}
+            columns = {_cell(name): _column(cells[part], name) for name in self._names}
             yield Batch(self.name, lines[part], columns, () if first else skipped)
+
+
+def _column(rows: list[dict[str, str]], name: str) -> list[str]:
+    cells = [row.get(name, "").strip() for row in rows]
+    return [cell.replace("\0", "") for cell in cells] if "\0" in "".join(cells) else cells
 
 
 def _records(value: Any, depth: int) -> Iterator[Record | str]:
@@ -113,7 +119,7 @@ def _records(value: Any, depth: int) -> Iterator[Record | str]:
 
 def _contents(value: Record) -> list[Any] | None:
     """What a page or another wrapper holds. None if the object is a record itself."""
-    if any(isinstance(inner, str) and _names_text(key) for key, inner in value.items()):
+    if any(isinstance(value[key], str) for key in filter(_names_text, value)):
         return None
     data = value.get("data")
     if isinstance(data, list) and isinstance(value.get("columns"), list):
@@ -131,7 +137,7 @@ def _contents(value: Record) -> list[Any] | None:
             return [inner]
         if isinstance(inner, dict) and flatten_tweet(inner):
             # What a collector noted beside the tweet, such as its query or a label, is kept.
-            notes = {name: note for name, note in value.items() if not isinstance(note, dict | list)}
+            notes = {name: note for name, note in value.items() if not isinstance(note, NESTED)}
             return [{**notes, **inner}]
     for key, inner in value.items():
         if (key in _LISTS or len(value) == 1) and _is_records(inner):
@@ -141,6 +147,7 @@ def _contents(value: Record) -> list[Any] | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def _names_text(key: Any) -> bool:
     # Services put a "status" or a "message" beside the list that they send.
     return key not in ("status", "message", "msg") and is_known_name(str(key), "text")
@@ -161,9 +168,11 @@ def _is_records(value: Any) -> bool:
 
 
 def _flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:
+    if not prefix and set(NESTED).isdisjoint(map(type, value.values())):
+        return value
     flat = {}
     for key, inner in value.items():
-        if isinstance(inner, dict | list) and depth + _depth(inner) > DEEPEST:
+        if isinstance(inner, NESTED) and depth + _depth(inner) > DEEPEST:
             raise RecursionError
         if isinstance(inner, dict) and depth < 4 and not _is_one_value(str(key), inner):
             flat.update(_flatten(inner, f"{prefix}{key}.", depth + 1))
@@ -174,7 +183,7 @@ def _flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:
 
 def _depth(value: Record | list[Any]) -> int:
     items = value.values() if isinstance(value, dict) else value
-    return 1 + max((_depth(item) for item in items if isinstance(item, dict | list)), default=0)
+    return 1 + max((_depth(item) for item in items if isinstance(item, NESTED)), default=0)
 
 
 def _is_one_value(key: str, value: Record) -> bool:
@@ -191,6 +200,10 @@ def _cell(value: Any) -> str:
         return value.strip().replace("\0", "")
     if value is None:
         return ""
+    if type(value) is float or type(value) is int:
+        return repr(value)
+    if type(value) is bool:
+        return "true" if value else "false"
     if isinstance(value, dict) and _is_typed_value(value):
         return _cell(next(iter(value.values())))
-    return repr(value) if type(value) in (int, float) else _to_json(value)
+    return _to_json(value)

@@ -140,7 +140,7 @@ class _Window:
 
     def skip_to_value(self) -> bool:
         while between := _BETWEEN.match(self.held, self.at):
-            if between[0].count("[") - between[0].count("]") > DEEPEST:
+            if len(marks := between[0]) > DEEPEST and marks.count("[") - marks.count("]") > DEEPEST:
                 raise too_deep(self._name, self.line)
             self.move(between.end())
             if self.at < len(self.held):

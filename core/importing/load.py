@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,10 +48,7 @@ def load_tweets(
 
 def gather(imported: Imported, progress: Progress = SILENT) -> Loaded:
     lons, lats, parts = zip(*imported.batches(progress), strict=True)
-    columns = {
-        name: np.concatenate([np.array(part[name], float if kind is float else object) for part in parts])
-        for name, kind in imported.fields.items()
-    }
+    columns = {name: _joined([part[name] for part in parts], kind) for name, kind in imported.fields.items()}
     columns["is_retweet"] = columns["is_retweet"].astype(bool)
     sizes = np.nan_to_num(columns["uncertainty_m"], nan=np.inf)
     tweets = Tweets(
@@ -66,3 +65,9 @@ def gather(imported: Imported, progress: Progress = SILENT) -> Loaded:
         for file, line, reason, content in zip(*part.values(), strict=True)
     ]
     return Loaded(tweets, columns, imported.counts, skipped, imported.roles)
+
+
+def _joined(parts: list[Any], kind: type) -> np.ndarray:
+    if kind is float:
+        return np.concatenate([np.asarray(part, float) for part in parts])
+    return np.fromiter(chain.from_iterable(parts), object, sum(map(len, parts)))

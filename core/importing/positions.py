@@ -65,14 +65,15 @@ class PositionColumns:
         found = np.zeros(len(batch), bool)
         for source, pairs in points.items():
             is_position = are_valid(pairs) | are_valid(pairs[:, ::-1])
-            self._count_unreadable(batch, source, np.flatnonzero(~is_position & pairs.any(axis=1)))
+            others = np.flatnonzero(~is_position)
+            self._count_unreadable(batch, source, others[pairs[others].any(axis=1)])
             found |= is_position
         if "box" in roles and not MISSING.issuperset(cells["box"]):
             box_of = {cell: to_box(cell) for cell in set(cells["box"])}
             boxes = np.array([box_of[cell] for cell in cells["box"]])
             found |= np.isfinite(boxes[:, 0])
         self._parts.append(_Part(len(batch), points, boxes, _stated(cells)))
-        self._pinned.append(np.array(self._pinned_places(roles, cells) or [-1] * len(batch), np.int32))
+        self._pinned.append(np.full(len(batch), self._pinned_places(roles, cells) or -1, np.int32))
         return found
 
     def settle(self, progress: Progress) -> Positions:

@@ -65,11 +65,8 @@ class Imported:
             rows = first + np.flatnonzero(keep)
             if not keep.all():
                 cells = {name: list(compress(column, keep.tolist())) for name, column in cells.items()}
-            # Among real ids, a bare number could be taken for one.
-            prefix = "row-" * self.has_ids
-            numbered = zip(cells["tweet_id"], rows.tolist(), strict=True)
             own = {
-                "tweet_id": [cell or f"{prefix}{row + 1}" for cell, row in numbered],
+                "tweet_id": self._ids(cells["tweet_id"], rows),
                 "time": self.time[rows],
                 "precision": np.array(PRECISIONS, object)[self.positions.precision[rows]],
                 "uncertainty_m": self.positions.uncertainty[rows],
@@ -87,3 +84,10 @@ class Imported:
         for cells in self.skipped_cells:
             progress.check()
             yield {name: typed(cells[name], kind) for name, kind in SKIPPED_FIELDS.items()}
+
+    def _ids(self, cells: list[str], rows: np.ndarray) -> list[str]:
+        if all(cells):
+            return cells
+        # Among real ids, a bare number could be taken for one.
+        prefix = "row-" * self.has_ids
+        return [cell or f"{prefix}{row + 1}" for cell, row in zip(cells, rows.tolist(), strict=True)]

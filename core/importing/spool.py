@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import IO
 
 
@@ -15,13 +16,21 @@ class Spool:
         self._sizes: list[dict[str, int]] = []
 
     def add(self, columns: Mapping[str, Sequence[str]]) -> None:
-        # macOS stores accents as characters of their own; composed, equal words are equal text.
-        texts = {name: unicodedata.normalize("NFC", "\0".join(cells)) for name, cells in columns.items()}
-        self._sizes.append(
-            {name: self._file.write(text.encode(errors="replace")) for name, text in texts.items()}
-        )
+        self._sizes.append({name: self._file.write(_packed(cells)) for name, cells in columns.items()})
 
     def __iter__(self) -> Iterator[dict[str, list[str]]]:
         self._file.seek(0)
         for sizes in self._sizes:
-            yield {name: self._file.read(size).decode().split("\0") for name, size in sizes.items()}
+            yield {name: _unpacked(self._file.read(size)) for name, size in sizes.items()}
+
+
+def _packed(cells: Sequence[str]) -> bytes:
+    if not all(map(str.isascii, cells)):
+        # macOS stores accents as characters of their own; composed, equal words are equal text.
+        cells = list(map(unicodedata.normalize, repeat("NFC"), cells))
+    return "\0".join(cells).encode(errors="replace")
+
+
+def _unpacked(data: bytes) -> list[str]:
+    # Decoded as a whole, one emoji would make every character take four bytes.
+    return data.decode().split("\0") if data.isascii() else list(map(bytes.decode, data.split(b"\0")))

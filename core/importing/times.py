@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, tzinfo
 from enum import Enum
 
 import numpy as np
 from dateutil import tz  # type: ignore[import-untyped]
 
+from ..durations import DAY, HOUR, MINUTE
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tweets import number_names
@@ -41,7 +42,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?", re.IGNORECASE)
 _AS_SHAPE = str.maketrans("123456789", "0" * 9)
 _NUMBER_SHAPE = re.compile(r"-?0+([.,]0*)?([eE]\+?0+)?")
 _COMPACT = re.compile(r"20[0-3]\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?").fullmatch
-_DAY = 86_400
+_QUARTER = 15 * MINUTE
 # Spreadsheets count days from 1900; these are 1970 and the years 2000 to 2050.
 _SERIAL_EPOCH, _SERIAL_RANGE = 25_569, (36_526, 54_789)
 _READING = np.dtype([("day_first", "f8"), ("month_first", "f8"), ("local", "?"), ("number", "?")])
@@ -82,9 +83,9 @@ def with_offset(cell: str, offset: str) -> str:
 def find_zone(name: str) -> tzinfo | None:
     """From a name such as Europe/Madrid, an abbreviation, or an offset such as +05:30."""
     if name.upper() in _ZONE_HOURS:
-        return tz.tzoffset(name, int(_ZONE_HOURS[name.upper()] * 3600))
+        return tz.tzoffset(name, int(_ZONE_HOURS[name.upper()] * HOUR))
     if (found := _OFFSET.fullmatch(name)) and int(found[2]) <= 14:
-        return tz.tzoffset(name, int(found[1] + "60") * (int(found[2]) * 60 + int(found[3] or 0)))
+        return tz.tzoffset(name, int(found[1] + "1") * (int(found[2]) * HOUR + int(found[3] or 0) * MINUTE))
     if re.fullmatch(r"[A-Za-z]+(/[\w+-]+)+", name):
         return tz.gettz(name) or tz.gettz(name.title())
     return None
@@ -116,15 +117,7 @@ class TimeColumn:
             cells = [unicodedata.normalize("NFKC", cell).replace("\u2212", "-") for cell in cells]
         readings = np.zeros(len(cells), _READING)
         readings["day_first"] = readings["month_first"] = np.nan
-        joined = "\0".join(cells).translate(_AS_SHAPE).split("\0")
-        codes, shapes = number_names(
-            joined if len(joined) == len(cells) else [cell.translate(_AS_SHAPE) for cell in cells]
-        )
-        order = np.argsort(codes, kind="stable")
-        starts = np.searchsorted(codes[order], np.arange(len(shapes) + 1))
-        for code, shape in enumerate(shapes):
-            rows = order[starts[code] : starts[code + 1]]
-            alike = [cells[row] for row in rows.tolist()]
+        for shape, rows, alike in _by_shape(cells):
             if _NUMBER_SHAPE.fullmatch(shape):
                 readings[rows] = _read_numbers(alike)
             elif layout := layout_of(shape):
@@ -141,7 +134,7 @@ class TimeColumn:
             small.any()
             and _SERIAL_RANGE[0] <= seconds[small].min() <= seconds[small].max() < _SERIAL_RANGE[1]
         ):
-            seconds[small] = np.round((seconds[small] - _SERIAL_EPOCH) * _DAY)
+            seconds[small] = np.round((seconds[small] - _SERIAL_EPOCH) * DAY)
             local |= small
         local &= np.isfinite(seconds)
         if self._zone is not None:
@@ -189,6 +182,22 @@ class TimeColumn:
         return readings
 
 
+def _by_shape(cells: list[str]) -> Iterator[tuple[str, np.ndarray | slice, list[str]]]:
+    """Each shape, with where its cells are and the cells themselves."""
+    joined = "\0".join(cells).translate(_AS_SHAPE)
+    first = joined.partition("\0")[0]
+    if joined == "\0".join([first] * len(cells)):
+        yield first, slice(None), cells
+        return
+    each = joined.split("\0")
+    codes, shapes = number_names(each if len(each) == len(cells) else [c.translate(_AS_SHAPE) for c in cells])
+    order = np.argsort(codes, kind="stable")
+    starts = np.searchsorted(codes[order], np.arange(len(shapes) + 1))
+    for code, shape in enumerate(shapes):
+        rows = order[starts[code] : starts[code + 1]]
+        yield shape, rows, [cells[row] for row in rows.tolist()]
+
+
 def _layout(cell: str) -> Layout | None:
     return layout_of(cell.translate(_AS_SHAPE)) if 6 <= len(cell) <= LONGEST_TIME else None
 
@@ -209,11 +218,14 @@ def _read_numbers(cells: list[str]) -> np.ndarray:
 
 
 def _read_digits(cells: list[str], layout: Layout) -> np.ndarray:
-    digits = np.array(cells).view(np.uint32).reshape(len(cells), -1)
+    """The cells are of one shape, and so of one length."""
+    digits = np.frombuffer("".join(cells).encode("ascii", "replace"), np.uint8).reshape(len(cells), -1)
 
     def part(name: str) -> np.ndarray:
-        start, end = layout.spans.get(name, (0, 0))
-        return (digits[:, start:end].astype(np.int64) - ord("0")) @ 10 ** np.arange(end - start - 1, -1, -1)
+        number = np.zeros(len(cells), np.int64)
+        for at in range(*layout.spans.get(name, (0, 0))):
+            number = number * 10 + (digits[:, at] - ord("0"))
+        return number
 
     def width(name: str) -> int:
         start, end = layout.spans.get(name, (0, 0))
@@ -226,8 +238,8 @@ def _read_digits(cells: list[str], layout: Layout) -> np.ndarray:
     valid = (hour <= 24) & (minute < 60) & (second <= 60) & (year >= 1000)
     if layout.half:
         hour = hour % 12 + 12 * (layout.half == "p")
-    offset = layout.offset_sign * (part("offset_hours") * 3600 + part("offset_minutes") * 60)
-    clock = hour * 3600 + minute * 60 + second - offset + part("fraction") / 10 ** width("fraction")
+    offset = layout.offset_sign * (part("offset_hours") * HOUR + part("offset_minutes") * MINUTE)
+    clock = hour * HOUR + minute * MINUTE + second - offset + part("fraction") / 10 ** width("fraction")
     clock[~valid] = np.nan
     readings = np.zeros(len(cells), _READING)
     readings["day_first"] = _midnights(year, month, day) + clock
@@ -242,17 +254,17 @@ def _midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarr
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
     days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
     exists = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
-    return np.where(exists, days.astype(np.int64) * float(_DAY), np.nan)
+    return np.where(exists, days.astype(np.int64) * float(DAY), np.nan)
 
 
 def _to_utc(local: np.ndarray, zone: tzinfo, progress: Progress) -> np.ndarray:
     """Clocks change on the quarter hour, so the zone is asked once for each."""
     if (fixed := zone.utcoffset(None)) is not None:
         return local - fixed.total_seconds()
-    quarters, quarter_of = np.unique(np.clip(np.nan_to_num(local), 0, 1e11) // 900, return_inverse=True)
+    quarters, quarter_of = np.unique(np.clip(np.nan_to_num(local), 0, 1e11) // _QUARTER, return_inverse=True)
     offsets = np.zeros(len(quarters))
     for index, quarter in enumerate(quarters.tolist()):
         progress.check()
-        offset = zone.utcoffset(datetime(1970, 1, 1) + timedelta(seconds=quarter * 900))
+        offset = zone.utcoffset(datetime(1970, 1, 1) + timedelta(seconds=quarter * _QUARTER))
         offsets[index] = (offset or timedelta()).total_seconds()
     return local - offsets[quarter_of]

@@ -77,7 +77,7 @@ class ImportTweetsAlgorithm(Algorithm):
             raise TweetAtlasError("INPUT is empty. Choose a file or a folder of tweets.")
         path, settings, progress = Path(run.text("INPUT")), run.settings(ImportSettings), run.progress
         with (
-            closing(read_batches(path, progress.part(0, 0.5), settings.encoding)) as batches,
+            closing(read_batches(path, progress.part(0, 0.6), settings.encoding)) as batches,
             import_batches(path.name, batches, settings, progress, on_land) as imported,
         ):
             _write(imported, run)
@@ -91,10 +91,10 @@ def _write(imported: Imported, run: Run) -> None:
             Column(name, TIME if name == "time" else _KINDS[kind], alias=ALIASES.get(name, ""))
             for name, kind in imported.fields.items()
         ]
-        parts = imported.batches(run.progress.part(0.5, 0.85))
+        parts = imported.batches(run.progress.part(0.6, 1))
         batches = ((lon, lat, list(values.values())) for lon, lat, values in parts)
         if table := run.outputs.package_table("OUTPUT", columns, style_imported):
-            write_points(table, columns, batches, run.progress)
+            write_points(table, columns, batches)
         else:
             crs = QgsCoordinateReferenceSystem(WGS84)
             sink = run.outputs.open("OUTPUT", columns, Qgis.WkbType.Point, crs, style_imported)

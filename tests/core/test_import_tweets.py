@@ -155,3 +155,9 @@ def test_real_retweets_stray_quotes_and_counts():
     assert [text.count('"') for text in load_tweets(path).tweets.text] == quotes
     with pytest.raises(TweetAtlasError, match="count of tweets"):
         load_tweets(real_data("formats/v2_counts_not_tweets.jsonl"))
+
+
+@pytest.mark.parametrize("name", ["david_19900", "@madrid_201415", "xavid12345", "x12345"])
+def test_a_name_that_looks_like_a_labelled_id_stays_whole(tmp_path, name):
+    loaded, _ = load(tmp_path, as_csv([HEADER, *rows(user=lambda n: name)]))
+    assert set(loaded.columns["user"]) == {name.removeprefix("@")}
