@@ -50,17 +50,24 @@ def _iterate(
     counts: np.ndarray, weights: np.ndarray, alpha: np.ndarray | float, iterations: int, tolerance: float
 ) -> np.ndarray:
     """For texts of one length: `counts` is texts x words, and `weights` texts x words x topics."""
-    gamma = np.ones((len(counts), weights.shape[2]))
-    moving = np.arange(len(counts))
+    settled = np.empty((len(counts), weights.shape[2]))
+    moving, gamma = np.arange(len(counts)), np.ones_like(settled)
+    # The usual division by exp(digamma(sum)) cancels out below.
+    theta = np.full_like(gamma, np.exp(digamma(1.0)))
     for _ in range(iterations):
-        before = gamma[moving]
-        # The usual division by exp(digamma(sum)) cancels out below.
-        theta = np.exp(digamma(before))
         per_word = counts / (np.einsum("twk,tk->tw", weights, theta) + 1e-100)
-        gamma[moving] = after = alpha + theta * np.einsum("twk,tw->tk", weights, per_word)
-        unsettled = np.abs(after - before).mean(axis=1) >= tolerance
-        if not unsettled.all():
-            moving, counts, weights = moving[unsettled], counts[unsettled], weights[unsettled]
+        before, gamma = gamma, alpha + theta * np.einsum("twk,tw->tk", weights, per_word)
+        change = np.abs(gamma - before)
+        # digamma is most of the cost, and after a few rounds most of a text's topics rest at alpha.
+        changed = np.flatnonzero(change > 0)
+        theta.put(changed, np.exp(digamma(gamma.take(changed))))
+        goes_on = change.mean(axis=1) >= tolerance
+        if not goes_on.all():
+            settled[moving[~goes_on]] = gamma[~goes_on]
+            moving, counts, weights, gamma, theta = (
+                column[goes_on] for column in (moving, counts, weights, gamma, theta)
+            )
         if not len(moving):
             break
-    return gamma
+    settled[moving] = gamma
+    return settled

@@ -102,6 +102,7 @@ def train_on_tweets(
     Words that are also common in `others`, a sample of ordinary tweets, are chatter and left out.
     """
     settings.require_extras()
+    progress.check()
     distinct, ordinary = sorted(set(texts)), sorted(set(others))
     words = _without_chatter(split_words(distinct + ordinary, progress.part(0, 0.15)), len(distinct))
     words, counts, columns = _count(words, settings.language, "tweets", progress)
@@ -174,23 +175,26 @@ def _fit(
     progress: Progress,
 ) -> TopicModel:
     lda = fit_lda(documents, topics, seed, progress)
+    progress.check()
     sizes = lda.state.sstats.sum(axis=1)
     largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= 1)]
     word_counts = lda.state.sstats[largest_first].round(3).astype(np.float32)
     vocabulary, spellings = [words.vocabulary[word] for word in columns], _spellings(words, columns)
-    keywords = _keywords(word_counts)
+    keywords = _keywords(word_counts, progress.part(1, 1))
     no_categories = np.empty((0, len(columns)), np.float32)
     return TopicModel(
         vocabulary, spellings, [], word_counts, keywords, no_categories, float(lda.alpha[0]), ETA
     )
 
 
-def _keywords(word_counts: np.ndarray) -> np.ndarray:
+def _keywords(word_counts: np.ndarray, progress: Progress) -> np.ndarray:
     """The words that add most to each topic's divergence from the whole text: frequent and distinctive."""
     share = word_counts / word_counts.sum(axis=1, keepdims=True)
     overall = np.maximum(word_counts.sum(axis=0) / word_counts.sum(), 1e-12)
     score = xlogy(share, share / overall)
-    best = np.argsort(-score, axis=1, kind="stable")[:, :KEYWORDS]
+    best = np.vstack(
+        [np.argsort(-score[rows], kind="stable")[:, :KEYWORDS] for rows in progress.chunks(len(score), 50)]
+    )
     is_telling = np.take_along_axis(score, best, axis=1) > 0
     is_telling[:, 0] = True
     return np.where(is_telling, best, -1).astype(np.int32)

@@ -84,3 +84,8 @@ def test_keyword_pools_follow_tf_idf():
     # TF-IDF: "all" 4 ln 1 = 0, "top" 3 ln 2 = 2.08, "rare" ln 4 = 1.39.
     counts = split_words(["all top top", "all top", "all rare", "all"]).counts()
     assert np.array_equal(pool_by_keyword(counts, 1).toarray(), [[2, 3, 0], [2, 0, 1]])
+
+
+def test_pools_add_up_across_chunks(monkeypatch):
+    monkeypatch.setattr("tweet_atlas.core.text.pooling._CHUNK_TWEETS", 1)
+    test_a_tweet_joins_every_pool_it_matches_and_the_rest_form_one_more()
