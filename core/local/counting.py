@@ -12,6 +12,9 @@ from ..progress import Progress
 from .corpus import Corpus
 from .sorting import sort_with_order
 
+# Arithmetic on all uses at once would need several arrays of eight bytes for each.
+CHUNK_USES = 1_000_000
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -49,7 +52,8 @@ class Tally:
     @cached_property
     def share_of_voice(self) -> np.ndarray:
         """For each use, 1 over the number of times that its author used the phrase in the region."""
-        repeats = np.diff(np.flatnonzero(self.opens_voice), append=len(self.entry))
+        opens = np.arange(len(self.entry), dtype=np.int32)[self.opens_voice]
+        repeats = np.diff(opens, append=np.int32(len(self.entry)))
         return np.repeat(1 / repeats.astype(np.float32), repeats)
 
     def everywhere(self, of_use: np.ndarray) -> np.ndarray:
@@ -87,6 +91,8 @@ def tally_uses(
     keys, order = sort_with_order(keys)
     progress.report(0.5)
     first, last = first[order], last[order]
+    del order
+    progress.report(0.6)
     tweet = corpus.words.text_of_token[first]
     region = corpus.region[tweet]
     opens_phrase = is_first(keys)
@@ -105,14 +111,23 @@ def tally_uses(
     )
 
 
-def best_uses(tally: Tally, of_use: np.ndarray, tweets: int) -> tuple[np.ndarray, np.ndarray]:
+def best_uses(
+    tally: Tally, of_entry: np.ndarray, tweets: int, progress: Progress, weight: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Each tweet's highest score and the entry that gives it; 0 and -1 for a tweet without a phrase.
 
-    Of equal phrases the first in the tweet wins.
+    A use scores as its entry, times its own `weight`. Of equal phrases the first in the tweet wins.
     """
-    best = np.full(tweets, -np.inf, of_use.dtype)
-    np.maximum.at(best, tally.tweet, of_use)
-    winners = np.flatnonzero(of_use == best[tally.tweet])
+
+    def score(uses: slice) -> np.ndarray:
+        return of_entry[tally.entry[uses]] * (1 if weight is None else weight[uses])
+
+    best, is_best = np.full(tweets, -np.inf), np.empty(len(tally.entry), bool)
+    for uses in progress.part(0, 0.5).chunks(len(is_best), CHUNK_USES):
+        np.maximum.at(best, tally.tweet[uses], score(uses))
+    for uses in progress.part(0.5, 1).chunks(len(is_best), CHUNK_USES):
+        is_best[uses] = score(uses) == best[tally.tweet[uses]]
+    winners = np.flatnonzero(is_best)
     winners = winners[sort_with_order(tally.first[winners])[1]]
     winners = winners[is_first(tally.tweet[winners])]
     evidence = np.full(tweets, -1, np.int32)

@@ -16,6 +16,7 @@ from .network import Network
 from .ranking import Ranker
 from .regions import Regions
 from .settings import LocalSettings, Scheme
+from .sorting import sort_with_order
 
 DEPTHS = (20, 40, 60)
 MEASURES = (*(f"precision_at_{depth}" for depth in DEPTHS), "average_precision")
@@ -90,7 +91,8 @@ def evaluate_local(
         except TweetAtlasError as error:
             skipped[scheme] = str(error)
             continue
-        in_order = marks[rows[np.lexsort((rank[rows], region[rows]))]] == 1
+        step.check()
+        in_order = marks[rows[sort_with_order(region[rows].astype(np.int64) << 32 | rank[rows])[1]]] == 1
         scores[scheme] = np.array(list(map(measure, np.split(in_order, starts_of(judged)[1:-1]))))
     for reason in dict.fromkeys(skipped.values()):
         names = ", ".join(scheme.value for scheme in skipped if skipped[scheme] == reason)

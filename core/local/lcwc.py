@@ -44,9 +44,7 @@ def score_lcwc(
     pmi = np.log(tf / _by_chance(corpus, stems, phrases, length, progress.part(0.5, 0.8)))
     idf = np.log(len(corpus.regions) / np.bincount(phrases.phrase))[phrases.phrase]
     weight, factors = pmi * tf * idf, {"pmi": pmi, "tf": tf, "idf": idf}
-    progress.report(0.8)
-    of_tweet, evidence = best_uses(phrases, weight[phrases.entry], len(corpus))
-    progress.report(0.9)
+    of_tweet, evidence = best_uses(phrases, weight, len(corpus), progress.part(0.8, 0.9))
     if network is not None:
         factors["network"] = np.maximum.reduceat(network[phrases.tweet], phrases.starts)
         weight *= factors["network"]
@@ -56,9 +54,9 @@ def score_lcwc(
 
 def score_frequency(corpus: Corpus, stems: Stems, progress: Progress) -> Scoring:
     """The TF of each tweet's most frequent pair of words."""
-    phrases = _phrases(corpus, stems, 2, progress)
+    phrases = _phrases(corpus, stems, 2, progress.part(0, 0.8))
     tf = _term_frequency(phrases)
-    return Scoring(*best_uses(phrases, tf[phrases.entry], len(corpus)), phrases, tf, {"tf": tf})
+    return Scoring(*best_uses(phrases, tf, len(corpus), progress.part(0.8, 1)), phrases, tf, {"tf": tf})
 
 
 def _phrases(corpus: Corpus, stems: Stems, length: int, progress: Progress) -> Tally:
@@ -69,6 +67,7 @@ def _phrases(corpus: Corpus, stems: Stems, length: int, progress: Progress) -> T
         progress.check()
         if offset > 1:  # Three words' numbers would not fit in one key.
             keys = number_keys(keys)
+            progress.check()
         keys = keys * len(corpus.words.spellings) + stems.stem[starts + offset]
     return tally_uses(corpus, keys, stems.token[starts], stems.token[starts + length - 1], progress)
 

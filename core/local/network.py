@@ -49,11 +49,13 @@ def network_scores(
             f"LCWC's network score needs the tweets' authors. Choose a USER_FIELD, {remedy}"
         )
     writer, addressed = _interactions(tweets, corpus, network, progress.part(0, 0.4))
+    progress.report(0.4)
     columns = [corpus.authors, writer, addressed, *network.friends, network.users[0]]
     codes, accounts = number_accounts(np.concatenate([as_texts(c) for c in columns]), progress.part(0.4, 0.7))
     _, writer, addressed, follower, followed, user = np.split(
         codes, np.cumsum([len(c) for c in columns[:-1]])
     )
+    progress.report(0.7)
     author, friend = _choose_friends(
         np.concatenate([writer, follower]),
         np.concatenate([addressed, followed]),

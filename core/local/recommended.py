@@ -35,22 +35,25 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     terms = find_terms(corpus, progress.part(0, 0.2))
     region_share = np.bincount(corpus.region_of_voice) / len(corpus.region_of_voice)
     uses = _leaning_terms(corpus, terms, region_share, progress.part(0.2, 0.5))
+    progress.report(0.5)
     authors = np.bincount(uses.phrase, uses.authors)[uses.phrase]
     concentration = _concentration(uses, authors, region_share[uses.region])
+    progress.report(0.55)
     capitals = _capitals(terms, uses)
-    progress.report(0.6)
-    cue = place_cues(corpus.words, uses, concentration * capitals, authors)
+    cue = place_cues(corpus.words, uses, concentration * capitals, authors, progress.part(0.6, 0.7))
     cues = (uses.everywhere(cue) + 1) / (authors + 1)
     score = concentration * capitals * cues
     progress.report(0.7)
     # A use counts for more after a cue, and for less when its author repeats the term, as adverts do.
     this_use = np.sqrt(cue * uses.share_of_voice)
-    worded = wording(corpus, terms, uses, *best_uses(uses, score[uses.entry] * this_use, len(corpus)))
+    del cue
+    best, evidence = best_uses(uses, score, len(corpus), progress.part(0.7, 0.8), this_use)
+    worded = wording(corpus, terms, uses, best, evidence)
     progress.report(0.9)
     usual_wording = uses.total(worded[uses.tweet] * uses.share_of_voice) / (uses.authors + DOUBT)
     company = np.exp(COMPANY_POWER * usual_wording)
     score *= company
-    best, evidence = best_uses(uses, score[uses.entry] * this_use, len(corpus))
+    best, evidence = best_uses(uses, score, len(corpus), progress.part(0.9, 0.95), this_use)
     tweet, entry, in_tag = names_in_hashtags(corpus, terms, uses, score, progress.part(0.95, 1))
     better = in_tag > best[tweet]
     best[tweet[better]], evidence[tweet[better]] = in_tag[better], entry[better]
@@ -67,6 +70,7 @@ def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progr
     by_voice = terms.counts(
         corpus.words.starts[np.append(np.flatnonzero(is_first(corpus.voice)), len(corpus))]
     )
+    progress.report(0.1)
     by_voice.sum_duplicates()
     by_voice.data[:] = 1
     progress.report(0.4)
@@ -76,6 +80,7 @@ def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progr
     leaning[here.col[lean >= LEAST_LEAN]] = True
     leaning[terms.none] = False
     del by_voice, here, lean
+    progress.report(0.5)
     first = np.flatnonzero(leaning[terms.term]).astype(np.int32)
     term = terms.term[first]
     return tally_uses(corpus, term, first, first + (term >= terms.first_pair), progress.part(0.6, 1))

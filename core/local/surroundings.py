@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import is_first
+from ..progress import Progress
 from ..text.words import Kind, Words
 from .corpus import Corpus
-from .counting import Tally
+from .counting import CHUNK_USES, Tally
 from .terms import Terms
 
 # The share of terms, and of tweets, that serve as examples of what is local.
@@ -20,7 +21,9 @@ WORD_DOUBT = 30
 _LONGEST_LOG = 10
 
 
-def place_cues(words: Words, uses: Tally, score: np.ndarray, authors: np.ndarray) -> np.ndarray:
+def place_cues(
+    words: Words, uses: Tally, score: np.ndarray, authors: np.ndarray, progress: Progress
+) -> np.ndarray:
     """For each use, how many times likelier the token before it makes a local name. English gives "in", "at".
 
     `score` is a first guess for each entry, and `authors` counts those of its term in all regions.
@@ -32,12 +35,16 @@ def place_cues(words: Words, uses: Tally, score: np.ndarray, authors: np.ndarray
     is_example = shared & (of_term >= np.quantile(candidates, 1 - EXAMPLES))
     size = len(words.vocabulary)
     cue_of_spelling = np.where(words.kind_of_spelling == Kind.MENTION, size, words.word_of_spelling)
-    cue = np.where(
-        uses.first == words.starts[uses.tweet], size + 1, cue_of_spelling[words.tokens[uses.first - 1]]
-    )
     # Each term has one vote to divide among its cues, and a cue's first vote is void: "San" before "Jose".
-    vote = uses.share_of_voice * (shared / authors)[uses.entry]
-    for_examples, for_all = np.bincount(cue, vote * is_example[uses.entry]), np.bincount(cue, vote)
+    of_author, cue = shared / authors, np.empty(len(uses.entry), np.int32)
+    for_examples, for_all = np.zeros((2, size + 2))
+    for some in progress.chunks(len(cue), CHUNK_USES):
+        first, entry = uses.first[some], uses.entry[some]
+        opens_tweet = first == words.starts[uses.tweet[some]]
+        cue[some] = np.where(opens_tweet, size + 1, cue_of_spelling[words.tokens[first - 1]])
+        vote = uses.share_of_voice[some] * of_author[entry]
+        np.add.at(for_all, cue[some], vote)
+        np.add.at(for_examples, cue[some], vote * is_example[entry])
     usual = for_examples.sum() / for_all.sum()
     lift = (np.maximum(for_examples - 1, 0) / usual + CUE_DOUBT) / (for_all + CUE_DOUBT)
     return lift.astype(np.float32)[cue]

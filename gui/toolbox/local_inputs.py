@@ -14,7 +14,7 @@ from ...core.local.regions import Regions, regions_from_names
 from ...core.progress import Progress
 from ...core.tweets import Tweets
 from ..layers.region_sources import regions_from_layer, regions_from_world_map
-from ..layers.source import Rows, Source
+from ..layers.source import Source
 from .base import POLYGONS, TABLE, Algorithm
 from .run import Run
 
@@ -48,7 +48,8 @@ def add_inputs(algorithm: Algorithm) -> None:
 
 def read_inputs(
     run: Run, with_network: bool, progress: Progress, also: Sequence[str] = ()
-) -> tuple[Tweets, Regions, Network, Rows]:
+) -> tuple[Tweets, Regions, Network, list[np.ndarray]]:
+    """The last are the columns of the fields in `also`."""
     source = run.sources["INPUT"]
     field = _region_field(run, source)
     contacts = [name for name in ("mentions", "reply_to") if with_network and name in source.fields.names()]
@@ -65,7 +66,7 @@ def read_inputs(
     for name, role, pattern in (("USERS", "region", _REGION), ("FRIENDS", "friend", _FRIEND)):
         if with_network and name in run.sources:
             known[name.lower()] = _read_pairs(run.sources[name], name, role, pattern, progress.part(0.9, 0.9))
-    return tweets, regions, Network(**known), rows
+    return tweets, regions, Network(**known), [rows.columns[name] for name in also]
 
 
 def _region_field(run: Run, source: Source) -> str | None:

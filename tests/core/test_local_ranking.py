@@ -217,3 +217,12 @@ def test_quality_on_real_tweets():
     *_, at_60, average = np.mean(scores, axis=0)
     assert at_60 >= 0.85
     assert average >= 0.5
+
+
+def test_scores_are_the_same_whatever_the_chunks_of_uses(monkeypatch):
+    whole = ranked(towns())
+    for module in ("counting", "surroundings"):
+        monkeypatch.setattr(f"tweet_atlas.core.local.{module}.CHUNK_USES", 7)
+    chunked = ranked(towns())
+    assert np.array_equal(chunked.specificity, whole.specificity)
+    assert chunked.evidence.tolist() == whole.evidence.tolist()
