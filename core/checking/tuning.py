@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..durations import DAY, HOUR
 from ..events.finder import FindSettings
 from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
@@ -18,9 +19,8 @@ from ..tweets import Tweets
 from .trials import VARIED, Trials, compares_text, event_centres, finder_for, run_trials, varied_values
 from .value_lists import numbers_in
 
-_DAY = 86_400
 # Days are cut at this hour of the sun's time, so that an evening stays whole in any part of the world.
-_DAY_STARTS = 4 * 3600
+_DAY_STARTS = 4 * HOUR
 _SAME_SCORE = 1e-9
 
 
@@ -202,7 +202,7 @@ def _score(trials: Trials, truth: Truth, events: np.ndarray) -> np.ndarray:
 def _tagged_days(tweets: Tweets, truth: Truth) -> np.ndarray:
     """The day of each tagged event, counted from 1970. One with no time or place joins the first day."""
     time = np.full(len(tweets), np.nan) if tweets.time is None else tweets.time
-    days = np.floor(event_centres(truth, time + tweets.lon / 360 * _DAY - _DAY_STARTS) / _DAY)
+    days = np.floor(event_centres(truth, time + tweets.lon / 360 * DAY - _DAY_STARTS) / DAY)
     known = np.isfinite(days)
     return np.where(known, days, days[known].min() if known.any() else 0).astype(np.int64)
 

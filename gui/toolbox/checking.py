@@ -21,7 +21,7 @@ from ...core.progress import Progress
 from ...core.reports.measures import Truth
 from ...core.reports.report import Report
 from ..layers.columns import INTEGER, REAL, TEXT, Column
-from ..layers.source import Rows
+from ..layers.rows import Rows
 from .base import TABLE, Algorithm
 from .run import Run
 

@@ -17,8 +17,10 @@ from ...core.errors import TweetAtlasError
 from ...core.maps.content import ExportSettings, prepare_map
 from ...core.maps.page import write_page
 from ...core.maps.sheet import make_sheet
-from ..export.findings import is_event_output, read_findings, read_world
-from ..export.printing import layout_for, print_layout
+from ..export.backdrop import read_world
+from ..export.findings import is_event_output, read_findings
+from ..export.kept_layouts import layout_for
+from ..export.printing import print_layout
 from ..export.sheet_text import unprintable
 from .base import POLYGONS, Algorithm
 from .run import Run

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from qgis.core import (
-    Qgis,
-    QgsProcessingParameterEnum,
-)
+from qgis.core import Qgis, QgsProcessingParameterEnum
 
 from ...core.checking.trials import VARIED, Method
 from ...core.events.settings import ScanSettings
