@@ -26,6 +26,7 @@ from ..progress import Progress
 LONGEST_LINE = 32_000_000
 MOST_UNPACKING = 500
 ALWAYS_UNPACKED = 64_000_000
+ENCODING_HINT = "If the text looks wrong, set ENCODING, such as cp1251 (Cyrillic) or cp932 (Shift-JIS)."
 
 _FIRST_BYTES = 64_000
 # One emoji makes a whole piece of text four times as large, so small pieces are quicker.
@@ -93,10 +94,11 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
         raise UnreadableFile(f"it is not in {encoding}; leave ENCODING empty") from None
     if len(_CONTROLS.findall(start)) > len(start) / 12 + 8:
         raise UnreadableFile(
-            "it is no kind of table or archive that can be read; if it is text, set ENCODING"
+            f"it is no table or archive, or its text is not in {encoding.replace('_', '-')}; for another "
+            "code page, set ENCODING, such as cp1251 or cp932"
         )
     if is_detected and not encoding.startswith("utf"):
-        progress.warn(f"{file.name} is read as {encoding}. If the text looks wrong, set ENCODING.")
+        progress.warn(f"{file.name} is not in UTF-8, so it is read as {encoding} (Western). {ENCODING_HINT}")
     damaged = 0
     for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
         piece = decoder.decode(block, not block)
@@ -105,8 +107,8 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
     if damaged:
         # A few are in most collections, left by whatever cut a tweet short.
         (progress.warn if damaged > file.opened_size / 20_000 else progress.info)(
-            f"{damaged:,} characters of {file.name} are unreadable and show as \ufffd. "
-            "If the text looks wrong, set ENCODING."
+            f"{damaged:,} characters of {file.name} are damaged or in another code page, and show as "
+            f"\ufffd. {ENCODING_HINT}"
         )
 
 

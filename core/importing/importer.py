@@ -230,7 +230,8 @@ class _Reading:
         if first is None:
             return f"No tweets were found: {name} is empty, or has only a header. Export it again."
         if first.line is None:
-            return f"No tweets were found in {first.file}: {first.reason}. Fetch it again, or save it as CSV."
+            remedy = "" if "ENCODING" in first.reason else " Fetch it again, or save it as CSV."
+            return f"No tweets were found in {first.file}: {first.reason}.{remedy}"
         return (
             f"No tweets were found in {name}: all {self._reasons.total():,} records were skipped. Line "
             f"{first.line:,} of {first.file} is the first: {first.reason}. "

@@ -20,53 +20,87 @@ from ..errors import TweetAtlasError
 from ..progress import Progress
 from ..projection import WGS84, reproject
 from .batches import BATCH_ROWS, Batch, Skipped, by_column
-from .files import File, UnreadableFile, check_unpacking
+from .files import ENCODING_HINT, File, UnreadableFile, check_unpacking
 from .grid import SAMPLE_ROWS, find_grid
 
+_SHAPEFILE = "ESRI Shapefile"
 # Only drivers of files that hold their own data: a virtual layer could point anywhere.
 DRIVERS = {
     ".xlsx": "XLSX", ".xlsm": "XLSX", ".xls": "XLS", ".ods": "ODS", ".gpkg": "GPKG", ".sqlite": "SQLite",
-    ".sqlite3": "SQLite", ".db": "SQLite", ".shp": "ESRI Shapefile", ".dbf": "ESRI Shapefile",
+    ".sqlite3": "SQLite", ".db": "SQLite", ".shp": _SHAPEFILE, ".dbf": _SHAPEFILE,
     ".geojson": "GeoJSON", ".fgb": "FlatGeobuf", ".parquet": "Parquet", ".feather": "Arrow",
     ".arrow": "Arrow", ".kml": "LIBKML KML", ".kmz": "LIBKML", ".gpx": "GPX", ".gml": "GML",
     ".mif": "MapInfo File", ".gdb": "OpenFileGDB",
 }  # fmt: skip
 _WORKBOOKS = ("XLSX", "XLS", "ODS")
 _WORKBOOK, _DAYS_TO_1904 = "xl/workbook.xml", 1462
+_LATIN = "ISO-8859-1"
+_NOT_ASCII = re.compile("[^\0-\x7f]").search
+_NOT_DECODED = re.compile("[\udc80-\udcff]").search
 _FROM_1904 = re.compile(rb'date1904="(1|true)"').search
 _SHEET_DATE = re.compile(r"\d{4}/(0[1-9]|1[0-2])/(0[1-9]|[12]\d|3[01])( [\d:.]+)?").fullmatch
 
 
-def read_with_gdal(file: File, progress: Progress) -> Iterator[Batch]:
+def read_with_gdal(file: File, encoding: str, progress: Progress) -> Iterator[Batch]:
+    """`encoding` is for a shapefile that does not name its own."""
+    is_workbook, from_1904 = DRIVERS[file.suffix] in _WORKBOOKS, _inspect_package(file)
+    read: Any = partial(_read_sheet, from_1904=from_1904) if is_workbook else _read_layer
+    with ExitStack() as stack:
+        try:
+            data, is_latin = _opened(file, stack), False
+            if DRIVERS[file.suffix] == _SHAPEFILE:
+                stated = data.GetLayer(0).GetMetadata("SHAPEFILE")
+                named, marked = (
+                    stated.get("ENCODING_FROM_CPG") or encoding,
+                    stated.get("ENCODING_FROM_LDID", ""),
+                )
+                is_latin = not named and marked == _LATIN
+                # QGIS turns GDAL's own choice off, for the whole process, once it has written a shapefile.
+                data = _opened(file, stack, f"ENCODING={(named or marked).upper()}")
+            layers = [data.GetLayer(index) for index in range(data.GetLayerCount())]
+            layers = [layer for layer in layers if layer.GetName() != "layer_styles"]
+            batches = (
+                read(layer, file.name, layer.GetName() * (len(layers) > 1), progress.step(index, len(layers)))
+                for index, layer in enumerate(layers)
+            )
+            yield from _watching_text(chain.from_iterable(batches), is_latin, progress)
+        except (RuntimeError, ValueError) as error:
+            raise UnreadableFile(f"it is damaged, locked or not a {file.suffix} file ({error})") from None
+
+
+def _opened(file: File, stack: ExitStack, *open_options: str) -> Any:
     try:
         from osgeo import gdal, ogr, osr
     except ImportError:
         raise TweetAtlasError(
             f"Reading {file.name} needs GDAL. Install it, or save the file as CSV."
         ) from None
-    driver = DRIVERS[file.suffix]
-    from_1904 = _inspect_package(file)
-    with ExitStack() as stack:
-        try:
-            # GDAL's settings are shared with other plugins, so they change for this call and thread only.
-            options = {f"OGR_{driver}_HEADERS": "DISABLE", f"OGR_{driver}_FIELD_TYPES": "STRING"}
-            if driver == "XLS":
-                del options["OGR_XLS_FIELD_TYPES"]
-            stack.enter_context(gdal.config_options(options if driver in _WORKBOOKS else {}))
-            for module in (gdal, ogr, osr):
-                stack.enter_context(module.ExceptionMgr(useExceptions=True))
-            location = _unpacked(file, stack) if driver in _WORKBOOKS else file.location
-            allowed = [driver, *driver.split()]
-            data = stack.enter_context(gdal.OpenEx(location, gdal.OF_VECTOR, allowed_drivers=allowed))
-            layers = [data.GetLayer(index) for index in range(data.GetLayerCount())]
-            layers = [layer for layer in layers if layer.GetName() != "layer_styles"]
-            for index, layer in enumerate(layers):
-                read: Any = partial(_read_sheet, from_1904=from_1904) if driver in _WORKBOOKS else _read_layer
-                sheet = layer.GetName() if len(layers) > 1 else ""
-                part = progress.step(index, len(layers))
-                yield from read(layer, file.name, sheet, part)
-        except (RuntimeError, ValueError) as error:
-            raise UnreadableFile(f"it is damaged, locked or not a {file.suffix} file ({error})") from None
+    driver, location = DRIVERS[file.suffix], file.location
+    if driver in _WORKBOOKS:
+        options = {f"OGR_{driver}_HEADERS": "DISABLE"}
+        if driver != "XLS":
+            options[f"OGR_{driver}_FIELD_TYPES"] = "STRING"
+        # GDAL's settings are shared with other plugins, so they change for this call and thread only.
+        stack.enter_context(gdal.config_options(options))
+        location = _unpacked(file, stack)
+    for module in (gdal, ogr, osr):
+        stack.enter_context(module.ExceptionMgr(useExceptions=True))
+    return stack.enter_context(
+        gdal.OpenEx(location, gdal.OF_VECTOR, [driver, *driver.split()], list(open_options))
+    )
+
+
+def _watching_text(batches: Iterator[Batch], is_latin: bool, progress: Progress) -> Iterator[Batch]:
+    """Warns once of text that may be misread. Many programs mark a shapefile as Latin whatever it holds."""
+    is_suspect = _NOT_ASCII if is_latin else _NOT_DECODED
+    for batch in batches:
+        yield batch
+        if any(is_suspect("".join(cells)) for cells in batch.columns.values()):
+            cause = f"is read as {_LATIN} (Western)" if is_latin else "has text that is not in UTF-8"
+            remedy = ENCODING_HINT if batch.file.lower().endswith((".shp", ".dbf")) else "Save it in UTF-8."
+            progress.warn(f"{batch.file} {cause}. {remedy}")
+            break
+    yield from batches
 
 
 def _unpacked(file: File, stack: ExitStack) -> str:
@@ -106,9 +140,9 @@ def _features(layer: Any, progress: Progress) -> Iterator[Any]:
 
 
 def _cells(feature: Any) -> list[str]:
-    # GDAL hands over bytes where a file's text is not UTF-8.
+    # Where a file's text is not UTF-8, GDAL hands over bytes or, in later versions, surrogates.
     cells = map(feature.GetFieldAsString, range(feature.GetFieldCount()))
-    return [cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in cells]
+    return [cell.decode(errors="surrogateescape") if isinstance(cell, bytes) else cell for cell in cells]
 
 
 def _read_sheet(layer: Any, name: str, sheet: str, progress: Progress, from_1904: bool) -> Iterator[Batch]:

@@ -36,7 +36,7 @@ def read_file(file: File, encoding: str, json_reader: JsonReader, progress: Prog
     if not file.opened_size:
         progress.info(f"{file.name} is empty.")
     elif file.suffix in DRIVERS:
-        yield from read_with_gdal(file, progress)
+        yield from read_with_gdal(file, encoding, progress)
     else:
         pieces = read_text(file, encoding, progress)
         head = next(pieces, "")

@@ -65,7 +65,7 @@ class ImportDialog(QDialog):
     def __init__(self, path: str | Path, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._path = Path(path)
-        self._starts: dict[str, Start] = {}
+        self._starts: dict[str, tuple[Start, _Lines]] = {}
         self._detected: Mapping[str, str] = {}
         self.columns = {role: _choice({"Detect": ""}) for role in _ROLES}
         self.time_zone = _typed_choice(
@@ -150,10 +150,12 @@ class ImportDialog(QDialog):
             if settings.encoding not in starts:
                 starts.clear()
                 try:
-                    starts[settings.encoding] = read_start(path, settings.encoding, progress)
+                    starts[settings.encoding] = read_start(path, settings.encoding, progress), lines
                 except OSError as error:
                     raise TweetAtlasError(f"{path.name} cannot be opened: {error}") from None
-            start = starts[settings.encoding]
+            # What reading the file warned of still holds when only a choice has changed.
+            start, warned = starts[settings.encoding]
+            lines = list(warned)
             return start, preview(start, settings, progress, on_land), lines
 
         self._loader.load(read)

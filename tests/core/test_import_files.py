@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 
 import pytest
@@ -125,7 +126,7 @@ def test_utf_8_that_is_cut_inside_a_character_stays_utf_8(tmp_path):
 @pytest.mark.parametrize(("encoding", "text"), [("cp1251", "привет всем"), ("cp932", "花火 がきれい")])
 def test_other_code_pages_are_read_once_named(tmp_path, encoding, text):
     content = as_csv([HEADER, *rows(text=lambda n: text)]).encode(encoding)
-    assert "set ENCODING" in load(tmp_path, content[:150])[1]
+    assert re.search("not in UTF-8.*set ENCODING", load(tmp_path, content[:150])[1])
     assert load(tmp_path, content, encoding=encoding)[0].columns["text"][0] == text
 
 
@@ -135,3 +136,9 @@ def test_an_older_account_archive_gives_its_monthly_files(tmp_path):
         "data/js/user_details.js": 'var user_details = {"screen_name": "Ann", "bio": "a few words on me"}',
     }
     assert load(tmp_path, zipped(members), "archive.zip")[0].counts.read == 1
+
+
+def test_text_that_no_usual_encoding_can_read_is_refused_with_the_remedy(tmp_path):
+    content = as_csv([HEADER, *rows(text=lambda n: "花火がきれい、です。" * 5)]).encode("cp932")
+    with pytest.raises(TweetAtlasError, match=r"not in utf-8.*set ENCODING"):
+        load(tmp_path, content)

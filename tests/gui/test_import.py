@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QDateTime, Qt
 from headless import run
 from support import real_data
 from tweet_atlas.gui.dialogs.import_dialog import ImportDialog
-from tweet_files import BOX, HEADER, as_csv, as_lines, rows, v1
+from tweet_files import BOX, CLEAN, HEADER, as_csv, as_lines, load, rows, v1
 
 
 def written(folder, content, name="tweets.csv"):
@@ -204,3 +204,37 @@ def test_a_geopackage_gets_the_same_rows_as_memory_with_an_index_and_an_extent(m
     assert layer.hasSpatialIndex() == Qgis.SpatialIndexPresence.Present
     assert (layer.featureCount(), layer.extent().toString(1)) == (3, "2.1,41.4 : 2.5,41.5")
     assert len(list(layer.getFeatures(QgsRectangle(2, 41, 2.2, 42)))) == 1
+
+
+@pytest.fixture
+def cyrillic_shapefile(tmp_path):
+    source = written(tmp_path, as_csv([HEADER, *rows(text=lambda n: "привет всем")]))
+    with gdal.ExceptionMgr(useExceptions=True), gdal.config_option("SHAPE_ENCODING", "CP1251"):
+        gdal.VectorTranslate(str(tmp_path / "a.shp"), str(source), options="-lco ENCODING=CP1251 -nlt POINT")
+    return tmp_path / "a.shp"
+
+
+def test_a_shapefile_keeps_its_code_page_after_qgis_has_written_another(cyrillic_shapefile, tmp_path):
+    run("importtweets", INPUT=written(tmp_path, CLEAN), OUTPUT=tmp_path / "other.shp")
+    assert run("importtweets", INPUT=cyrillic_shapefile).rows()[0]["text"] == "привет всем"
+
+
+@pytest.mark.usefixtures("cyrillic_shapefile")
+@pytest.mark.parametrize("language_mark", [0, 87])
+def test_a_shapefile_that_does_not_name_its_code_page_takes_the_one_given(tmp_path, language_mark):
+    (tmp_path / "a.cpg").unlink()
+    table = bytearray((tmp_path / "a.dbf").read_bytes())
+    table[29] = language_mark
+    assert "set ENCODING" in load(tmp_path, bytes(table), "a.dbf")[1]
+    loaded, log = load(tmp_path, bytes(table), "a.dbf", encoding="cp1251")
+    assert set(loaded.columns["text"]) == {"привет всем"} and "ENCODING" not in log
+
+
+def test_the_dialog_keeps_warning_of_a_code_page_until_one_is_chosen(qgis_app, tmp_path):
+    (tmp_path / "a.csv").write_text(as_csv([HEADER, *rows(text=lambda n: "привет всем")]), "cp1251")
+    dialog = settled(qgis_app, ImportDialog(tmp_path / "a.csv"))
+    choose(qgis_app, dialog, dialog.date_order, 1)
+    assert "not in UTF-8" in dialog.messages.text()
+    choose(qgis_app, dialog, dialog.encoding, dialog.encoding.findText("cp1251"))
+    assert dialog.imported.item(0, 0).text() == "привет всем" and "UTF-8" not in dialog.messages.text()
+    dialog.reject()
