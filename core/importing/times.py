@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta, tzinfo
 from enum import Enum
 
 import numpy as np
-from dateutil import tz  # type: ignore[import-untyped]
 
 from ..durations import DAY, HOUR, MINUTE
 from ..errors import TweetAtlasError
@@ -17,6 +15,7 @@ from ..progress import SILENT, Progress
 from ..tweets import number_names
 from .cells import to_numbers
 from .time_layouts import LONGEST_TIME, Layout, layout_of
+from .zones import chosen_zone, find_zone, to_utc
 
 
 class OpenDateOrder(TweetAtlasError):
@@ -29,20 +28,9 @@ class DateOrder(Enum):
     MONTH_FIRST = "Month first (12/31/2020)"
 
 
-# CST and IST are left out, since each stands for several zones.
-_ZONES_BY_HOURS = {
-    -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "MDT", -5: "EST CDT COT PET", -4: "EDT",
-    -3: "ADT BRT ART", -2: "BRST", 0: "Z UT UTC GMT WET", 1: "CET MET MEZ BST WEST WAT",
-    2: "CEST MEST MESZ EET SAST CAT", 3: "EEST MSK EAT TRT", 5: "PKT", 7: "WIB ICT",
-    8: "SGT HKT AWST PHT MYT WITA", 9: "JST KST WIT", 9.5: "ACST", 10: "AEST", 10.5: "ACDT", 11: "AEDT",
-    12: "NZST", 13: "NZDT",
-}  # fmt: skip
-_ZONE_HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?", re.IGNORECASE)
 _AS_SHAPE = str.maketrans("123456789", "0" * 9)
 _NUMBER_SHAPE = re.compile(r"-?0+([.,]0*)?([eE]\+?0+)?")
 _COMPACT = re.compile(r"20[0-3]\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?").fullmatch
-_QUARTER = 15 * MINUTE
 # Spreadsheets count days from 1900; these are 1970 and the years 2000 to 2050.
 _SERIAL_EPOCH, _SERIAL_RANGE = 25_569, (36_526, 54_789)
 _READING = np.dtype([("day_first", "f8"), ("month_first", "f8"), ("local", "?"), ("number", "?")])
@@ -78,27 +66,6 @@ def with_offset(cell: str, offset: str) -> str:
     if layout and layout.zone and not layout.offset_sign and offset and not find_zone(layout.zone):
         return cell.replace(layout.zone, offset)
     return cell
-
-
-def find_zone(name: str) -> tzinfo | None:
-    """From a name such as Europe/Madrid, an abbreviation, or an offset such as +05:30."""
-    if name.upper() in _ZONE_HOURS:
-        return tz.tzoffset(name, int(_ZONE_HOURS[name.upper()] * HOUR))
-    if (found := _OFFSET.fullmatch(name)) and int(found[2]) <= 14:
-        return tz.tzoffset(name, int(found[1] + "1") * (int(found[2]) * HOUR + int(found[3] or 0) * MINUTE))
-    if re.fullmatch(r"[A-Za-z]+(/[\w+-]+)+", name):
-        return tz.gettz(name) or tz.gettz(name.title())
-    return None
-
-
-def chosen_zone(name: str) -> tzinfo | None:
-    """The zone that the user gave as TIME_ZONE; None if it was left empty."""
-    zone = find_zone(name.strip())
-    if name.strip() and zone is None:
-        raise TweetAtlasError(
-            f'TIME_ZONE is "{name}", which is no known zone. Write it like Europe/Madrid or +05:30.'
-        )
-    return zone
 
 
 class TimeColumn:
@@ -138,7 +105,7 @@ class TimeColumn:
             local |= small
         local &= np.isfinite(seconds)
         if self._zone is not None:
-            seconds[local] = _to_utc(seconds[local], self._zone, progress)
+            seconds[local] = to_utc(seconds[local], self._zone, progress)
         elif local.any():
             progress.info(
                 f'Times in "{self._name}" name no zone and are taken as UTC. '
@@ -177,7 +144,7 @@ class TimeColumn:
                     "America/Chicago."
                 )
             for reading in ("day_first", "month_first"):
-                readings[reading] = _to_utc(readings[reading], zone, SILENT)
+                readings[reading] = to_utc(readings[reading], zone, SILENT)
             readings["local"] = False
         return readings
 
@@ -255,16 +222,3 @@ def _midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarr
     days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
     exists = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
     return np.where(exists, days.astype(np.int64) * float(DAY), np.nan)
-
-
-def _to_utc(local: np.ndarray, zone: tzinfo, progress: Progress) -> np.ndarray:
-    """Clocks change on the quarter hour, so the zone is asked once for each."""
-    if (fixed := zone.utcoffset(None)) is not None:
-        return local - fixed.total_seconds()
-    quarters, quarter_of = np.unique(np.clip(np.nan_to_num(local), 0, 1e11) // _QUARTER, return_inverse=True)
-    offsets = np.zeros(len(quarters))
-    for index, quarter in enumerate(quarters.tolist()):
-        progress.check()
-        offset = zone.utcoffset(datetime(1970, 1, 1) + timedelta(seconds=quarter * _QUARTER))
-        offsets[index] = (offset or timedelta()).total_seconds()
-    return local - offsets[quarter_of]

@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import Qt, QTimeZone
+from qgis.PyQt.QtCore import QTimeZone
 from qgis.PyQt.QtWidgets import (
-    QAbstractItemView,
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QTableWidget,
-    QTableWidgetItem,
-    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from ...core.errors import TweetAtlasError
-from ...core.importing.load import Loaded
 from ...core.importing.preview import Preview, Start, preview, read_start
 from ...core.importing.settings import NO_COLUMN, AxisOrder, ImportSettings
 from ...core.importing.times import DateOrder
@@ -36,6 +29,7 @@ from ..layers.land import on_land
 from ..widgets.loader import Loader
 from ..widgets.messages import Level, Messages
 from ..widgets.parts import button, label, row, shrinking
+from .import_tables import ImportTables
 
 _ROLES = {
     "text": "Text",
@@ -54,7 +48,6 @@ _LABELS = {
     "ENCODING": "Encoding",
 }
 _ENCODINGS = ("utf-8", "utf-16", *(f"cp125{digit}" for digit in "0123456"), "cp932", "gb18030", "cp949")
-_ROWS_SHOWN, _COLUMNS_SHOWN, _LONGEST_CELL = 100, 100, 300
 
 _Lines = list[tuple[Level, str]]
 
@@ -76,7 +69,7 @@ class ImportDialog(QDialog):
         self.encoding = _typed_choice("Detect", _ENCODINGS)
         self.swap = button("Swap longitude and latitude", self._swap)
         self.swap.setAutoDefault(False)
-        self.imported, self.original, self.skipped = _table(), _table(), _table()
+        self.tables = ImportTables()
         self.summary, self.messages = label("Reading the first rows…"), Messages()
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -113,16 +106,12 @@ class ImportDialog(QDialog):
         choices.setSpacing(18)
         for position in range(len(forms)):
             choices.setStretch(position, 1)
-        self._tabs = QTabWidget()
-        self._tabs.addTab(self.imported, "As imported")
-        self._tabs.addTab(self.original, "As in the file")
-        self._tabs.addTab(self.skipped, "Skipped")
         self.import_button.setDefault(True)
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.addLayout(choices)
-        layout.addWidget(self._tabs, 1)
+        layout.addWidget(self.tables, 1)
         layout.addWidget(self.messages)
         layout.addLayout(row(self.summary, self._buttons, stretch=0))
 
@@ -171,14 +160,7 @@ class ImportDialog(QDialog):
         start, shown, lines = answer
         loaded = shown.loaded
         self._offer(list(start.table.columns), loaded.roles if loaded else {})
-        _fill(self.original, start.table.columns)
-        _fill(self.imported, _as_imported(loaded) if loaded else {})
-        skipped = loaded.skipped if loaded else []
-        parts = ("file", "line", "reason", "content")
-        _fill(self.skipped, {part.title(): [getattr(item, part) for item in skipped] for part in parts})
-        self._tabs.setTabVisible(2, bool(skipped))
-        if loaded is None:
-            self._tabs.setCurrentWidget(self.original)
+        self.tables.show_rows(start.table, loaded)
         counts = str(loaded.counts) if loaded else ""
         self.summary.setText(counts if start.is_whole else counts.replace("Read", "Of the first"))
         lines = [*lines, (Level.ERROR, shown.problem)] if shown.problem else lines
@@ -217,51 +199,6 @@ def _in_own_words(message: str) -> str:
     """Messages name the algorithm's parameters, which go by their labels here."""
     message = message.replace("Open the file with Import tweets and set", "Set")
     return re.sub("|".join(_LABELS), lambda found: f"“{_LABELS[found[0]]}”", message)
-
-
-def _as_imported(loaded: Loaded) -> dict[str, Sequence[Any]]:
-    first = {name: values[:_ROWS_SHOWN].tolist() for name, values in loaded.columns.items()}
-    lon, lat = (axis[:_ROWS_SHOWN].round(5).tolist() for axis in (loaded.tweets.lon, loaded.tweets.lat))
-    times = [
-        None if math.isnan(seconds) else datetime(1970, 1, 1) + timedelta(seconds=int(seconds))
-        for seconds in first["time"]
-    ]
-    return {
-        "Text": first["text"],
-        "Time (UTC)": times,
-        "Author": first["user"],
-        "Longitude": lon,
-        "Latitude": lat,
-        "Precision": first["precision"],
-        "Tweet id": first["tweet_id"],
-    }
-
-
-def _fill(table: QTableWidget, columns: Mapping[str, Sequence[Any]]) -> None:
-    shown = dict(list(columns.items())[:_COLUMNS_SHOWN])
-    table.setRowCount(0)
-    table.setColumnCount(len(shown))
-    table.setRowCount(min(max(map(len, shown.values()), default=0), _ROWS_SHOWN))
-    table.setHorizontalHeaderLabels([name[:60] for name in shown])
-    for position, values in enumerate(shown.values()):
-        for number, value in enumerate(values[:_ROWS_SHOWN]):
-            text = "" if value is None or value != value else " ".join(str(value)[:_LONGEST_CELL].split())
-            table.setItem(number, position, QTableWidgetItem(text))
-    for position in range(len(shown)):
-        table.resizeColumnToContents(position)
-        table.setColumnWidth(position, min(table.columnWidth(position), 16 * table.fontMetrics().height()))
-
-
-def _table() -> QTableWidget:
-    table = QTableWidget(wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
-    table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-    table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-    table.horizontalHeader().setStretchLastSection(True)
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    table.horizontalHeader().setResizeContentsPrecision(20)
-    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 6)
-    table.verticalHeader().hide()
-    return table
 
 
 def _form(rows: Sequence[tuple[str, QWidget]]) -> QFormLayout:

@@ -162,12 +162,12 @@ def choose(app, dialog, box, index):
 def test_the_dialog_shows_what_was_detected_and_takes_corrections(qgis_app, tmp_path):
     table = [HEADER, *rows(lon=lambda n: 40.7, lat=lambda n: -73.9, text=lambda n: "<b>some</b> words")]
     dialog = settled(qgis_app, ImportDialog(written(tmp_path, as_csv(table))))
-    shown = [dialog.imported.item(0, column).text() for column in range(5)]
+    shown = [dialog.tables.imported.item(0, column).text() for column in range(5)]
     assert shown == ["<b>some</b> words", "2015-07-23 10:00:00", "author0", "-73.9", "40.7"]
     assert "swapped" in dialog.messages.text() and dialog.columns["lon"].currentText() == "lat (auto)"
     dialog.swap.click()
     choose(qgis_app, dialog, dialog.columns["user"], dialog.columns["user"].findText("None"))
-    assert dialog.imported.item(0, 3).text() == "40.7"
+    assert dialog.tables.imported.item(0, 3).text() == "40.7"
     dialog.accept()
     results = run("importtweets", **dialog.parameters())
     assert (points(results)[0], results.rows()[0]["user"]) == ("POINT (40.7 -73.9)", None)
@@ -177,13 +177,15 @@ def test_the_dialog_asks_for_an_open_date_order(qgis_app, tmp_path):
     dialog = settled(qgis_app, ImportDialog(written(tmp_path, "date,text\n01/02/2020,some words\n")))
     assert not dialog.import_button.isEnabled() and "date order" in dialog.messages.text()
     choose(qgis_app, dialog, dialog.date_order, 2)
-    assert dialog.import_button.isEnabled() and dialog.imported.item(0, 1).text().startswith("2020-01-02")
+    assert dialog.import_button.isEnabled() and dialog.tables.imported.item(0, 1).text().startswith(
+        "2020-01-02"
+    )
     dialog.reject()
 
 
 def test_the_dialog_offers_the_columns_of_a_table_that_it_cannot_place(qgis_app, tmp_path):
     dialog = settled(qgis_app, ImportDialog(written(tmp_path, "town,label\nA,hello\nB,bye\n")))
-    assert not dialog.import_button.isEnabled() and dialog.original.item(1, 1).text() == "bye"
+    assert not dialog.import_button.isEnabled() and dialog.tables.original.item(1, 1).text() == "bye"
     choose(qgis_app, dialog, dialog.columns["text"], dialog.columns["text"].findData("label"))
     assert dialog.import_button.isEnabled()
     dialog.reject()
@@ -236,5 +238,5 @@ def test_the_dialog_keeps_warning_of_a_code_page_until_one_is_chosen(qgis_app, t
     choose(qgis_app, dialog, dialog.date_order, 1)
     assert "not in UTF-8" in dialog.messages.text()
     choose(qgis_app, dialog, dialog.encoding, dialog.encoding.findText("cp1251"))
-    assert dialog.imported.item(0, 0).text() == "привет всем" and "UTF-8" not in dialog.messages.text()
+    assert dialog.tables.imported.item(0, 0).text() == "привет всем" and "UTF-8" not in dialog.messages.text()
     dialog.reject()
