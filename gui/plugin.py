@@ -12,7 +12,7 @@ from qgis.PyQt.QtWidgets import QAction
 from .extras_folder import activate
 from .styles.playback import update_playback
 from .toolbox.provider import Provider
-from .widgets.tasks import stop_all
+from .widgets.jobs import stop_all
 
 if TYPE_CHECKING:
     from .panels.dock import Dock

@@ -9,13 +9,22 @@ from typing import Any, ClassVar
 import numpy as np
 from qgis.core import Qgis, QgsProcessing, QgsProcessingContext, QgsProject, QgsVariantUtils, QgsVectorLayer
 from qgis.gui import QgisInterface, QgsMapLayerComboBox
-from qgis.PyQt.QtCore import Qt, QUrl
-from qgis.PyQt.QtGui import QDesktopServices, QPalette
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWidget
 
 from ...core.checking.trials import Method
 from ...core.errors import TweetAtlasError
-from ..widgets.parts import button, column, label, panel, row, scrolled, shrinking, style_sheet
+from ..widgets.parts import (
+    button,
+    column,
+    label,
+    open_on_desktop,
+    panel,
+    row,
+    scrolled,
+    shrinking,
+    style_sheet,
+)
 from ..widgets.tasks import TaskBar
 from .truth_chooser import TruthChooser
 
@@ -41,7 +50,7 @@ class CheckDialog(QDialog):
         self.iface, self.base = iface, base
         self.report: Path | None = None
         self.setWindowTitle(self.TITLE)
-        self.setStyleSheet(style_sheet(self.palette().color(QPalette.ColorRole.Window).lightness() < 128))
+        self.setStyleSheet(style_sheet(self))
         self.layers = shrinking(QgsMapLayerComboBox())
         self.layers.setFilters(Qgis.LayerFilter.PointLayer)
         self.layers.setAllowEmptyLayer(True)
@@ -51,7 +60,7 @@ class CheckDialog(QDialog):
         self.headline, self.caption = label(look="title"), label(look="hint")
         self.run_button = button(self.ACTION, self.run, main=True)
         self._for_results = [
-            button("Open report", self._open_report),
+            button("Open report", lambda: open_on_desktop(self.report)),
             button("Save report…", self._save_report),
         ]
         self.tasks.busyChanged.connect(self.run_button.setDisabled)
@@ -137,9 +146,6 @@ class CheckDialog(QDialog):
         # The box has moved on to some other layer, which the user never chose.
         if self._chosen_id in ids:
             self.layers.setLayer(None)
-
-    def _open_report(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self.report)))
 
     def _save_report(self) -> None:
         path, _ = QFileDialog.getSaveFileName(

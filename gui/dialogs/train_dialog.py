@@ -28,7 +28,7 @@ class TrainTopicsDialog(QDialog):
     def __init__(self, iface: Any, tweets: QgsVectorLayer | None, parent: QWidget | None = None) -> None:
         super().__init__(parent or (iface and iface.mainWindow()))
         self.setWindowTitle("Train topics on news")
-        self.setStyleSheet(style_sheet(self.palette().window().color().lightness() < 128))
+        self.setStyleSheet(style_sheet(self))
         self._tweets_id = tweets.id() if tweets else ""
         self.file, self.folder, self.model = QgsFileWidget(), QgsFileWidget(), QgsFileWidget()
         self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)

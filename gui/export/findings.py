@@ -1,17 +1,13 @@
-"""Result layers read back for an export, with the world map that goes behind them."""
+"""Result layers read back for an export."""
 
 from __future__ import annotations
-
-from functools import cache
 
 import numpy as np
 
 from ...core.errors import TweetAtlasError
 from ...core.events.result import Event
 from ...core.maps.groups import Findings, LocalColumns
-from ...core.maps.world import Areas, World
-from ...core.progress import SILENT, Progress
-from ..layers.basemap import world_map
+from ...core.progress import Progress
 from ..layers.reading import find_fields, read_tweets
 from ..layers.source import Source
 
@@ -68,17 +64,6 @@ def read_findings(
         topic,
         category,
     )
-
-
-@cache
-def read_world() -> World:
-    tables = (Source(world_map(table)) for table in ("countries", "states_provinces"))
-    return World(*(_areas(table) for table in tables))
-
-
-def _areas(source: Source) -> Areas:
-    name = source.field("name", "The world map")
-    return Areas(source.shapes(SILENT), source.read([name], SILENT).texts(name))
 
 
 def _check_pair(tweets: Source, events: Source) -> None:

@@ -10,7 +10,6 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsFeatureRequest,
     QgsFillSymbol,
     QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
@@ -25,7 +24,6 @@ from qgis.core import (
     QgsSymbolLayer,
     QgsTextBackgroundSettings,
     QgsVectorLayer,
-    QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtCore import QSizeF
 from qgis.PyQt.QtGui import QColor
@@ -37,7 +35,7 @@ from ..layers.columns import INTEGER, REAL, TEXT, Column, fields_of
 from ..layers.file_sink import FileSink, open_bare
 from ..layers.geopackage import Table
 from ..layers.sink import as_geometries
-from ..styles.colours import faded
+from ..styles.symbols import draw_in_order, faded, label_with
 from .sheet_text import INK, text_format
 
 LAND, SEA = "#faf9f5", "#e1eaf0"
@@ -91,13 +89,8 @@ class SheetLayers:
             (QgsSymbolLayer.Property.FillColor, f"set_color_part(colour, 'alpha', {alpha})"),
         ):
             circle.setDataDefinedProperty(key, QgsProperty.fromExpression(expression))
-        renderer = QgsSingleSymbolRenderer(symbol)
-        renderer.setOrderBy(
-            QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause("diameter_mm", False)])
-        )
-        renderer.setOrderByEnabled(True)
-        layer.setRenderer(renderer)
-        _label(layer, _badges())
+        draw_in_order(layer, symbol, "diameter_mm", ascending=False)
+        label_with(layer, _badges())
         return layer
 
     def _unnumbered(self, positions: np.ndarray) -> QgsVectorLayer:
@@ -106,7 +99,7 @@ class SheetLayers:
         # Place names keep clear of the dots.
         obstacles = QgsPalLayerSettings()
         obstacles.drawLabels = False
-        _label(layer, obstacles)
+        label_with(layer, obstacles)
         return _drawn_with(layer, QgsMarkerSymbol.createSimple(dot))
 
     def _cells(self, name: str, cells: Cells) -> QgsVectorLayer:
@@ -130,7 +123,7 @@ class SheetLayers:
         states = self._areas("States", sheet.states, {"color": LAND, "outline_color": state_line})
         in_view = shapely.intersects(sheet.states.shapes, shapely.box(*sheet.outline_frame.ravel())).sum()
         if not sheet.plane.is_world:
-            _label(
+            label_with(
                 states if in_view <= _MOST_STATES_NAMED and not sheet.has_locator else borders,
                 _place_names(sheet),
             )
@@ -168,11 +161,6 @@ def _fill(colour: str, opacity: float = 1) -> QgsFillSymbol:
 def _drawn_with(layer: QgsVectorLayer, symbol: QgsSymbol) -> QgsVectorLayer:
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
     return layer
-
-
-def _label(layer: QgsVectorLayer, settings: QgsPalLayerSettings) -> None:
-    layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
-    layer.setLabelsEnabled(True)
 
 
 def _badges() -> QgsPalLayerSettings:

@@ -5,11 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from qgis.core import (
-    QgsLayout,
-    QgsLayoutItemLabel,
-    QgsTextFormat,
-)
+from qgis.core import QgsLayout, QgsLayoutItemLabel, QgsTextFormat
 from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
 

@@ -21,6 +21,7 @@ from qgis.gui import QgsMapCanvas, QgsMapTool, QgsMapToolEmitPoint
 from qgis.PyQt.QtCore import QDateTime, QTimeZone
 from qgis.PyQt.QtWidgets import QDockWidget, QToolButton
 
+from ...core.durations import DAY, HOUR, MINUTE
 from ..widgets.parts import tool
 
 _SAMPLE = 500
@@ -78,12 +79,12 @@ def play_back(iface: Any, period: tuple[float, float] | None) -> None:
         controller.setNavigationMode(Qgis.TemporalNavigationMode.Disabled)
     else:
         length = period[1] - period[0]
-        step = next((step for step in (600, 3600, 21600) if length / step <= _FRAMES), 86400)
+        step = next((step for step in (10 * MINUTE, HOUR, 6 * HOUR) if length / step <= _FRAMES), DAY)
         ends = period[0] // step * step, (period[1] // step + 1) * step
         moments = (QDateTime.fromSecsSinceEpoch(int(end), QTimeZone.utc()) for end in ends)
         controller.setNavigationMode(Qgis.TemporalNavigationMode.Animated)
         controller.setTemporalExtents(QgsDateTimeRange(*moments))
-        controller.setFrameDuration(QgsInterval(step / 60, Qgis.TemporalUnit.Minutes))
+        controller.setFrameDuration(QgsInterval(step / MINUTE, Qgis.TemporalUnit.Minutes))
         controller.rewindToStart()
         controller.playForward()
     if controls := iface.mainWindow().findChild(QDockWidget, "Temporal Controller"):

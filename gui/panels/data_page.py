@@ -13,7 +13,8 @@ from qgis.PyQt.QtWidgets import QFileDialog, QLabel, QWidget
 from ...core.resources import ICON
 from ...core.sample import write_sample
 from ..dialogs.import_dialog import ImportDialog
-from ..layers.results import add_group, results_folder
+from ..layers.folders import results_folder
+from ..layers.results import add_group
 from ..widgets.parts import button, column, folded, label, panel, restyle, row, scrolled
 from ..widgets.settings_form import FormGrid
 from .canvas import settle_new_project, zoom_to

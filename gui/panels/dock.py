@@ -8,13 +8,12 @@ from typing import Any
 
 from qgis.core import QgsProject
 from qgis.gui import QgsDockWidget
-from qgis.PyQt.QtCore import QEvent, QSize, QUrl
-from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtCore import QEvent, QSize
 from qgis.PyQt.QtWidgets import QFileDialog, QTabWidget, QToolButton
 
 from ...core.errors import TweetAtlasError
-from ..layers.results import results_folder
-from ..widgets.parts import add_menu, column, panel, row, scrolled, style_sheet
+from ..layers.folders import results_folder
+from ..widgets.parts import add_menu, column, open_on_desktop, panel, row, scrolled, style_sheet
 from .analysis_page import AnalysisPage
 from .basemap_chooser import BasemapChooser
 from .data_page import DataPage
@@ -37,20 +36,22 @@ class Dock(QgsDockWidget):
         self.data, self.events, self.local = DataPage(workspace), EventsPage(workspace), LocalPage(workspace)
         self.export, self.basemap = ExportPage(iface, self), BasemapChooser(self)
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
+        body = panel(column(self.tabs, workspace.tasks, stretch=0))
+        body.setContentsMargins(6, 2, 6, 4)
+        self.setWidget(body)
+        # Before the pages are in, since Qt restyles every widget that is.
+        self._restyle()
         pages = {
             "Data": self.data,
             "Events": self.events,
             "Local tweets": self.local,
-            "Export": scrolled(self.export),
+            "Export": panel(column(scrolled(self.export))),
         }
         for title, page in pages.items():
             page.setContentsMargins(0, 6, 0, 0)
             self.tabs.addTab(page, title)
         self.tabs.setCornerWidget(panel(row(*self._corner_buttons())))
         self.tabs.cornerWidget().layout().setSpacing(0)
-        body = panel(column(self.tabs, workspace.tasks, stretch=0))
-        body.setContentsMargins(6, 2, 6, 4)
-        self.setWidget(body)
         self.data.eventsAsked.connect(partial(self._go_on, self.events))
         self.data.localAsked.connect(partial(self._go_on, self.local))
         self.basemap.offline.connect(
@@ -67,7 +68,6 @@ class Dock(QgsDockWidget):
         QgsProject.instance().readProject.connect(self._open_project)
         QgsProject.instance().cleared.connect(self._open_project)
         self._open_project()
-        self._restyle()
 
     def settings(self) -> StoredSettings:
         return StoredSettings(
@@ -105,8 +105,7 @@ class Dock(QgsDockWidget):
             self._restyle()
 
     def _restyle(self) -> None:
-        self.tabs.ensurePolished()
-        sheet = style_sheet(dark=self.tabs.palette().windowText().color().lightness() > 128)
+        sheet = style_sheet(self.tabs)
         if sheet != self.widget().styleSheet():
             self.widget().setStyleSheet(sheet)
 
@@ -189,5 +188,5 @@ class Dock(QgsDockWidget):
 
     def _open_results_folder(self) -> None:
         folder = results_folder()
-        if not (folder.exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))):
+        if not open_on_desktop(folder):
             self.workspace.tasks.show_message(f"Results are saved in {folder}")

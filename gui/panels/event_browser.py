@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from qgis.gui import QgsFilterLineEdit
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QIcon, QPainter, QPixmap, QStandardItem
-from qgis.PyQt.QtWidgets import QSplitter
 
+from ...core.durations import DAY
 from ...core.phrasing import counted
 from ...core.progress import Progress
 from ...core.reports.palette import EVENT_COLOURS, event_colour
 from ..layers.indexes import EventIndex
 from ..layers.source import Source
 from ..styles.tips import tweet_field
-from ..widgets.parts import column, label, panel, row, tool
+from ..widgets.parts import column, halves, label, panel, row, tool
 from ..widgets.tables import LazyTable, cell, tweet_cells
 from .browser import Browser
 from .canvas import play_back, zoom_to
@@ -45,13 +45,10 @@ class EventBrowser(Browser):
         self.play = tool("mActionPlay.svg", "Play back the chosen event, else the period", checkable=True)
         self._details = panel(column(self.title, self.facts, self.tweets, stretch=2))
         self._details.layout().setSpacing(2)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for half in (self.events, self._details):
-            halves.addWidget(half)
-        halves.setSizes([900, 1100])
         finding = row(self.search, self.picker.button, self.show_all, self.play, stretch=0)
         finding.setSpacing(2)
-        self.setLayout(column(finding, self.timeline, halves, self.count, stretch=2))
+        lists = halves(self.events, self._details, 0.45)
+        self.setLayout(column(finding, self.timeline, lists, self.count, stretch=2))
         self.search.textChanged.connect(self._filter)
         self.timeline.periodChanged.connect(self._filter)
         self._clock.currentIndexChanged.connect(self._redraw)
@@ -80,7 +77,7 @@ class EventBrowser(Browser):
         if (layer := self.layer("EVENTS")) is not None:
             zoom_to(self.canvas, layer, self.index.fid[[event]], margin=3)
 
-    def follow_map(self, output: str, fids: Sequence[int]) -> None:
+    def follow_map(self, output: str, fids: np.ndarray) -> None:
         if output == "LANDMARKS":
             return
         picked = self.index.rows_of_events(fids) if output == "EVENTS" else self.index.rows_of_tweets(fids)
@@ -146,7 +143,7 @@ class EventBrowser(Browser):
             f"{when}\n{counted(index.tweets[event], 'tweet')}{authors}: {index.keywords[event]}"
         )
         fids, times = index.tweets_of(event)
-        pattern = "HH:mm" if index.end[event] - index.start[event] < 86400 else "d MMM HH:mm"
+        pattern = "HH:mm" if index.end[event] - index.start[event] < DAY else "d MMM HH:mm"
 
         def fetch(rows: list[int]) -> list[list[QStandardItem]]:
             notes = [self._clock.format(time, pattern) for time in times[rows]]

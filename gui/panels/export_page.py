@@ -4,36 +4,27 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.core import (
-    QgsApplication,
-    QgsProcessingContext,
-    QgsProject,
-    QgsSettings,
-    QgsVectorLayer,
-)
+from qgis.core import QgsApplication, QgsProcessingContext, QgsProject, QgsSettings, QgsVectorLayer
 from qgis.gui import QgisInterface
-from qgis.PyQt.QtCore import QDir, Qt, QUrl
-from qgis.PyQt.QtGui import QDesktopServices, QPixmap
-from qgis.PyQt.QtWidgets import (
-    QApplication,
-    QComboBox,
-    QFileDialog,
-    QLabel,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from qgis.PyQt.QtCore import QDir, Qt
+from qgis.PyQt.QtGui import QPixmap
+from qgis.PyQt.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel, QWidget
 
 from ...core.maps.content import MapOptions
 from ..toolbox.export_map import FILE_FILTER, FORMATS
+from ..widgets.jobs import Log
 from ..widgets.messages import Level, Messages
-from ..widgets.parts import column, folded
+from ..widgets.parts import button, column, folded, label, open_on_desktop
 from ..widgets.settings_form import SettingsForm
-from ..widgets.tasks import Log
 
 _LAST_FILE_KEY = "tweet_atlas/last_export"
 _EVENTS, _LOCAL = "Events", "Local tweets"
 _PREVIEW_WIDTH = 300
+_PRIVACY = (
+    "Positions are gathered into cells, and accounts are masked unless you choose to name authors. "
+    "A web page quotes tweets, with any street addresses and people's names in them: read it before "
+    "you publish it."
+)
 
 
 class ExportPage(QWidget):
@@ -44,22 +35,17 @@ class ExportPage(QWidget):
         self._inputs: dict[str, dict[str, str]] = {}
         self._time_zone = self._layout_name = ""
         self._path = Path()
-        self._about = QLabel(wordWrap=True)
+        self._about, privacy = label(), label(_PRIVACY, "hint")
         self.subject = QComboBox(toolTip="What the map shows")
-        self.button = QPushButton(QgsApplication.getThemeIcon("mActionSaveMapAsImage.svg"), "Export map…")
-        self.button.setMinimumHeight(2 * self.fontMetrics().height() + 4)
-        self.button.clicked.connect(lambda: self.export())
+        self.button = button("Export map…", self.export, main=True)
         self.messages = Messages()
         self.links = QLabel(visible=False, textInteractionFlags=Qt.TextInteractionFlag.TextBrowserInteraction)
         self.links.linkActivated.connect(self._follow)
         self._preview = QLabel(visible=False)
         self.options = SettingsForm(MapOptions)
         options = folded("Title and options", column(self.options))
-        parts = (self._about, self.subject, self.button, options, self.messages, self.links, self._preview)
-        layout = QVBoxLayout(self)
-        for part in parts:
-            layout.addWidget(part)
-        layout.addStretch()
+        asking = column(self._about, self.subject, self.button, privacy, options)
+        self.setLayout(column(asking, self.messages, self.links, self._preview, None))
         self.set_results(None, None, None, None)
         QgsProject.instance().cleared.connect(self._forget)
 
@@ -90,8 +76,7 @@ class ExportPage(QWidget):
         self.subject.setVisible(len(inputs) > 1)
         self.button.setEnabled(bool(inputs))
         self._about.setText(
-            "Save a map to publish (PNG, PDF or SVG), or a web page to explore (HTML). "
-            "Positions are gathered into cells, and no author is named unless you choose so."
+            "Save a map to publish (PNG, PDF or SVG), or a web page to explore (HTML)."
             if inputs
             else "There is nothing to export yet. Find events or local tweets first."
         )
@@ -176,9 +161,7 @@ class ExportPage(QWidget):
 
     def _follow(self, link: str) -> None:
         if link != "layout":
-            QDesktopServices.openUrl(
-                QUrl.fromLocalFile(str(self._path if link == "file" else self._path.parent))
-            )
+            open_on_desktop(self._path if link == "file" else self._path.parent)
         elif (layout := QgsProject.instance().layoutManager().layoutByName(self._layout_name)) is not None:
             self._iface.openLayoutDesigner(layout)
         else:

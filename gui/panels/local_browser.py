@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QStandardItem
-from qgis.PyQt.QtWidgets import QComboBox, QSplitter
+from qgis.PyQt.QtWidgets import QComboBox
 
 from ...core.progress import Progress
 from ..layers.indexes import GROUPINGS, LocalIndex
 from ..layers.source import Source
-from ..widgets.parts import column, row, shrinking
+from ..widgets.parts import column, halves, row, shrinking
 from ..widgets.tables import LazyTable, cell, tweet_cells
 from .browser import Browser
 from .canvas import zoom_to
@@ -35,13 +34,8 @@ class LocalBrowser(Browser):
         self.grouping.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.groups = LazyTable(["", "Tweets"], wide=0)
         self.tweets = LazyTable(["Rank", "Tweet"], wide=1, wrap=True)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for half in (self.groups, self.tweets):
-            halves.addWidget(half)
-        halves.setSizes([800, 1200])
-        self.setLayout(
-            column(row(self.region, self.grouping, self.picker.button, stretch=0), halves, stretch=1)
-        )
+        choosing = row(self.region, self.grouping, self.picker.button, stretch=0)
+        self.setLayout(column(choosing, halves(self.groups, self.tweets, 0.4), stretch=1))
         self.region.activated.connect(self._choose_region)
         self.grouping.activated.connect(self._list_groups)
         self.groups.chosen.connect(self._choose_group)
@@ -65,7 +59,7 @@ class LocalBrowser(Browser):
         self.setEnabled(index is not None)
         self._list_groups()
 
-    def follow_map(self, output: str, fids: Sequence[int]) -> None:
+    def follow_map(self, output: str, fids: np.ndarray) -> None:
         best = self.index.best_row(fids) if output == "OUTPUT" else None
         if best is None:
             return

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from qgis.core import Qgis
 from qgis.gui import QgsFileWidget
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox
@@ -19,7 +20,7 @@ from ..widgets.parts import button, column, folded, row, shrinking
 from ..widgets.settings_form import FormGrid, SettingsForm
 from .analysis_page import AnalysisPage
 from .local_browser import LocalBrowser
-from .workspace import Filters, Workspace
+from .workspace import Workspace
 
 _REGION_SOURCES = {
     "States and provinces": (),
@@ -46,7 +47,7 @@ class LocalPage(AnalysisPage):
         self._grid.add("Regions", self.regions, "Each region's tweets are compared with those of the others.")
         self._region_rows = {
             "REGION_FIELD": self._grid.add("Field", inputs.add_field("REGION_FIELD", "INPUT")),
-            "REGIONS": self._grid.add("Polygons", inputs.add_layer("REGIONS", Filters.PolygonLayer)),
+            "REGIONS": self._grid.add("Polygons", inputs.add_layer("REGIONS", Qgis.LayerFilter.PolygonLayer)),
             "REGION_NAME_FIELD": self._grid.add(
                 "Name field", inputs.add_field("REGION_NAME_FIELD", "REGIONS"), "Detected when left empty."
             ),
@@ -55,7 +56,7 @@ class LocalPage(AnalysisPage):
             ("USERS", "Users' regions", "For LCWC: a table with user and region."),
             ("FRIENDS", "Friends", "For LCWC: a table with user and friend."),
         ):
-            self.form.rare.add(title, inputs.add_layer(name, Filters.VectorLayer), help)
+            self.form.rare.add(title, inputs.add_layer(name, Qgis.LayerFilter.VectorLayer), help)
         topics.add(
             "Topic model",
             self.model,

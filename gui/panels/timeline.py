@@ -9,7 +9,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
 from ..layers.indexes import Activity
-from ..styles.colours import faded
+from ..styles.symbols import faded
 from .clock import Clock
 
 _SHORTEST_DRAG = 3

@@ -8,71 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import Qgis, QgsProcessingFeatureSourceDefinition, QgsProject, QgsVectorLayer
-from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QWidget
 
 from ...core.errors import TweetAtlasError
+from ..layers.folders import new_folder
 from ..layers.record import read_record
-from ..layers.results import new_folder
 from ..widgets.messages import Level
-from ..widgets.parts import shrinking
 from ..widgets.tasks import TaskBar
 from ..widgets.wording import in_dock_words
 from .clock import Clock
-
-Filters = Qgis.LayerFilter
-
-
-class Inputs(QObject):
-    """Layer and field choosers by Processing parameter. `changed` is emitted for the user's choices only."""
-
-    changed = pyqtSignal()
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.layers: dict[str, QgsMapLayerComboBox] = {}
-        self.fields: dict[str, QgsFieldComboBox] = {}
-        # Left alone, a box would move to some other layer when its own is removed.
-        QgsProject.instance().layersWillBeRemoved.connect(self._forget)
-
-    def add_layer(self, name: str, filters: Any, optional: bool = True) -> QgsMapLayerComboBox:
-        box = self.layers[name] = shrinking(QgsMapLayerComboBox())
-        box.setFilters(Qgis.LayerFilters(filters))
-        if optional:
-            box.setAllowEmptyLayer(True, "None")
-            box.setLayer(None)
-        box.activated.connect(self.changed)
-        return box
-
-    def add_field(self, name: str, of: str) -> QgsFieldComboBox:
-        box = self.fields[name] = shrinking(QgsFieldComboBox())
-        box.setAllowEmptyFieldName(True)
-        box.setLayer(self.layers[of].currentLayer())
-        box.setField("")
-        self.layers[of].layerChanged.connect(box.setLayer)
-        self.layers[of].layerChanged.connect(lambda: box.setField(""))
-        box.activated.connect(self.changed)
-        return box
-
-    def values(self, *names: str) -> dict[str, str]:
-        """Those of the named choices, or of all, that are made."""
-        chosen = {name: box.currentLayer().id() for name, box in self.layers.items() if box.currentLayer()}
-        chosen.update({name: box.currentField() for name, box in self.fields.items() if box.currentField()})
-        return {name: value for name, value in chosen.items() if not names or name in names}
-
-    def restore(self, values: Mapping[str, str]) -> None:
-        for name, box in self.layers.items():
-            layer = QgsProject.instance().mapLayer(str(values.get(name, "")))
-            if layer is not None or box.allowEmptyLayer():
-                box.setLayer(layer)
-        for name, box in self.fields.items():
-            box.setField(str(values.get(name, "")))
-
-    def _forget(self, removed: list[str]) -> None:
-        for box in self.layers.values():
-            if box.allowEmptyLayer() and box.currentLayer() and box.currentLayer().id() in removed:
-                box.setLayer(None)
+from .inputs import Inputs
 
 
 class Workspace(QObject):
@@ -84,7 +30,8 @@ class Workspace(QObject):
     def __init__(self, iface: Any, parent: QWidget) -> None:
         super().__init__(parent)
         self.iface, self.tasks, self.clock, self.inputs = iface, TaskBar(), Clock(), Inputs(self)
-        self.tweets_box = self.inputs.add_layer("INPUT", Filters.PointLayer | Filters.NoGeometry, False)
+        points_or_tables = Qgis.LayerFilter.PointLayer | Qgis.LayerFilter.NoGeometry
+        self.tweets_box = self.inputs.add_layer("INPUT", points_or_tables, optional=False)
         self.selected_only = QCheckBox("Selected tweets only")
         self.tasks.messages.reword = in_dock_words
         self._unfinished: Path | None = None

@@ -7,7 +7,6 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsCentroidFillSymbolLayer,
     QgsExpression,
-    QgsFeatureRequest,
     QgsFillSymbol,
     QgsMarkerSymbol,
     QgsPalLayerSettings,
@@ -19,14 +18,12 @@ from qgis.core import (
     QgsSymbolLayer,
     QgsTextFormat,
     QgsVectorLayer,
-    QgsVectorLayerSimpleLabeling,
 )
-from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS, LANDMARK_COLOUR, NOISE_COLOUR
-from .colours import faded
 from .playback import play_events, play_tweets
+from .symbols import dot, draw_in_order, faded, label_with, outline
 from .tips import tip, tweet_tip
 
 _COLOURS = ", ".join(map(QgsExpression.quotedString, EVENT_COLOURS))
@@ -37,19 +34,19 @@ _FILL, _STROKE = QgsSymbolLayer.Property.FillColor, QgsSymbolLayer.Property.Stro
 
 def style_imported(layer: QgsVectorLayer) -> None:
     if layer.isSpatial():
-        layer.setRenderer(QgsSingleSymbolRenderer(_dot(ACCENT_COLOUR, 1.2, 130)))
+        layer.setRenderer(QgsSingleSymbolRenderer(dot(ACCENT_COLOUR, 1.2, 130)))
     layer.setMapTipTemplate(tweet_tip(layer))
     play_tweets(layer)
 
 
 def style_tweets(layer: QgsVectorLayer) -> None:
     # One symbol with a computed colour serves any number of events.
-    in_event = _dot(EVENT_COLOURS[0], 1.7)
+    in_event = dot(EVENT_COLOURS[0], 1.7)
     in_event.symbolLayer(0).setDataDefinedProperty(_FILL, QgsProperty.fromExpression(EVENT_COLOUR))
     categories = [
         (["core", "border"], in_event, "In an event"),
-        ("landmark", _dot(LANDMARK_COLOUR, 1.5, 150, "diamond"), "At a landmark"),
-        (["noise", "excluded"], _dot(QColor(NOISE_COLOUR).lighter(122).name(), 0.9, 110), "Other tweets"),
+        ("landmark", dot(LANDMARK_COLOUR, 1.5, 150, "diamond"), "At a landmark"),
+        (["noise", "excluded"], dot(QColor(NOISE_COLOUR).lighter(122).name(), 0.9, 110), "Other tweets"),
     ]
     for level, (_, symbol, _) in enumerate(reversed(categories)):
         symbol.symbolLayer(0).setRenderingPass(level)
@@ -57,8 +54,8 @@ def style_tweets(layer: QgsVectorLayer) -> None:
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
     # A symbol of its own is drawn last, above the other nights' tweets on the same spot.
-    selected = _dot("#ffe766", 1.9)
-    _outline(selected, "#333333", 0.2)
+    selected = dot("#ffe766", 1.9)
+    outline(selected, "#333333", 0.2)
     _select_with(layer, selected)
     layer.setMapTipTemplate(tweet_tip(layer, """'Event ' || "event_id" """))
     play_tweets(layer)
@@ -66,7 +63,7 @@ def style_tweets(layer: QgsVectorLayer) -> None:
 
 def style_events(layer: QgsVectorLayer) -> None:
     # A ring keeps an event visible at any scale. Rings shrink with rank, so those of one venue nest.
-    ring = _dot(EVENT_COLOURS[0], 4)
+    ring = dot(EVENT_COLOURS[0], 4)
     ring.setDataDefinedSize(QgsProperty.fromExpression('2 + 5.5 / "event_id" ^ 0.4'))
     symbol = _footprint(EVENT_COLOURS[0], ring)
     for part, alpha in ((symbol.symbolLayer(0), 28), (ring.symbolLayer(0), 70)):
@@ -80,7 +77,7 @@ def style_events(layer: QgsVectorLayer) -> None:
 
 
 def style_landmarks(layer: QgsVectorLayer) -> None:
-    symbol = _footprint(LANDMARK_COLOUR, _dot(LANDMARK_COLOUR, 2.8, 70, "diamond"))
+    symbol = _footprint(LANDMARK_COLOUR, dot(LANDMARK_COLOUR, 2.8, 70, "diamond"))
     labels = _labels("landmark_id", '"label"', priority=2, most=6)
     text = labels.format()
     text.setSize(8)
@@ -88,19 +85,6 @@ def style_landmarks(layer: QgsVectorLayer) -> None:
     text.setForcedItalic(True)
     labels.setFormat(text)
     _dress(layer, "landmark_id", symbol, labels)
-
-
-def _dot(colour: str, size: float, alpha: int = 255, shape: str = "circle") -> QgsMarkerSymbol:
-    symbol = QgsMarkerSymbol.createSimple({"name": shape, "size": str(size), "outline_style": "no"})
-    symbol.setColor(faded(colour, alpha))
-    return symbol
-
-
-def _outline(marker: QgsMarkerSymbol, colour: str, width: float) -> None:
-    shape = marker.symbolLayer(0)
-    shape.setStrokeStyle(Qt.PenStyle.SolidLine)
-    shape.setStrokeColor(QColor(colour))
-    shape.setStrokeWidth(width)
 
 
 def _select_with(layer: QgsVectorLayer, symbol: QgsSymbol) -> None:
@@ -111,7 +95,7 @@ def _select_with(layer: QgsVectorLayer, symbol: QgsSymbol) -> None:
 def _footprint(colour: str, marker: QgsMarkerSymbol) -> QgsFillSymbol:
     symbol = QgsFillSymbol.createSimple({"outline_color": colour, "outline_width": "0.35"})
     symbol.symbolLayer(0).setFillColor(faded(colour, 28))
-    _outline(marker, colour, 0.4)
+    outline(marker, colour, 0.4)
     centre = QgsCentroidFillSymbolLayer()
     centre.setSubSymbol(marker)
     symbol.appendSymbolLayer(centre)
@@ -154,16 +138,12 @@ def _labels(rank: str, expression: str, priority: int, most: int) -> QgsPalLayer
 
 
 def _dress(layer: QgsVectorLayer, rank: str, symbol: QgsFillSymbol, labels: QgsPalLayerSettings) -> None:
-    renderer = QgsSingleSymbolRenderer(symbol)
-    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(rank)]))
-    renderer.setOrderByEnabled(True)
-    layer.setRenderer(renderer)
+    draw_in_order(layer, symbol, rank)
     selected = symbol.clone()
     selected.symbolLayer(0).setStrokeWidth(1)
     selected.symbolLayer(1).subSymbol().symbolLayer(0).setStrokeWidth(1)
     _select_with(layer, selected)
-    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
-    layer.setLabelsEnabled(True)
+    label_with(layer, labels)
     layer.setDisplayExpression('"label"')
     start, end = (f"""format_date("{name}", 'd MMM yyyy HH:mm')""" for name in ("start", "end"))
     counts = """"tweets" || ' tweets' || coalesce(' by ' || "users" || ' authors', '')"""

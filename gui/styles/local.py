@@ -14,8 +14,8 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
-from .colours import faded
 from .playback import play_tweets
+from .symbols import dot, outline
 from .tips import tweet_tip
 
 # Only a few tweets in a hundred are about a place, so the classes divide the top: share, colour, size in mm.
@@ -40,7 +40,9 @@ def style_local_tweets(layer: QgsVectorLayer, specificity: np.ndarray) -> None:
             # No range holds NULL, so a number below all scores stands in for it.
             low = int(np.floor(ranges[-1].lowerValue())) - 2
             value = f'coalesce("{value}", {low})'
-            ranges.append(QgsRendererRange(low - 1, low + 1, _dot(NOISE_COLOUR, 0.6, 50, 0), "Not ranked"))
+            ranges.append(
+                QgsRendererRange(low - 1, low + 1, _layered_dot(NOISE_COLOUR, 0.6, 50, 0), "Not ranked")
+            )
         renderer = QgsGraduatedSymbolRenderer(value, ranges)
         renderer.setUsingSymbolLevels(True)
         layer.setRenderer(renderer)
@@ -65,18 +67,18 @@ def _ranges(scores: np.ndarray) -> list[QgsRendererRange]:
         if len(scores) - below > shown and below:
             lower, shown = (scores[below - 1] + scores[below]) / 2, int(len(scores) - below)
             label = f"Top {100 * shown / len(scores):.2g}%"
-            symbol = _dot(colour, size, 230, len(_CLASSES) - level)
+            symbol = _layered_dot(colour, size, 230, len(_CLASSES) - level)
             ranges.append(QgsRendererRange(lower, upper, symbol, label if ranges else f"{label}: most local"))
             upper = lower
     return [
         *ranges,
-        QgsRendererRange(scores[0] - margin, upper, _dot(NOISE_COLOUR, 0.9, 70, 0), "Other tweets"),
+        QgsRendererRange(scores[0] - margin, upper, _layered_dot(NOISE_COLOUR, 0.9, 70, 0), "Other tweets"),
     ]
 
 
-def _dot(name: str, size: float, alpha: int, level: int) -> QgsMarkerSymbol:
-    outline = {"outline_color": "white", "outline_width": "0.12"} if level > 1 else {"outline_style": "no"}
-    symbol = QgsMarkerSymbol.createSimple({"size": str(size), **outline})
-    symbol.setColor(faded(name, alpha))
+def _layered_dot(name: str, size: float, alpha: int, level: int) -> QgsMarkerSymbol:
+    symbol = dot(name, size, alpha)
+    if level > 1:
+        outline(symbol, "white", 0.12)
     symbol.symbolLayer(0).setRenderingPass(level)
     return symbol

@@ -7,6 +7,7 @@ from qgis.PyQt.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QProgres
 
 from ...core.extras import Extra, missing
 from ..extras_installer import Installer
+from .parts import NOTICE_STYLE
 
 
 class InstallBar(QFrame):
@@ -23,8 +24,7 @@ class InstallBar(QFrame):
         self.command = QLineEdit(readOnly=True)
         self._busy = QProgressBar(maximum=0, textVisible=False, maximumHeight=6)
         self.setObjectName("installBar")
-        # A translucent tint reads in light and dark themes alike.
-        self.setStyleSheet("#installBar { background: rgba(240, 170, 30, 50); border-radius: 4px; }")
+        self.setStyleSheet(f"#installBar {{ {NOTICE_STYLE} }}")
         grid = QGridLayout(self)
         grid.addWidget(self.message, 0, 0)
         grid.addWidget(self.button, 0, 1, Qt.AlignmentFlag.AlignTop)

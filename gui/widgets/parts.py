@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from qgis.core import QgsApplication
 from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsScrollArea
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -15,6 +17,7 @@ from qgis.PyQt.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QSplitter,
     QToolButton,
     QWidget,
 )
@@ -23,11 +26,17 @@ from ...core.reports.palette import ACCENT_COLOUR
 
 Action = Callable[[], object]
 
+# A translucent tint reads in light and dark themes alike.
+NOTICE_STYLE = "background: rgba(240, 170, 30, 50); border-radius: 4px"
 
-def style_sheet(dark: bool) -> str:
+
+def style_sheet(widget: QWidget) -> str:
+    """The looks of labels and buttons, to suit the theme that `widget` is drawn in."""
+    widget.ensurePolished()
+    dark = widget.palette().windowText().color().lightness() > 128
     return f"""
         QLabel[look="hint"] {{ color: {"#a0a6ad" if dark else "#59616a"} }}
-        QLabel[look="notice"] {{ background: rgba(240, 170, 30, 50); border-radius: 4px; padding: 8px }}
+        QLabel[look="notice"] {{ {NOTICE_STYLE}; padding: 8px }}
         QPushButton[look="main"] {{
             background: {ACCENT_COLOUR}; color: white; font-weight: bold;
             border: 1px solid transparent; border-radius: 4px; padding: 4px 14px
@@ -102,6 +111,14 @@ def panel(layout: QLayout) -> QWidget:
     return widget
 
 
+def halves(upper: QWidget, lower: QWidget, upper_share: float) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+    for half in (upper, lower):
+        splitter.addWidget(half)
+    splitter.setSizes([round(2000 * share) for share in (upper_share, 1 - upper_share)])
+    return splitter
+
+
 def folded(title: str, layout: QLayout) -> QWidget:
     box = QgsCollapsibleGroupBoxBasic(title)
     layout.setContentsMargins(6, 6, 6, 6)
@@ -118,6 +135,10 @@ def scrolled(widget: QWidget) -> QgsScrollArea:
     area.viewport().setAutoFillBackground(False)
     widget.setAutoFillBackground(False)
     return area
+
+
+def open_on_desktop(path: Path | None) -> bool:
+    return path is not None and path.exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(path)))
 
 
 def _box(direction: QBoxLayout.Direction, parts: tuple, stretch: int | None) -> QBoxLayout:

@@ -1,101 +1,20 @@
-"""Processing algorithms as background tasks, with their progress and messages."""
+"""The bar that starts an algorithm, and shows its progress, Cancel and messages."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from qgis.core import (
-    QgsApplication,
-    QgsMapLayer,
-    QgsProcessingAlgorithm,
-    QgsProcessingAlgRunnerTask,
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProject,
-    QgsTask,
-)
-from qgis.PyQt.QtCore import QEventLoop, QObject, QTimer, pyqtSignal
+from qgis.core import QgsApplication, QgsProcessingContext
+from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QHideEvent
 from qgis.PyQt.QtWidgets import QProgressBar, QPushButton, QWidget
 
+from .jobs import Job
 from .messages import Level, Messages
 from .parts import column, row
 
 OnDone = Callable[[dict[str, Any], QgsProcessingContext], None]
-
-# A task borrows its context and feedback, so they are held here, whatever becomes of the widget.
-_running: set[_Job] = set()
-
-
-class Log(QgsProcessingFeedback):
-    """Written to by the task's thread, and read by the window's."""
-
-    def __init__(self) -> None:
-        super().__init__(False)
-        self.lines: list[tuple[Level, str]] = []
-
-    def pushInfo(self, text: str) -> None:
-        self.lines.append((Level.INFO, text))
-
-    def pushWarning(self, text: str) -> None:
-        self.lines.append((Level.WARNING, text))
-
-    def reportError(self, text: str, fatalError: bool = False) -> None:
-        self.lines.append((Level.ERROR, text))
-
-
-class _Job(QObject):
-    ended = pyqtSignal(bool)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.context, self.log = QgsProcessingContext(), Log()
-        self.context.setProject(QgsProject.instance())
-        self.results: dict[str, Any] = {}
-        self.cancelled = False
-        self._task: QgsProcessingAlgRunnerTask | None = None
-
-    def start(self, algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any]) -> None:
-        valid, message = algorithm.checkParameterValues(parameters, self.context)
-        if not valid:
-            self.log.reportError(message)
-            self.ended.emit(False)
-            return
-        flags = QgsTask.Flag.CanCancel | QgsTask.Flag.Silent
-        task = QgsProcessingAlgRunnerTask(algorithm, parameters, self.context, self.log, flags)
-        # A task that fails to prepare cancels itself, and would never report.
-        if task.isCanceled():
-            self.ended.emit(False)
-            return
-        self._task = task
-        _running.add(self)
-        task.executed.connect(self._end)
-        QgsProject.instance().cleared.connect(self.cancel)
-        QgsApplication.taskManager().addTask(task)
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        if self._task is not None:
-            self._task.cancel()
-
-    def _end(self, succeeded: bool, results: dict[str, Any]) -> None:
-        QgsProject.instance().cleared.disconnect(self.cancel)
-        self._task, self.results = None, results
-        self.cancelled |= self.log.isCanceled()
-        _running.discard(self)
-        self.ended.emit(succeeded and not self.cancelled)
-
-
-def stop_all() -> None:
-    """Cancel every run and wait for it, since none may outlive the plugin's code."""
-    while _running:
-        job, loop = next(iter(_running)), QEventLoop()
-        job.ended.connect(loop.quit)
-        for other in list(_running):
-            other.cancel()
-        if job in _running:
-            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
 class TaskBar(QWidget):
@@ -111,7 +30,7 @@ class TaskBar(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._job: _Job | None = None
+        self._job: Job | None = None
         self._on_done: OnDone | None = None
         self._progress, self._cancel = QProgressBar(), QPushButton("Cancel")
         self._cancel.setAutoDefault(False)
@@ -131,14 +50,14 @@ class TaskBar(QWidget):
             self._job.ended.disconnect(self._end)
             self._job.cancel()
         algorithm = QgsApplication.processingRegistry().algorithmById(f"tweetatlas:{name}")
-        self._job, self._on_done = _Job(), on_done
+        self._job, self._on_done = Job(), on_done
         self._job.ended.connect(self._end)
         self.destroyed.connect(self._job.cancel)
         self.messages.show_lines([])
         self._progress.setValue(0)
         self._progress.setFormat(f"{algorithm.displayName()}: %p%")
         self._show_progress(True)
-        self._job.start(algorithm, {key: _by_id(value) for key, value in parameters.items()})
+        self._job.start(algorithm, parameters)
 
     def cancel(self) -> None:
         if self._job is not None:
@@ -182,9 +101,3 @@ class TaskBar(QWidget):
             self.show_message("Cancelled.")
         else:
             self.failed.emit("\n".join(text for level, text in job.log.lines if level is Level.ERROR))
-
-
-def _by_id(value: Any) -> Any:
-    """A layer may be removed while the task waits its turn; its id is safe to hold."""
-    in_project = isinstance(value, QgsMapLayer) and QgsProject.instance().mapLayer(value.id()) is not None
-    return value.id() if in_project else value
