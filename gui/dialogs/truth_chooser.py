@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import Qgis, QgsProject, QgsVectorLayer
 from qgis.gui import QgisInterface, QgsFieldComboBox, QgsMapLayerComboBox
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import pyqtSignal, pyqtSlot
 from qgis.PyQt.QtWidgets import QComboBox, QFileDialog, QTabWidget, QWidget
 
 from ...core.errors import TweetAtlasError
@@ -113,6 +113,8 @@ class TruthChooser(QTabWidget):
             self._iface.setActiveLayer(self._layer)
             self._iface.actionSelectRectangle().trigger()
 
+    # Declared without arguments, so that PyQt makes no lists of ids.
+    @pyqtSlot()
     def _count_selected(self) -> None:
         count = 0 if self._layer is None else self._layer.selectedFeatureCount()
         self.tag.setEnabled(count > 0)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 from qgis.core import QgsVectorLayer
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QObject, QTimer
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSlot
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.progress import Progress
@@ -17,6 +16,9 @@ from ..layers.results import Result
 from ..widgets.loader import Loader
 from .canvas import Picker
 from .workspace import Workspace
+
+# QGIS holds up the window to select more than this, so the window gets a turn before we read their ids.
+_MOST_TO_FOLLOW_AT_ONCE = 50_000
 
 
 class Browser(QWidget):
@@ -34,7 +36,8 @@ class Browser(QWidget):
         self.index: Any = None
         self.loader = Loader(self)
         self.picker = Picker(self.canvas, lambda: self.layer(self.MAIN), pick_tip)
-        self._selecting = False
+        self._selecting, self._picked_in = False, ""
+        self._breather = QTimer(self, singleShot=True, interval=100, timeout=self._follow)
         self._links: list[Any] = []
         self._stale = QTimer(self, singleShot=True, timeout=self._reload)
         self.loader.loaded.connect(self._loaded)
@@ -48,7 +51,7 @@ class Browser(QWidget):
         """Show `index`."""
         raise NotImplementedError
 
-    def follow_map(self, output: str, fids: Sequence[int]) -> None:
+    def follow_map(self, output: str, fids: np.ndarray) -> None:
         """The user selected these features of one of the result's layers."""
         raise NotImplementedError
 
@@ -61,9 +64,9 @@ class Browser(QWidget):
         for link in self._links:
             QObject.disconnect(link)
         self.result, self._links = result, []
-        for output, layer in result.layers().items() if result else ():
+        for layer in result.layers().values() if result else ():
             self._links += [
-                layer.selectionChanged.connect(partial(self._selected, output)),
+                layer.selectionChanged.connect(self._selected),
                 layer.subsetStringChanged.connect(self._stale.start),
                 layer.afterCommitChanges.connect(self._stale.start),
             ]
@@ -92,6 +95,18 @@ class Browser(QWidget):
         self.index = index
         self.fill()
 
-    def _selected(self, output: str, *_: object) -> None:
-        if self.index is not None and not self._selecting and (layer := self.layer(output)) is not None:
-            self.follow_map(output, layer.selectedFeatureIds())
+    # Declared without arguments, or PyQt would first make lists of every id selected and deselected.
+    @pyqtSlot()
+    def _selected(self) -> None:
+        if self.result is None or self._selecting:
+            return
+        layer = self.sender()
+        self._picked_in = next(output for output, key in self.result.layer_ids.items() if key == layer.id())
+        if layer.selectedFeatureCount() > _MOST_TO_FOLLOW_AT_ONCE:
+            self._breather.start()
+        else:
+            self._follow()
+
+    def _follow(self) -> None:
+        if self.index is not None and (layer := self.layer(self._picked_in)) is not None:
+            self.follow_map(self._picked_in, np.array(layer.selectedFeatureIds(), np.int64))

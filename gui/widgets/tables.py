@@ -16,6 +16,7 @@ from ..styles.tips import tweet_field
 Fetch = Callable[[list[int]], list[list[QStandardItem]]]
 
 _LONGEST_TEXT = 600
+_ROWS_TO_MEASURE = 200
 
 
 class LazyTable(QTableView):
@@ -49,7 +50,8 @@ class LazyTable(QTableView):
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setResizeContentsPrecision(0)
+        # With 0, "only the rows in view", a table on another tab measures every row that it has.
+        header.setResizeContentsPrecision(_ROWS_TO_MEASURE)
         header.setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
         self._narrow = [column for column in range(len(headers)) if column != wide]
         self.verticalScrollBar().valueChanged.connect(self._fill)

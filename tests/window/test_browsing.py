@@ -63,6 +63,14 @@ def test_picking_on_the_map_chooses_the_event(events):
     assert canvas.mapTool() is not events.picker
 
 
+def test_a_large_selection_is_followed_after_a_pause(events, monkeypatch):
+    monkeypatch.setattr("tweet_atlas.gui.panels.browser._MOST_TO_FOLLOW_AT_ONCE", 10)
+    events.layer("OUTPUT").selectByExpression("event_id IN (2, 3)")
+    assert events.current is None
+    wait_until(lambda: events.current is not None, 20)
+    assert events.index.rank[events.rows].tolist() == [2, 3]
+
+
 def test_search_and_timeline_narrow_the_list(events):
     QTest.keyClicks(events.search, "JAZZ")
     assert len(events.rows) == 1 and "Jazz" in shown(events.events, 1)[0]
