@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from osgeo import ogr, osr
 
-from ...core.progress import Progress
 from .columns import BOOLEAN, TIME, Column, free_name
 from .geopackage import Table, add_field, create, quoted, writing
 
@@ -23,7 +22,6 @@ def write_points(
     table: Table,
     columns: Sequence[Column],
     batches: Iterable[tuple[np.ndarray, np.ndarray, Sequence[Sequence[Any] | np.ndarray]]],
-    progress: Progress | None = None,
 ) -> None:
     """Each batch has WGS 84 longitudes and latitudes, and for each column an array or plain Python values."""
     names = [column.name for column in columns]

@@ -12,7 +12,7 @@ from qgis.PyQt.QtCore import QFile
 
 from ...core.errors import TweetAtlasError
 from ...core.phrasing import numbered
-from .folders import folder_of, new_folder, results_folder, run_folder  # noqa: F401
+from .folders import folder_of
 from .record import read_record
 
 _GROUP_KEY = "tweet_atlas/group"
