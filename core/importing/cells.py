@@ -21,6 +21,7 @@ _NO_VALUES = [
 MISSING = frozenset([*_NO_VALUE, *_NO_VALUES, "[]", "{}"])
 
 _DECIMAL = r"[-+]?\d{1,9}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,3})?"
+_is_decimal = re.compile(_DECIMAL).fullmatch
 _DECORATED = re.compile(r"([NSEW(]?) ?([-+]?\d+(?:[.,]\d+)?(?:E[-+]?\d+)?) ?°? ?([NSEW)-]?)")
 _SEXAGESIMAL = re.compile(r"(-?)(\d+) ?° ?([\d.]+) ?['′] ?(?:([\d.]+) ?(?:\"|''|′′))? ?([NSEW]?)")
 _LABELLED = [
@@ -42,6 +43,8 @@ def to_number(cell: str) -> float:
     """NaN if it is none. Takes a decimal comma, any minus sign, and degrees with a compass letter."""
     if cell in MISSING or len(cell) > 50:
         return math.nan
+    if _is_decimal(cell):
+        return float(cell)
     plain = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip(" '").upper()
     if found := _DECORATED.fullmatch(plain):
         before, digits, after = found.groups()

@@ -46,7 +46,9 @@ class Mender:
         """Whether quotes that seem to hold one cell together are strays, in rows of their own."""
         if not self._grid.kinds and self._separator != "\t":
             return False
-        return len(list(islice(filter(self._split, lines), 2))) == 2 and self._width > 1
+        # Most cells of several lines fail this test, which is far quicker than splitting.
+        wide = [line for line in lines if line.count(self._separator) >= self._width - 1 > 0]
+        return len(wide) > 1 and len(list(islice(filter(self._split, wide), 2))) == 2
 
     def ends_in_cut_value(self) -> bool:
         """Whether the file's last line has all its cells, but only the start of the last number or time."""
