@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ..arrays import is_first
 from ..progress import Progress
 from .words import CONTENT, Kind, Words
 
@@ -24,11 +25,14 @@ class Wording:
     frequency: np.ndarray
     commonness: np.ndarray
 
-    def said_by(self, members: sparse.csr_matrix) -> sparse.csr_matrix:
-        """For groups x tweets, how many of each group's tweets have each word."""
-        # A product with all of `uses` would convert all of it, for every batch anew.
-        packed = (members.data, np.arange(members.nnz, dtype=np.int32), members.indptr)
-        return sparse.csr_matrix(packed, (members.shape[0], members.nnz)) @ self.uses[members.indices]
+    def said_by(self, members: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For groups x tweets: (word, group, its tweets that have the word), in order of word, then group."""
+        # A sparse product would take time for every word of the vocabulary, in every batch anew.
+        used = self.uses[members.indices]
+        group = np.repeat(np.arange(members.shape[0]), np.diff(used.indptr[members.indptr]))
+        keys = np.sort(used.indices.astype(np.int64) << 32 | group)
+        first = np.flatnonzero(is_first(keys))
+        return keys[first] >> 32, keys[first] & 0xFFFFFFFF, np.diff(first, append=len(keys))
 
 
 def read_wording(words: Words, progress: Progress) -> Wording:

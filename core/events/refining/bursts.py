@@ -75,8 +75,8 @@ def find_bursts(visits: Visits, wording: Wording, settings: ScanSettings, progre
     tweets_of = incidence(visits.of_tweet, len(visits))
 
     def of_some(part: slice) -> Bursts:
-        said = wording.said_by(tweets_of[part]).tocsc()
-        return _local_bursts(visits, part.start, said, wording, settings).significant(visits)
+        word, visit, tweets = wording.said_by(tweets_of[part])
+        return _local_bursts(visits, word, visit + part.start, tweets, wording, settings).significant(visits)
 
     parts = [NO_BURSTS, *map_on_threads(of_some, visits.batches(), progress)]
     offsets = np.cumsum([0, *map(len, parts)])
@@ -99,16 +99,19 @@ def new_to_the_place(
 
 
 def _local_bursts(
-    visits: Visits, offset: int, said: sparse.csc_matrix, wording: Wording, settings: ScanSettings
+    visits: Visits,
+    word: np.ndarray,
+    visit: np.ndarray,
+    tweets: np.ndarray,
+    wording: Wording,
+    settings: ScanSettings,
 ) -> Bursts:
-    """`said` counts, for the visits from `offset` on, their tweets that have each word."""
+    """Each `visit` has so many `tweets` with the `word`. They come in order of word, then visit."""
     total, frequency = len(visits.of_tweet), wording.frequency
-    word = np.repeat(np.arange(said.shape[1], dtype=np.int32), np.diff(said.indptr))
-    visit = said.indices + offset
     gathering = visits.gathering[visit]
     begins = np.append(True, (word[1:] != word[:-1]) | (gathering[1:] != gathering[:-1]))[: len(word)]
     shared = np.flatnonzero(~(begins & np.append(begins[1:], True)))
-    word, visit, tweets, term = word[shared], visit[shared], said.data[shared], np.cumsum(begins[shared]) - 1
+    word, visit, tweets, term = word[shared], visit[shared], tweets[shared], np.cumsum(begins[shared]) - 1
     points, time = visits.points.take(visit, 0), visits.time[visit]
 
     ends = np.searchsorted(visits.gathering, gathering[shared[begins[shared]]] + np.array([[0], [1]]))

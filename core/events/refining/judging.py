@@ -165,6 +165,7 @@ def _repeats(place: np.ndarray, voice: np.ndarray, wording: Wording | None, prog
     tweets_of = incidence(label, int(often.sum()))
     repeats = np.ones(tweets_of.shape[0])
     for some in progress.chunks(len(repeats), 5000):
-        said = wording.said_by(tweets_of[some])
-        repeats[some] = np.maximum(said.sum(axis=1).A1 / np.maximum(said.getnnz(axis=1), 1), 1)
+        _, speaker, uses = wording.said_by(tweets_of[some])
+        count = some.stop - some.start
+        repeats[some] = np.maximum(tally(speaker, count, uses) / np.maximum(tally(speaker, count), 1), 1)
     return look_up(repeats, label, 1)
