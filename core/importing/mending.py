@@ -93,7 +93,7 @@ class Mender:
         # Where the text comes first, its last line looks like a whole row.
         is_text = self._is_leading_text(held[at].split(mark))
         for end in range(at + 1, min(at + _MOST_BARE_BREAKS, len(held)) if self._grid.kinds else 0):
-            if not is_text and self._starts_row(held[end]):
+            if not is_text and self._starts_row(held[end], held[at]):
                 break
             row = self._split("".join(held[at : end + 1]))
             if not row or self._is_open(row):
@@ -106,10 +106,11 @@ class Mender:
             return Mended(row, end + 1 - at, is_doubtful=is_doubtful)
         return None
 
-    def _starts_row(self, line: str) -> bool:
-        """Whether a line is a row, or the start of one."""
+    def _starts_row(self, line: str, before: str) -> bool:
+        """Whether a line is a row, or starts with a number or time just as the line `before` does."""
         cells, suits_first = line.split(self._separator), self._grid.kinds.get(0)
-        if suits_first and len(cells) > 1 and suits_first(_unquoted(cells[0])):
+        is_alike = line.find(self._separator) == before.find(self._separator) > 0
+        if suits_first and is_alike and suits_first(_unquoted(cells[0])):
             return True
         return bool(self._split(line) or self._widen(cells))
 
