@@ -71,6 +71,7 @@ class ImportDialog(QDialog):
         self.swap.setAutoDefault(False)
         self.tables = ImportTables()
         self.summary, self.messages = label("Reading the first rows…"), Messages()
+        self.messages.reword = _in_own_words
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self._lay_out()
@@ -106,7 +107,6 @@ class ImportDialog(QDialog):
         choices.setSpacing(18)
         for position in range(len(forms)):
             choices.setStretch(position, 1)
-        self.import_button.setDefault(True)
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -114,6 +114,8 @@ class ImportDialog(QDialog):
         layout.addWidget(self.tables, 1)
         layout.addWidget(self.messages)
         layout.addLayout(row(self.summary, self._buttons, stretch=0))
+        # Only a button that is already in the dialog can be its default.
+        self.import_button.setDefault(True)
 
     def _settings(self) -> ImportSettings:
         chosen = {role: box.currentData() for role, box in self.columns.items()}
@@ -164,12 +166,12 @@ class ImportDialog(QDialog):
         counts = str(loaded.counts) if loaded else ""
         self.summary.setText(counts if start.is_whole else counts.replace("Read", "Of the first"))
         lines = [*lines, (Level.ERROR, shown.problem)] if shown.problem else lines
-        self.messages.show_lines([(level, _in_own_words(text)) for level, text in lines])
+        self.messages.show_lines(lines)
         self.import_button.setEnabled(not (shown.problem and start.is_whole))
 
     def _show_failure(self, message: str) -> None:
         self.summary.clear()
-        self.messages.show_lines([(Level.ERROR, _in_own_words(message))])
+        self.messages.show_lines([(Level.ERROR, message)])
         self.import_button.setEnabled(False)
 
     def _offer(self, names: list[str], roles: Mapping[str, str]) -> None:

@@ -195,7 +195,8 @@ def test_the_dialog_reads_only_the_start_and_may_close_at_any_time(qgis_app, tmp
     path = written(tmp_path, as_csv([HEADER, *rows(20_000)]))
     ImportDialog(path).reject()
     dialog = settled(qgis_app, ImportDialog(path))
-    assert dialog.summary.text().startswith("Of the first")
+    dialog.show()
+    assert dialog.summary.text().startswith("Of the first") and dialog.import_button.isDefault()
     dialog.reject()
 
 
