@@ -13,7 +13,8 @@ from qgis.PyQt.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QPlainText
 from ...core.phrasing import numbered
 from ...core.text.articles import extras_for
 from ...core.text.training import TrainSettings
-from ..toolbox.train_topics import MODEL_FILTER, FetchSettings
+from ..toolbox.fetching import FetchSettings
+from ..toolbox.train_topics import MODEL_FILTER
 from ..widgets.install import InstallBar
 from ..widgets.parts import button, column, label, panel, scrolled, style_sheet
 from ..widgets.settings_form import FormGrid, SettingsForm

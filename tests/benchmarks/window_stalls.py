@@ -10,7 +10,7 @@ from itertools import pairwise, product
 from pathlib import Path
 
 
-class Watch:
+class StallTimer:
     """A timer that should fire every 10 ms notes how late it ever is."""
 
     def __init__(self):
@@ -22,9 +22,8 @@ class Watch:
 
     def step(self, name, action):
         """Note the action's seconds, its longest stall, and the most processor time in one stall."""
-        from driving import iface, pause, wait_until
+        from driving import pause
 
-        wait_until(lambda: not iface.mapCanvas().isDrawing())
         self._ticks.clear()
         pause(50)
         action()
@@ -79,7 +78,7 @@ def use_qgis(step, project, settle):
     new_project()
     step("Reopen the project", lambda: (iface.addProject(project), settle()))
     for name in ("Events", "Tweets by event", "Local tweets"):
-        (layer,) = QgsProject.instance().mapLayersByName(name)
+        layer = QgsProject.instance().mapLayersByName(name)[0]
         step(f"Select All: {name}", layer.selectAll)
         step(f"Deselect: {name}", layer.removeSelection)
     step("Close the project", new_project)
@@ -91,7 +90,7 @@ def measure(path):
     from qgis.core import QgsProject
     from qgis.utils import unloadPlugin
 
-    ours, alone = Watch(), Watch()
+    ours, alone = StallTimer(), StallTimer()
     ours.step("Open the dock", open_dock)
     dock = open_dock()
     project = str(Path(tempfile.mkdtemp(), "stalls.qgz"))
