@@ -43,8 +43,10 @@ JOBS = {
     "exportmap": ("findevents", {}),
     "traintopics": (None, {"ARTICLES": str(DATA / "news" / "bbc.csv")}),
 }
-ONLY_BY_NAME = ("tweetscan keywords",)
-IN_SCALE_PY = ("importtweets", "findevents", "tweetscan no text", "kdistance")
+# Slow variants of an algorithm that another job takes through every interface.
+TASK_ONLY = ("tweetscan hashtags", "tweetscan keywords", "findlocaltweets trigrams")
+# scale.py has all but the last, which would add two minutes.
+NOT_IN_FULL = ("importtweets", "findevents", "tweetscan no text", "kdistance", "tweetscan keywords")
 OUTPUTS = {
     "importtweets": "OUTPUT.gpkg",
     "findevents": "OUTPUT.gpkg EVENTS.gpkg LANDMARKS.gpkg",
@@ -101,7 +103,7 @@ class Bench:
 
     def print_rows(self, title, jobs, interfaces):
         for job in jobs:
-            figures = {interface: self.run(job, interface) for interface in interfaces}
+            figures = {name: self.run(job, name) for name in (["task"] if job in TASK_ONLY else interfaces)}
             cells = [f"{figures[name][0]:.1f}" if name in figures else "" for name in INTERFACES]
             cells += [f"{figure:.2f}" for figure in figures.get("task", [])[1:]]
             print(f"| {job} | {title} | {' | '.join(cells)} |", flush=True)
@@ -141,16 +143,15 @@ def start_up(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="*", type=int, default=[45_000], help="tweets in the dense city")
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, help="by default, all but the keyword HDP")
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--no-sparse", action="store_true", help=f"leave out {SPARSE.name}")
     parser.add_argument("--full", action="store_true", help="add a million, as tasks that scale.py lacks")
     options = parser.parse_args()
-    jobs = options.jobs or [job for job in JOBS if job not in ONLY_BY_NAME]
-    on_tweets = [job for job in jobs if job != "traintopics"]
+    on_tweets = [job for job in options.jobs if job != "traintopics"]
     cities = [(size, on_tweets, options.interfaces) for size in options.sizes]
     if options.full:
-        cities.append((MILLION, [job for job in on_tweets if job not in IN_SCALE_PY], ["task"]))
+        cities.append((MILLION, [job for job in on_tweets if job not in NOT_IN_FULL], ["task"]))
 
     print("| Job | Input | Task, s | `qgis_process`, s | Python, s | GB | Stall, s | Cancel, s |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
@@ -158,7 +159,7 @@ def main():
         if "qgis_process" in options.interfaces:
             for title, seconds in zip(("without", "with"), start_up(folder), strict=True):
                 print(f"| start-up {title} the plugin | | | {seconds:.1f} |", flush=True)
-        if "traintopics" in jobs:
+        if "traintopics" in options.jobs:
             Bench(None, folder).print_rows("bbc.csv", ["traintopics"], options.interfaces)
         if not options.no_sparse:
             Bench(with_truth(SPARSE, folder, 0.5), folder).print_rows(
