@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import repeat
 from typing import IO
 
 
@@ -27,7 +26,7 @@ class Spool:
 def _packed(cells: Sequence[str]) -> bytes:
     if not all(map(str.isascii, cells)):
         # macOS stores accents as characters of their own; composed, equal words are equal text.
-        cells = list(map(unicodedata.normalize, repeat("NFC"), cells))
+        cells = [unicodedata.normalize("NFC", cell) for cell in cells]
     return "\0".join(cells).encode(errors="replace")
 
 
