@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
@@ -17,12 +18,14 @@ class Loader(QObject):
 
     loaded = pyqtSignal(object)
     failed = pyqtSignal(str)
+    _asked = pyqtSignal(object)
     _ended = pyqtSignal(object, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._request: object = None
+        self._asked.connect(self._start, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -30,11 +33,9 @@ class Loader(QObject):
         return self._request is not None
 
     def load(self, read: Callable[[Progress], Any]) -> None:
-        request = self._request = object()
-        progress = Progress(is_cancelled=lambda: self._request is not request).quiet()
-        self._thread.submit(read, progress).add_done_callback(
-            lambda future: self._ended.emit(request, future)
-        )
+        """Starts when the window is idle: until then, its every call into Qt would wait for the GIL."""
+        self._request = read
+        self._asked.emit(read)
 
     def cancel(self) -> None:
         self._request = None
@@ -42,6 +43,11 @@ class Loader(QObject):
     def close(self) -> None:
         self.cancel()
         self._thread.shutdown()
+
+    def _start(self, read: Callable[[Progress], Any]) -> None:
+        if read is self._request:
+            progress = Progress(is_cancelled=lambda: read is not self._request).quiet()
+            self._thread.submit(read, progress).add_done_callback(partial(self._ended.emit, read))
 
     def _deliver(self, request: object, future: Future) -> None:
         if request is not self._request:
