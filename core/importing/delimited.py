@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from array import array
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -15,8 +15,9 @@ from .dialect import SEPARATORS, find_dialect
 from .files import LONGEST_LINE, UnreadableFile
 from .grid import MOST_COLUMNS, SAMPLE_ROWS, find_grid, usual_width
 from .lines import Lines, onwards
-from .mending import CUT_OFF, Mender
+from .mending import Mender
 
+_MENDED = "with stray quotes, separators or line breaks were mended"
 _UNPROTECT = re.compile(r"^'(?=[-=+@])").sub
 
 
@@ -41,7 +42,8 @@ def read_delimited(name: str, pieces: Iterator[str], progress: Progress) -> Iter
 class _Reader:
     def __init__(self, name: str, lines: Lines, progress: Progress) -> None:
         self._name, self._lines, self._progress = name, lines, progress
-        self._mended, self._doubtful = array("q"), array("q")
+        self._noted: Counter[str] = Counter()
+        self._first_noted: dict[str, int] = {}
         sample = lines.held[:SAMPLE_ROWS]
         self._dialect = find_dialect(sample)
         rows, ends = zip(*self._dialect.rows(lines.held, len(sample)), strict=True)
@@ -59,9 +61,10 @@ class _Reader:
         starts: list[int] = []
         cells: list[str] = []
         skipped, cut = [], []
-        if self._mender.ends_in_cut_value():
+        last = self._mender.judge_last_line()
+        if last.reason:
             lines.safe -= 1
-            cut = [Skipped(self._name, lines.first + lines.safe, CUT_OFF, lines.held.pop())]
+            cut = [Skipped(self._name, lines.first + lines.safe, last.reason, lines.held.pop())]
         while (at := self._read_clean(at, starts, cells)) < lines.safe:
             self._progress.check()
             if _is_blank(lines.held[at]):
@@ -71,10 +74,12 @@ class _Reader:
             if found.reason:
                 skipped.append(Skipped(self._name, line, found.reason, lines.held[at]))
             elif found.row:
-                (self._doubtful if found.is_doubtful else self._mended).append(line)
+                self._note(found.doubt or _MENDED, line)
                 starts.append(line)
                 cells += found.row
             at += found.count
+        if last.doubt:
+            self._note(last.doubt, lines.first + at - 1)
         lines.drop(at)
         columns = by_column(self._grid.names, cells)
         if self._grid.names[0] == "WKT":
@@ -83,17 +88,13 @@ class _Reader:
         return Batch(self._name, starts, columns, skipped + cut)
 
     def report(self) -> None:
-        if self._mended:
-            self._progress.info(
-                f"{self._name}: {len(self._mended):,} row(s) with stray quotes, separators or line breaks "
-                f"were mended, the first on line {self._mended[0]:,}."
-            )
-        if self._doubtful:
-            self._progress.warn(
-                f"{self._name}: {len(self._doubtful):,} row(s) start with lines of text alone, the first on "
-                f"line {self._doubtful[0]:,}. They are read as texts with line breaks, but a row that was "
-                "cut off looks the same. To be sure, save the file with its texts in quotes."
-            )
+        for note, count in self._noted.items():
+            tell = self._progress.info if note == _MENDED else self._progress.warn
+            tell(f"{self._name}: {count:,} row(s) {note}. The first is on line {self._first_noted[note]:,}.")
+
+    def _note(self, note: str, line: int) -> None:
+        self._noted[note] += 1
+        self._first_noted.setdefault(note, line)
 
     def _read_clean(self, at: int, starts: list[int], cells: list[str]) -> int:
         """Take rows until one needs a closer look, and return its place."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -17,22 +17,24 @@ from .lines import Lines
 _MOST_BARE_BREAKS = 30
 # An oddity that a file has this often comes from the way it was written; a rarer one is taken for damage.
 _HABIT = 3
-# Many sound files lack the last line end, so it takes this many rows to tell that a value is too short.
-_ENOUGH_ROWS = 100
-CUT_OFF = "the last line is cut off"
+# Sound numbers vary in length, so it takes this many rows, of numbers this long, to tell a cut one.
+_ENOUGH_ROWS, _LONG_NUMBER = 100, 6
+_has_no_decimals = re.compile(r"-?[1-9]\d*[.,]?").fullmatch
+_LEADING_TEXT = (
+    "start with lines of text alone. They are read as texts with line breaks, but a row that was cut off "
+    "looks the same. To be sure, save the file with its texts in quotes"
+)
+_SHORT_VALUE = "end in an unusually short number or time. They are kept, but check that they were not cut off"
 
 
 @dataclass(frozen=True)
 class Mended:
-    """What `count` lines hold: a row, or a `reason` to leave them out.
-
-    `is_doubtful`: the row's first lines may also be what is left of other rows.
-    """
+    """What `count` lines hold: a row, perhaps with a `doubt` to warn of, or a `reason` to leave them out."""
 
     row: list[str] | None = None
     count: int = 1
     reason: str = ""
-    is_doubtful: bool = False
+    doubt: str = ""
 
 
 class Mender:
@@ -50,14 +52,14 @@ class Mender:
         wide = [line for line in lines if line.count(self._separator) >= self._width - 1 > 0]
         return len(wide) > 1 and len(list(islice(filter(self._split, wide), 2))) == 2
 
-    def ends_in_cut_value(self) -> bool:
-        """Whether the file's last line has all its cells, but only the start of the last number or time."""
-        if self._held[-1].endswith("\n") or self._width - 1 not in self._grid.kinds:
-            return False
+    def judge_last_line(self) -> Mended:
+        """The reason or doubt, if any, about a last line that has all its cells but no line end."""
+        line = self._held[-1]
+        if line.endswith("\n") or self._width - 1 not in self._grid.kinds:
+            return Mended()
         row, _ = self._dialect.row_at(self._held, len(self._held) - 1)
-        return (
-            len(row) == self._width and len(self._whole_rows) >= _ENOUGH_ROWS and self._ends_inside_value(row)
-        )
+        is_telling = len(row) == self._width and len(self._whole_rows) >= _ENOUGH_ROWS
+        return self._judge_end(row, line) if is_telling else Mended()
 
     def mend(self, at: int) -> Mended:
         """What starts at this line of the window."""
@@ -69,7 +71,7 @@ class Mender:
         row = self._split(line)
         is_unfinished = row is None or self._is_open(row)
         if not line.endswith("\n") and len(parsed) < self._width and is_unfinished:
-            return Mended(reason=CUT_OFF)
+            return Mended(reason="the last line is cut off")
         if is_sound and (narrowed := self._narrow(parsed)):
             return Mended(narrowed, count)
         if is_unfinished and (joined := self._join(at)):
@@ -77,9 +79,7 @@ class Mender:
         if row:
             return Mended(row)
         if is_sound and (row := self._widen(parsed)):
-            if self._ends_inside_value(parsed):
-                return Mended(None, count, "it is cut off inside a number or a time")
-            return Mended(row, count)
+            return replace(self._judge_end(parsed, self._held[at + count - 1]), row=row, count=count)
         found = len(parsed) if is_sound else line.count(self._separator) + 1
         return Mended(reason=f"{found} cell(s) that do not fit the table's {self._width} columns")
 
@@ -103,7 +103,7 @@ class Mender:
             is_doubtful = is_text and not _closes_quote(held[at], held[end], row[0])
             if is_doubtful and not self._breaks_bare:
                 return Mended(reason="only text: a row that was cut off, or the start of the next row's text")
-            return Mended(row, end + 1 - at, is_doubtful=is_doubtful)
+            return Mended(row, end + 1 - at, doubt=_LEADING_TEXT * is_doubtful)
         return None
 
     def _starts_row(self, line: str, before: str) -> bool:
@@ -137,19 +137,25 @@ class Mender:
         return pieces >= _HABIT and pieces > 2 * quoted
 
     @cached_property
-    def _shortest(self) -> dict[int, int]:
-        """The least length of a number or time, in the columns where a row's early end is no habit."""
-        endings = Counter(len(row) - 1 for row in self._survey)
-        return {
-            at: min(map(len, {row[at].strip() for row in self._whole_rows} - MISSING), default=0)
-            for at in self._grid.kinds
-            if endings[at] < _HABIT or at == self._width - 1
-        }
+    def _usual(self) -> dict[int, tuple[int, str, str]]:
+        """The least length and the two quartiles of numbers or times, where a row's early end is no habit."""
+        endings, usual = Counter(len(row) - 1 for row in self._survey), {}
+        for at in self._grid.kinds:
+            cells = sorted(cell for row in self._whole_rows if (cell := row[at].strip()) not in MISSING)
+            if cells and (endings[at] < _HABIT or at == self._width - 1):
+                usual[at] = min(map(len, cells)), cells[len(cells) // 4], cells[3 * len(cells) // 4]
+        return usual
 
-    def _ends_inside_value(self, cells: list[str]) -> bool:
-        """One digit fewer than in any other row is chance, and would do little harm."""
+    def _judge_end(self, cells: list[str], line: str) -> Mended:
+        """A short last value may well be whole, unless it is the mere start of most numbers in its column."""
         last = cells[-1].strip()
-        return last not in MISSING and len(last) + 1 < self._shortest.get(len(cells) - 1, 0)
+        shortest, *quartiles = self._usual.get(len(cells) - 1, (0, "", ""))
+        if last in MISSING or len(last) + 1 >= shortest or line.rstrip().endswith('"'):
+            return Mended()
+        is_start = all(len(cell) >= _LONG_NUMBER and cell.startswith(last) for cell in quartiles)
+        if is_start and _has_no_decimals(last) and len(self._whole_rows) >= _ENOUGH_ROWS:
+            return Mended(reason="it is cut off inside a number")
+        return Mended(doubt=_SHORT_VALUE)
 
     def _holds_cells(self, cell: str) -> bool:
         """Whether a cell of several lines has taken in the numbers or times of a row that was cut short."""

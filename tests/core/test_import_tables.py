@@ -201,7 +201,7 @@ def test_leading_texts_are_joined_up_where_a_file_often_breaks_them(tmp_path):
     content, expected = text_first(lambda n: "first line\n" * (n % 3 == 1) + "plain words")
     loaded, log = load(tmp_path, content)
     assert (loaded.columns["text"].tolist(), loaded.counts.read) == (expected, 12)
-    assert "4 row(s) start with lines of text alone, the first on line 3" in log
+    assert "4 row(s) start with lines of text alone" in log and "first is on line 3." in log
 
 
 def test_a_leading_text_is_joined_up_where_its_quote_closes(tmp_path):
@@ -215,6 +215,35 @@ def test_a_latitude_that_is_cut_short_is_no_position(tmp_path, order, line):
     lines[line] = lines[line][: lines[line].index(",40.") + 2]
     loaded, _ = load(tmp_path, "\n".join(lines))
     assert (loaded.counts.exact, [item.line for item in loaded.skipped]) == (119, [line + 1])
+
+
+@pytest.mark.parametrize(
+    ("order", "column", "short"),
+    [
+        ((0, 1, 2, 5, 3, 4, 6), 6, "1"),
+        ((0, 1, 2, 5, 6, 3, 4), 4, "40.7"),
+        ((0, 1, 2, 5, 6, 3, 4), 4, "0"),
+        ((0, 2, 3, 4, 5, 6, 1), 1, "2015-07-23"),
+    ],
+)
+@pytest.mark.parametrize("ends_early", [False, True])
+def test_a_last_value_that_is_just_short_costs_no_row(tmp_path, order, column, short, ends_early):
+    table = [[*HEADER, "likes"], *([*row, str(100 + n)] for n, row in enumerate(rows(120)))]
+    line = 50 if ends_early else 120
+    table[line][column] = short
+    table = [[row[at] for at in order] + ["note"] * ends_early for row in table]
+    table[line][7:] = [""] * ends_early
+    clean = as_csv(table)
+    loaded, log = load(tmp_path, clean.replace(",\n", "\n").removesuffix("\n"))
+    assert essence(loaded) == essence(load(tmp_path, clean)[0])
+    assert "unusually short" in log and f"line {line + 1}." in log
+
+
+def test_a_closing_quote_shows_that_the_last_value_is_whole(tmp_path):
+    table = [[*row[:4], row[5], row[4]] for row in [HEADER, *rows(120)]]
+    table[-1][-1] = "40"
+    loaded, log = load(tmp_path, as_csv(table, quoting=csv.QUOTE_ALL)[:-1])
+    assert loaded.counts.exact == 120 and "short" not in log
 
 
 def test_unescaped_quotes_in_a_text_of_several_lines(tmp_path):
