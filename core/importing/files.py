@@ -146,14 +146,19 @@ def _head(file: File, progress: Progress) -> bytes:
     return whole[0] if whole else head
 
 
-def _decoder(name: str) -> codecs.IncrementalDecoder:
+def standard_name(encoding: str) -> str:
+    """One that GDAL knows too, such as ISO8859-1 for latin_1."""
     try:
-        "a".encode(name)
+        "a".encode(encoding)
     except (LookupError, UnicodeError):
         raise TweetAtlasError(
-            f'ENCODING is "{name}", which is unknown. Write it like utf-8 or cp1252.'
+            f'ENCODING is "{encoding}", which is unknown. Write it like utf-8 or cp1252.'
         ) from None
-    return codecs.getincrementaldecoder(name)("replace")
+    return codecs.lookup(encoding).name.replace("_", "-").upper()
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    return codecs.getincrementaldecoder(standard_name(encoding))("replace")
 
 
 def _files_in(path: Path, name: str, stack: ExitStack) -> list[File]:

@@ -20,7 +20,7 @@ from ..errors import TweetAtlasError
 from ..progress import Progress
 from ..projection import WGS84, reproject
 from .batches import BATCH_ROWS, Batch, Skipped, by_column
-from .files import ENCODING_HINT, File, UnreadableFile, check_unpacking
+from .files import ENCODING_HINT, File, UnreadableFile, check_unpacking, standard_name
 from .grid import SAMPLE_ROWS, find_grid
 
 _SHAPEFILE = "ESRI Shapefile"
@@ -50,10 +50,8 @@ def read_with_gdal(file: File, encoding: str, progress: Progress) -> Iterator[Ba
             data, is_latin = _opened(file, stack), False
             if DRIVERS[file.suffix] == _SHAPEFILE:
                 stated = data.GetLayer(0).GetMetadata("SHAPEFILE")
-                named, marked = (
-                    stated.get("ENCODING_FROM_CPG") or encoding,
-                    stated.get("ENCODING_FROM_LDID", ""),
-                )
+                named = stated.get("ENCODING_FROM_CPG") or (encoding and standard_name(encoding))
+                marked = stated.get("ENCODING_FROM_LDID", "")
                 is_latin = not named and marked == _LATIN
                 # QGIS turns GDAL's own choice off, for the whole process, once it has written a shapefile.
                 data = _opened(file, stack, f"ENCODING={(named or marked).upper()}")

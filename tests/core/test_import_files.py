@@ -138,6 +138,19 @@ def test_an_older_account_archive_gives_its_monthly_files(tmp_path):
     assert load(tmp_path, zipped(members), "archive.zip")[0].counts.read == 1
 
 
+@pytest.mark.parametrize(("encoding", "text"), [("latin-1", "café olé"), ("euc_kr", "안녕 하세요")])
+def test_a_shapefile_takes_the_same_names_of_code_pages_as_text(tmp_path, encoding, text):
+    gdal = pytest.importorskip("osgeo.gdal")
+    blank = "_" * len(text.encode(encoding))
+    (tmp_path / "a.csv").write_text(as_csv([HEADER, *rows(text=lambda n: blank)]))
+    with gdal.ExceptionMgr(useExceptions=True):
+        gdal.VectorTranslate(str(tmp_path / "a.shp"), str(tmp_path / "a.csv"), options="-nlt POINT")
+    table = (tmp_path / "a.dbf").read_bytes().replace(blank.encode(), text.encode(encoding))
+    assert set(load(tmp_path, table, "b.dbf", encoding=encoding)[0].columns["text"]) == {text}
+    with pytest.raises(TweetAtlasError, match="which is unknown"):
+        load(tmp_path, table, "b.dbf", encoding="western")
+
+
 def test_text_that_no_usual_encoding_can_read_is_refused_with_the_remedy(tmp_path):
     content = as_csv([HEADER, *rows(text=lambda n: "花火がきれい、です。" * 5)]).encode("cp932")
     with pytest.raises(TweetAtlasError, match=r"not in utf-8.*set ENCODING"):
