@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from io import StringIO
 
 from .batches import BATCH_ROWS
 from .files import LONGEST_LINE, UnreadableFile, too_long
@@ -17,7 +18,7 @@ class Lines:
         self.held: list[str] = []
         self.first, self.safe = 1, 0
         self.failure: UnreadableFile | None = None
-        self._name, self._pieces, self._unfinished = name, pieces, ""
+        self._name, self._pieces, self._unfinished = name, pieces, StringIO()
 
     def drop(self, count: int) -> None:
         del self.held[:count]
@@ -31,8 +32,8 @@ class Lines:
             except UnreadableFile as failure:
                 piece, self.failure = None, failure
             if piece is None:
-                self.held += [self._unfinished] if self._unfinished else []
-                self.safe, self._unfinished = len(self.held), ""
+                self.held += [last] if (last := self._unfinished.getvalue()) else []
+                self.safe, self._unfinished = len(self.held), StringIO()
                 return
             size += len(piece)
             self._take(piece)
@@ -43,9 +44,10 @@ class Lines:
     def _take(self, piece: str) -> None:
         *whole, rest = piece.split("\n")
         if whole:
-            whole[0], self._unfinished = self._unfinished + whole[0], ""
-        self._unfinished += rest
-        if len(self._unfinished) >= LONGEST_LINE:
+            whole[0], self._unfinished = self._unfinished.getvalue() + whole[0], StringIO()
+        # Adding to a string would copy a very long line anew for each piece.
+        self._unfinished.write(rest)
+        if self._unfinished.tell() >= LONGEST_LINE:
             raise too_long(self._name, self.first + len(self.held))
         self.held += [line + "\n" for line in whole]
 
