@@ -83,6 +83,20 @@ def test_a_time_may_be_a_number_or_text(stored, kind, spell):
     assert (event["start"], event["end"]) == (at(0), at(840))
 
 
+@pytest.mark.parametrize("suffix", ["", "csv", "geojson", "sqlite"])
+def test_no_feature_inherits_from_the_batch_before(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("tweet_atlas.gui.layers.source.BATCH_FEATURES", 4)
+    rows = crowd()
+    rows[5]["point"], rows[6]["text"], rows[9]["time"] = None, None, None
+    layer = point_layer(rows)
+    if suffix:
+        layer = scan(layer, OUTPUT=tmp_path / f"in.{suffix}").layer()
+        layer.setCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
+    found = scan(layer).rows()
+    assert [n for n, row in enumerate(found) if row["event_id"] is None] == [5, 9]
+    assert [row["text"] or None for row in found] == [row["text"] for row in rows]
+
+
 def test_multipoints_and_heights_are_points_too(stored):
     for algorithm in ("native:promotetomulti", "native:setzvalue"):
         changed = run(algorithm, INPUT=point_layer(crowd()))
