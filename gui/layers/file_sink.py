@@ -101,17 +101,23 @@ class FileSink(Sink):
         path = self._table.path
         # Opening a text file parses all of it. Emptying the unwanted file is the one way to end that.
         with interrupted_by(lambda: os.truncate(path, 0), progress):
-            # The writer's last writes happen as it is dropped, where it cannot report a failure.
-            layer = open_bare(str(path))
-            if max(layer.featureCount(), 0) != self._written or not shutil.disk_usage(path).free:
-                raise TweetAtlasError(
-                    f"{path.name} could not be written whole. The disk may be full, or the format "
-                    "may not hold these rows: try a GeoPackage."
-                )
-            self._when_read(layer)
-        del layer
+            is_whole = self._read_back()
+        if not is_whole:
+            raise TweetAtlasError(
+                f"{path.name} could not be written whole. The disk may be full, or the format "
+                "may not hold these rows: try a GeoPackage."
+            )
         if self._driver == "GPKG" and self._is_spatial and not self._all_located:
             clear_empty_geometries(self._table, progress)
+
+    def _read_back(self) -> bool:
+        """The writer's last writes happen as it is dropped, where it cannot report a failure."""
+        # An exception raised here would hold the file open, and then Windows could not delete it.
+        layer = open_bare(str(self._table.path))
+        if max(layer.featureCount(), 0) != self._written or not shutil.disk_usage(self._table.path).free:
+            return False
+        self._when_read(layer)
+        return True
 
     def _options(self, fields: QgsFields, key: str) -> QgsVectorFileWriter.SaveVectorOptions:
         options = QgsVectorFileWriter.SaveVectorOptions()

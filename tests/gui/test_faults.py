@@ -1,12 +1,12 @@
 """Cancelling, bad outputs and a full disk: a clear message, and nothing lost."""
 
-import resource
 import shutil
-import signal
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 
+import psutil
 import pytest
+from faults import CancelAt, contents, disk_full_at
 from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
@@ -29,19 +29,6 @@ from tweet_atlas.gui.layers.staging import StagedFile
 @pytest.fixture
 def tweets(tmp_path):
     return saved(point_layer(crowd()), tmp_path / "tweets.gpkg")
-
-
-def contents(folder):
-    """What each file in a folder holds, bar SQLite's passing ones."""
-    return {
-        path.name: path.read_bytes() for path in folder.iterdir() if not path.name.endswith(("-wal", "-shm"))
-    }
-
-
-class CancelAt(Log):
-    def __init__(self, percent):
-        super().__init__()
-        self.progressChanged.connect(lambda done: done >= percent and self.cancel())
 
 
 @pytest.mark.parametrize("algorithm", ["tweetscan", "findevents"])
@@ -199,18 +186,6 @@ def test_a_locked_output_is_refused(tweets, tmp_path):
     other_program.close()
 
 
-@contextmanager
-def disk_full_at(size):
-    """Writes past this size fail, as they do on a full disk."""
-    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
-
-
 @pytest.mark.parametrize("suffix", ["gpkg", "csv", "geojson", "shp"])
 @pytest.mark.parametrize("in_file", [False, True])
 def test_a_full_disk_fails_the_run_and_spares_the_earlier_output(tweets, tmp_path, suffix, in_file):
@@ -227,6 +202,22 @@ def test_a_full_disk_fails_the_run_and_spares_the_earlier_output(tweets, tmp_pat
     ):
         scan(large, OUTPUT=target)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("suffix", ["csv", "gpkg"])
+def test_a_draft_that_fails_its_check_is_closed_before_it_is_deleted(tmp_path, monkeypatch, suffix):
+    # Windows cannot delete an open file, and the draft would stay on a disk that is full already.
+    full, still_open = shutil.disk_usage(tmp_path)._replace(free=0), []
+
+    def discard(file, discard=StagedFile.discard):
+        still_open.extend(held for held in psutil.Process().open_files() if str(tmp_path) in held.path)
+        discard(file)
+
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    monkeypatch.setattr(StagedFile, "discard", discard)
+    with pytest.raises(QgsProcessingException, match="could not be written whole"):
+        scan(point_layer(crowd()), OUTPUT=tmp_path / f"out.{suffix}")
+    assert not still_open
 
 
 def test_outputs_that_the_toolbox_should_open_are_registered(tweets, tmp_path):
