@@ -95,7 +95,6 @@ def commit_together(files: Collection[StagedFile], progress: Progress) -> None:
     if not files:
         progress.report(1)
     # A table is copied into its package, whose journal takes both the old pages and the new.
-    # If room runs out half way, GDAL leaves a wrong feature count in the package.
     needed = 2 * sum(file.draft.stat().st_size for file in files if file.table is not None)
     needed += sum({file.path: file.path.stat().st_size for file in files if file.joins_package()}.values())
     for file in files:

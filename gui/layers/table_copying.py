@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 from osgeo import gdal, ogr
 
+from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from .columns import Column, attributes
 from .geopackage import STYLES, Table, add_field, add_index, create, literal, opened, quoted, writing
@@ -25,19 +26,37 @@ _BOOKKEEPING = (
     "gpkg_tile_matrix_set",
     "sqlite_sequence",
 )
+_FORGET_COUNTS = "UPDATE gpkg_ogr_contents SET feature_count = NULL"
 # What a clone must not inherit: notes and styles can name people and folders, and a count can be stale.
 _ABOUT_INPUT = {
     STYLES: "DROP TABLE layer_styles",
     "gpkg_contents": "UPDATE gpkg_contents SET identifier = table_name, description = ''",
     "gpkg_metadata_reference": "DELETE FROM gpkg_metadata_reference",
     "gpkg_metadata": "DELETE FROM gpkg_metadata",
-    "gpkg_ogr_contents": "UPDATE gpkg_ogr_contents SET feature_count = NULL",
+    "gpkg_ogr_contents": _FORGET_COUNTS,
 }
 
 
 def copy_table(source: Table, target: Table, progress: Progress, indexed: bool = True) -> None:
     """Copy a table into a package, over its namesake. Cancel or a failure leaves the package as it was."""
+    try:
+        _copy_in_transaction(source, target, progress, indexed)
+    except TweetAtlasError:
+        # On a full disk SQLite ends the transaction itself, and GDAL goes on to store the new table's
+        # count and extent with the old one.
+        with suppress(TweetAtlasError):
+            _recount(target)
+        raise
 
+
+def _recount(table: Table) -> None:
+    with opened(table.path, update=True) as package:
+        name = table.layer_in(package).GetName()
+        package.ExecuteSQL(" ".join([_FORGET_COUNTS, "WHERE lower(table_name) = lower(", literal(name), ")"]))
+        package.ExecuteSQL(f"RECOMPUTE EXTENT ON {name}")
+
+
+def _copy_in_transaction(source: Table, target: Table, progress: Progress, indexed: bool) -> None:
     def report(share: float, *_: object) -> bool:
         progress.on_share(
             progress.start + (share / 2 if indexed else share) * (progress.end - progress.start)
@@ -56,6 +75,9 @@ def copy_table(source: Table, target: Table, progress: Progress, indexed: bool =
                 layerName=target.name,
                 callback=report,
             )
+        except RuntimeError:
+            # GDAL's message is about its tidying up, and no longer has the cause.
+            raise RuntimeError("the copying of its table broke off") from None
         finally:
             progress.check()
         if indexed:

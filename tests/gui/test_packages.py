@@ -6,12 +6,13 @@ import threading
 from contextlib import closing
 
 import pytest
+from faults import disk_full_at
 from qgis.core import Qgis, QgsLayerMetadata, QgsProcessingException, QgsVectorLayer
 
 from headless import Log
 from layers import altered, crowd, point_layer, scan
-from tweet_atlas.core.errors import Cancelled
-from tweet_atlas.core.progress import Progress
+from tweet_atlas.core.errors import Cancelled, TweetAtlasError
+from tweet_atlas.core.progress import SILENT, Progress
 from tweet_atlas.gui.layers import file_sink, interrupting
 from tweet_atlas.gui.layers.geopackage import Table, opened
 from tweet_atlas.gui.layers.table_copying import copy_table
@@ -170,6 +171,20 @@ def test_cancel_breaks_off_the_building_of_an_index(tmp_path, monkeypatch):
         copy_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
     assert "interrupted" in str(stop.value.__context__)
     assert dump(target) == before
+
+
+def test_running_out_of_room_half_way_spares_the_tables_count_and_extent(tmp_path):
+    # More than SQLite's cache holds, so that the writing fails before the commit.
+    source = altered(tmp_path, "UPDATE tweets SET text = hex(zeroblob(200000))")
+    target = tmp_path / "out.gpkg"
+    scan(point_layer(crowd(3, lon=9)), OUTPUT=target)
+    with disk_full_at(1_000_000), pytest.raises(TweetAtlasError, match=r"broke off\. Is the disk full"):
+        copy_table(Table(source), Table(target, "out"), SILENT)
+    layer = QgsVectorLayer(str(target))
+    assert layer.featureCount() == len(list(layer.getFeatures())) == 3
+    assert query(target, "SELECT round(min_x), round(max_x) FROM gpkg_contents WHERE table_name = 'out'") == [
+        (9, 9)
+    ]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "geojson"])
