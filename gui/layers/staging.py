@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 
 from ...core.errors import TweetAtlasError
 from ...core.progress import SILENT, Progress
@@ -23,6 +24,7 @@ _COMPANIONS = {
     ".gml": (".gfs",),
     ".gpkg": (".gpkg-wal", ".gpkg-shm", ".gpkg-journal"),
 }
+_TURNS: dict[Path, Lock] = {}
 
 
 class StagedFile:
@@ -64,6 +66,16 @@ class StagedFile:
                     package.ExecuteSQL(f"RECOMPUTE EXTENT ON {self.table}")
 
     def commit(self, progress: Progress) -> None:
+        # Two tasks that both found no package there would each put their own in its place.
+        turn = _TURNS.setdefault(self.path.resolve(), Lock())
+        while not turn.acquire(timeout=0.05):
+            progress.check()
+        try:
+            self._put_in_place(progress)
+        finally:
+            turn.release()
+
+    def _put_in_place(self, progress: Progress) -> None:
         if self.joins_package():
             # Replacing the file would lose its other tables, and corrupt it where QGIS has it open.
             copy_table(Table(self.draft, self.table), Table(self.path, self.table), progress)

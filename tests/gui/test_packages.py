@@ -15,6 +15,7 @@ from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.progress import SILENT, Progress
 from tweet_atlas.gui.layers import file_sink, interrupting
 from tweet_atlas.gui.layers.geopackage import Table, opened
+from tweet_atlas.gui.layers.staging import StagedFile
 from tweet_atlas.gui.layers.table_copying import copy_table
 
 OTHER_TABLE = "CREATE TABLE notes (note TEXT)"
@@ -205,3 +206,19 @@ def test_cancel_empties_a_text_file_that_is_being_read_back(tmp_path, monkeypatc
         scan(point_layer(crowd()), feedback=log, OUTPUT=tmp_path / f"out.{suffix}")
     assert counts[0] <= 0
     assert not list(tmp_path.iterdir())
+
+
+def test_two_runs_that_start_one_package_at_once_both_keep_their_table(tmp_path):
+    target = tmp_path / "both.gpkg"
+    first, second = StagedFile(target, "first"), StagedFile(target, "second")
+    for file in (first, second):
+        scan(point_layer(crowd(3)), OUTPUT=f"{file.draft}|layername={file.table}")
+    rival = threading.Thread(target=second.commit, args=[SILENT])
+
+    def overtake(_):
+        rival.start()
+        rival.join(0.5)
+
+    first.commit(Progress(overtake))
+    rival.join()
+    assert [query(target, f"SELECT count(*) FROM {name}") for name in ("first", "second")] == [[(3,)]] * 2
