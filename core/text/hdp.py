@@ -15,6 +15,7 @@ from .words import Kind, Words
 
 LARGEST_VOCABULARY = 30_000
 
+_ONE_TOPIC = 0.99
 # The same stopping rule as HdpModel.inference.
 _INFERENCE: dict[str, Any] = {"iterations": 100, "tolerance": 1e-5}
 
@@ -44,6 +45,11 @@ class HdpTopics:
             progress.check()
             progress.info(f"Training the HDP on {pools.shape[0]:,} pools and {pools.shape[1]:,} words.")
             self.model = train_hdp(pools, seed, progress)
+            if self.model.m_lambda_sum.max() > _ONE_TOPIC * self.model.m_lambda_sum.sum():
+                progress.warn(
+                    "The HDP put nearly all words in one topic, so text will tell few tweets apart. "
+                    "Try the other TEXT_MODEL, or findevents."
+                )
 
     def distances(self, needed: np.ndarray, progress: Progress) -> JensenShannon:
         """Distances that hold between the `needed` tweets."""

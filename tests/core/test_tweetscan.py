@@ -53,6 +53,14 @@ def test_the_hdp_tells_apart_two_events_that_share_a_place(model):
     assert tweet_scan(tweets.take(order), settings).event_id.tolist() == result.event_id[order].tolist()
 
 
+@pytest.mark.parametrize(("count", "warned"), [(40, 0), (20, 1)], ids=["two themes", "one theme"])
+def test_an_hdp_of_one_topic_is_reported(count, warned):
+    pytest.importorskip("gensim")
+    texts, warnings = (two_crowds_on_one_spot().text[:count] + " ") * 50, []
+    HdpTopics(split_words(texts), 14, 0, Progress(warn=warnings.append))
+    assert sum("one topic" in warning for warning in warnings) == warned
+
+
 def test_a_tweet_with_no_known_word_is_at_distance_one():
     pytest.importorskip("gensim")
     scan = TweetScan(two_crowds_on_one_spot())
