@@ -68,7 +68,7 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
     speaker[unknown] = np.where(at_home, spot[unknown] >> 32, text_hash[unknown])
     fingerprint = scramble(text_hash << 32 | speaker) ^ spot
     rows = np.flatnonzero(regions.of_tweet >= 0)
-    rows = rows[np.argsort(fingerprint[rows])]
+    rows = rows[np.argsort(fingerprint[rows], kind="stable")]
     keys, order = sort_with_order(
         regions.of_tweet[rows].astype(np.int64) << 32 | speaker[rows].view(np.int64)
     )

@@ -54,7 +54,7 @@ class Ranker:
         self._luck = scramble(self._corpus.fingerprint ^ scramble(np.array([settings.seed], np.uint64)))
         ranked = np.flatnonzero(self._wanted[self._corpus.region])
         # Tweets with equal scores stay in this order.
-        self._ranked = ranked[np.argsort(self._luck[ranked])]
+        self._ranked = ranked[np.argsort(self._luck[ranked], kind="stable")]
         self._stems: Stems | None = None
         self._network_scores: np.ndarray | None = None
 

@@ -25,7 +25,7 @@ def usual_spellings(corpus: Corpus, tally: Tally, entries: np.ndarray, progress:
     of_spelling = scramble(hashes(words.spellings, progress.part(0, 0.2)))
     form = np.add.reduceat(of_spelling[words.tokens[ranges(first, lengths)]], starts_of(lengths)[:-1])
     keys = owner << 32 | form >> 32
-    order = np.argsort(keys)
+    order = np.argsort(keys, kind="stable")
     progress.report(0.4)
     starts = np.flatnonzero(is_first(keys[order]))
     examples = order[starts]

@@ -126,6 +126,24 @@ def test_one_region_is_ranked_as_among_all():
     assert set(one.phrases.region) == {"South"}
 
 
+def test_ties_fall_alike_on_every_processor(monkeypatch):
+    """numpy's quick sort leaves equal keys in an order that depends on the processor."""
+    rows = towns() + [("South", "echo", "back in Port Alder")] * 3
+    rows += [("North", f"guest{n}", f"we all go out in Upper{gap}Mill") for n, gap in enumerate("- ")]
+    argsort = np.argsort
+
+    def outcome(step):
+        def with_ties_in_this_direction(keys, kind=None):
+            places = np.arange(len(keys))[:: 1 if kind == "stable" else step]
+            return places[argsort(keys[places], kind="stable")]
+
+        monkeypatch.setattr(np, "argsort", with_ties_in_this_direction)
+        result = ranked(rows)
+        return list(result.rank), list(result.evidence), list(result.phrases.phrase)
+
+    assert outcome(1) == outcome(-1)
+
+
 @pytest.mark.parametrize(
     ("rows", "settings", "message"),
     [
