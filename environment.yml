@@ -3,7 +3,7 @@ channels:
   - nodefaults
 dependencies:
   - qgis=3.44
-  - python=3.12
+  - python>=3.11,<3.13
   - numpy
   - scipy
   - shapely>=2
