@@ -67,7 +67,9 @@ def main(full):
         for finder in ("findevents", "tweetscan"):
             measure(f"{finder}, pile with text", pile, small, finder, None)
             measure(f"{finder}, pile without text", pile, small, finder, 1)
-        measure("core find_events, a million", core, million)
+        # One slow run here would flatter the ratio to ten million, so compare with the best.
+        for _ in range(3):
+            measure("core find_events, a million", core, million)
         if full:
             measure("core find_events, ten million", core, city(folder, 10 * MILLION))
 
