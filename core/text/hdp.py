@@ -65,4 +65,4 @@ class HdpTopics:
             )
             topics[known:][rows] = weights / weights.sum(axis=1, keepdims=True)
         self._topics, self._row_of[new] = topics, known + np.arange(len(new))
-        return JensenShannon(self._topics, self._row_of.copy())
+        return JensenShannon(self._topics, self._row_of.copy(), progress)

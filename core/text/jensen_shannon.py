@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import cells_of_mask
+from ..progress import SILENT, Progress
 
 _PAIRS_AT_ONCE = 1_000
 _ROUNDING = 1e-4
@@ -16,10 +17,11 @@ class JensenShannon:
     A tweet whose row is -1 has no known word, and is at distance 1 from all others.
     """
 
-    def __init__(self, topics: np.ndarray, row_of: np.ndarray) -> None:
-        self._topics, self._row_of = topics, row_of
+    def __init__(self, topics: np.ndarray, row_of: np.ndarray, progress: Progress = SILENT) -> None:
+        self._topics, self._row_of, self._progress = topics, row_of, progress
         self._entropy = np.empty(len(topics))
         for start in range(0, len(topics), _PAIRS_AT_ONCE):
+            progress.check()
             rows = slice(start, start + _PAIRS_AT_ONCE)
             self._entropy[rows] = _entropy(topics[rows].astype(np.float64))
 
@@ -28,6 +30,8 @@ class JensenShannon:
         known = np.flatnonzero((first >= 0) & (second >= 0))
         divergence = np.ones(len(first))
         for start in range(0, len(known), _PAIRS_AT_ONCE):
+            # The pairs of one crowded block take seconds.
+            self._progress.check()
             pairs = known[start : start + _PAIRS_AT_ONCE]
             one, other = first[pairs], second[pairs]
             mean = np.add(self._topics[one], self._topics[other], dtype=np.float64) / 2

@@ -191,6 +191,16 @@ def test_cancel_reaches_into_the_step_on_one_pool():
     assert shares == [0]
 
 
+def test_cancel_reaches_into_the_text_distances_of_one_block():
+    pytest.importorskip("gensim")
+    topics = HdpTopics(split_words(two_crowds_on_one_spot().text), None, 0, Progress())
+    answers = []
+    text = topics.distances(np.arange(2), Progress(is_cancelled=lambda: bool(answers) and answers.pop()))
+    answers += [True, False, False]
+    with pytest.raises(Cancelled):
+        text.distance(np.zeros(100_000, int), np.ones(100_000, int))
+
+
 def test_tweets_are_inferred_as_gensim_infers_them():
     matutils = pytest.importorskip("gensim.matutils")
     topics = HdpTopics(split_words(two_crowds_on_one_spot().text), None, 0, Progress())
