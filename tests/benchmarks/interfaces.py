@@ -45,8 +45,8 @@ JOBS = {
 }
 # Slow variants of an algorithm that another job takes through every interface.
 TASK_ONLY = ("tweetscan hashtags", "tweetscan keywords", "findlocaltweets trigrams")
-# scale.py has all but the last, which would add two minutes.
-NOT_IN_FULL = ("importtweets", "findevents", "tweetscan no text", "kdistance", "tweetscan keywords")
+# scale.py runs these on a million.
+NOT_IN_FULL = ("importtweets", "findevents", "tweetscan no text", "kdistance")
 OUTPUTS = {
     "importtweets": "OUTPUT.gpkg",
     "findevents": "OUTPUT.gpkg EVENTS.gpkg LANDMARKS.gpkg",
