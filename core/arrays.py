@@ -16,6 +16,25 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def pack_pairs(first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
+    """One 64-bit key for each pair of 32-bit integers, which sorts as the pair does. `second` is not negative.
+
+    Never shift by hand: before numpy 2, the default integer on Windows has 32 bits.
+    """
+    return np.asarray(first).astype(np.int64) << 32 | np.asarray(second).astype(np.int64, copy=False)
+
+
+def unpack_pairs(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two halves of keys made by `pack_pairs`."""
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def unique_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The halves of the sorted distinct pairs, and for each given pair its number among them."""
+    keys, number = np.unique(pack_pairs(first, second), return_inverse=True)
+    return *unpack_pairs(keys), number
+
+
 def even_steps(count: int, most: int) -> np.ndarray:
     """All positions below `count`, or `most` of them evenly spread from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -18,11 +18,16 @@ class Role(IntEnum):
 
 
 ROLE_NAMES = tuple(role.name.lower() for role in Role)
+SCALES = ("venue", "district", "city", "region", "everywhere")
 
 
 @dataclass(frozen=True)
 class Event:
-    """An event or a landmark. Times are seconds since 1970; the footprint is in WGS 84 degrees."""
+    """An event or a landmark. Times are seconds since 1970; the footprint is in WGS 84 degrees.
+
+    `p_value` is None where no test was made. `part_of` is the `event_id` of the wider event that holds this
+    one; that event's `tweets` and `users` count its parts too.
+    """
 
     event_id: int
     label: str
@@ -34,6 +39,13 @@ class Event:
     score: float
     example: str
     footprint: Polygon
+    scale: str = SCALES[0]
+    radius_m: float | None = None
+    peak: float | None = None
+    p_value: float | None = None
+    part_of: int | None = None
+    relayed: bool = False
+    place: str = ""
 
 
 @dataclass(frozen=True)
