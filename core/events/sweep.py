@@ -15,7 +15,7 @@ from ..arrays import ranges
 # A key is a cell's number above a tweet's place in time. Far cells may share a number, or overflow
 # it: that only adds candidates.
 _PLACE_BITS = 24
-_STRIDES = np.array([1, 8_209, 8_209**2]) << _PLACE_BITS
+_STRIDES = np.array([1, 8_209, 8_209**2], np.int64) << _PLACE_BITS
 
 
 def sweep(

@@ -12,7 +12,7 @@ from ...core.events.result import ROLE_NAMES, Event, EventResult
 from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
 from ...core.tweets import Tweets
-from ..layers.columns import INTEGER, REAL, TEXT, TIME, Column
+from ..layers.columns import BOOLEAN, INTEGER, REAL, TEXT, TIME, Column
 from ..styles import events as event_styles
 from .base import POINTS, POLYGONS, Algorithm
 from .run import Run
@@ -66,7 +66,7 @@ class EventAlgorithm(Algorithm):
 
 
 def _event_columns(key: str, events: list[Event]) -> list[Column]:
-    return [
+    columns = [
         Column(key, INTEGER, [event.event_id for event in events], "Rank"),
         Column("label", TEXT, [event.label for event in events], "Label"),
         Column("keywords", TEXT, [", ".join(event.keywords) for event in events], "Keywords"),
@@ -76,4 +76,16 @@ def _event_columns(key: str, events: list[Event]) -> list[Column]:
         Column("users", INTEGER, [event.users for event in events], "Authors"),
         Column("score", REAL, [event.score for event in events], "Score"),
         Column("example", TEXT, [event.example for event in events], "Most typical tweet"),
+        Column("place", TEXT, [event.place or None for event in events], "Place"),
+    ]
+    if key != "event_id":
+        return columns
+    return [
+        *columns,
+        Column("scale", TEXT, [event.scale for event in events], "Scale"),
+        Column("radius_m", REAL, [event.radius_m for event in events], "Radius (m)"),
+        Column("peak", TIME, [event.peak for event in events], "Peak (UTC)"),
+        Column("p_value", REAL, [event.p_value for event in events], "p-value"),
+        Column("part_of", INTEGER, [event.part_of for event in events], "Part of"),
+        Column("relayed", BOOLEAN, [event.relayed for event in events], "Relayed by feeds"),
     ]
