@@ -11,13 +11,14 @@ from ..errors import TweetAtlasError
 from ..phrasing import counted
 from ..progress import SILENT, Progress
 from ..settings import Settings, setting
-from ..tweets import Tweets, number_names
+from ..tweets import Tweets
 from .clock import Clock, usual_span
 from .entries import MOST_ENTRIES, EntryWriter, Subject
 from .groups import Findings, Group, event_groups, local_groups
 from .masking import plain, region_name
 from .plane import (
     Plane,
+    author_numbers,
     blur,
     blur_lonely,
     degrees,
@@ -54,7 +55,7 @@ class ExportSettings(MapOptions):
 
 @dataclass(frozen=True)
 class MapContent:
-    """`points`, `voice` and `time` have a value for each tweet, and are only ever published as counts."""
+    """`points`, `author` and `time` have a value for each tweet, and are only ever published as counts."""
 
     title: str
     subtitle: str
@@ -67,7 +68,7 @@ class MapContent:
     frame: np.ndarray
     subjects: list[Subject]
     points: np.ndarray
-    voice: np.ndarray | None
+    author: np.ndarray | None
     time: np.ndarray | None
 
 
@@ -96,7 +97,7 @@ def prepare_map(
     framed = groups if noun == "region" else groups[: settings.top_n]
     directions, in_focus = _focus(tweets, framed)
     plane = Plane.around(directions)
-    voice = None if tweets.user is None else number_names(tweets.user, progress.part(0.5, 0.55))[0] + 1
+    author = author_numbers(tweets, progress.part(0.5, 0.55))
     if noun == "event" and tweets.uncertainty is not None:
         vague = located & (tweets.uncertainty > _VAGUEST_PLACE)
         vague[np.concatenate([np.empty(0, int), *(group.rows for group in groups)])] = False
@@ -105,11 +106,11 @@ def prepare_map(
             progress.info(f"Not on the map: {vague.sum():,} tweets name only a town or a larger place.")
     points = np.full((len(tweets), 2), np.nan)
     points[located] = snap(plane.project(tweets.lon[located], tweets.lat[located]))
-    points = blur_lonely(points, voice)
+    points = blur_lonely(points, author)
     span = None if tweets.time is None else usual_span(tweets.time)
     with_years = len({clock.at(time).year for time in span or ()}) > 1
     writer = EntryWriter(
-        findings, plane, points, clock, with_years, settings.name_authors, progress.part(0.6, 1)
+        findings, plane, points, author, clock, with_years, settings.name_authors, progress.part(0.6, 1)
     )
     subjects = [writer.subject(*part) for part in found]
     if in_focus is None:
@@ -138,7 +139,7 @@ def prepare_map(
         frame=frame_around(focus, points),
         subjects=subjects,
         points=points,
-        voice=voice,
+        author=author,
         time=tweets.time,
     )
 

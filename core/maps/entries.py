@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -17,16 +17,14 @@ from ..text.summary import NO_TOPIC
 from .clock import Clock
 from .fragments import Fragments
 from .groups import Findings, Group, commonest
-from .masking import ACCOUNT, LINK, NUMBER, make_mask, plain, region_name, without_positions
-from .plane import FEWEST_AUTHORS, Plane, blur, degrees, snap
+from .masking import STAND_INS, Mask, make_mask, plain, region_name
+from .plane import Cells, Plane, degrees, finest_cells, publishable_middle, snap
 
 MOST_ENTRIES = 1_000
 MOST_QUOTES = 6_000
 _QUOTES_OF_EVENT = 200
 _LONGEST_TEXT, _LONGEST_LABEL = 400, 80
 _KEYWORDS = 12
-
-Mask = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Quote:
 
 @dataclass(frozen=True)
 class Entry:
-    """A numbered event, region or phrase. `points` are centres of cells; so is `position`, or NaN."""
+    """A numbered event, region or phrase. `position` is the centre of a publishable cell, or NaN."""
 
     number: int
     label: str
@@ -54,7 +52,7 @@ class Entry:
     start: float
     end: float
     position: np.ndarray
-    points: np.ndarray
+    cells: Cells
     times: np.ndarray
     quotes: tuple[Quote, ...]
 
@@ -74,6 +72,7 @@ class EntryWriter:
     findings: Findings
     plane: Plane
     points: np.ndarray
+    author: np.ndarray | None
     clock: Clock
     with_years: bool
     name_authors: bool
@@ -95,9 +94,7 @@ class EntryWriter:
             terms += chain.from_iterable(self._notes(row) for row in picks.tolist())
             fragments.append(Fragments(terms, [group.example, *self._texts(group.rows)]))
             texts += [*terms, group.example, *self._texts(picks), *fragments[-1].texts()]
-        mask = (
-            without_positions if self.name_authors else make_mask(self.findings.tweets, texts, self.progress)
-        )
+        mask = make_mask(self.findings.tweets, texts, self.progress, self.name_authors)
         entries = [
             self._entry(noun, group, picks, mask, doubtful.screen(mask))
             for group, picks, doubtful in zip(groups, quoted, fragments, strict=True)
@@ -113,7 +110,7 @@ class EntryWriter:
         if not quotes and group.example:
             quotes = (Quote(shortened(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
         label = ", ".join(_terms(group.label.split(", "), region_name if noun == "region" else screen))
-        points = self._points(group)
+        points, author = self._points(group)
         return Entry(
             number=group.number,
             label=shortened(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
@@ -125,19 +122,19 @@ class EntryWriter:
             tweets=group.tweets,
             start=group.start,
             end=group.end,
-            position=_middle(points),
-            points=points,
+            position=publishable_middle(points, author),
+            cells=finest_cells(points, author),
             times=np.empty(0) if time is None else time[group.rows],
             quotes=quotes,
         )
 
-    def _points(self, group: Group) -> np.ndarray:
-        """Its tweets' cells, or else that of its footprint. Those of very few authors could be a home."""
-        points = self.points[group.rows]
-        if not np.isfinite(points).any():
-            points = snap(self.plane.project(*degrees(group.direction[None]).T))
-        points = points[np.isfinite(points[:, 0])]
-        return blur(points) if (group.authors or group.tweets) < FEWEST_AUTHORS else points
+    def _points(self, group: Group) -> tuple[np.ndarray, np.ndarray | None]:
+        """Where its tweets are and who wrote them; without tweets, the middle of its footprint."""
+        rows = group.rows[np.isfinite(self.points[group.rows, 0])]
+        if len(rows):
+            return self.points[rows], None if self.author is None else self.author[rows]
+        points = snap(self.plane.project(*degrees(group.direction[None]).T))
+        return points[np.isfinite(points[:, 0])], None
 
     def _quote(self, row: int, mask: Mask, screen: Mask) -> Quote:
         tweets = self.findings.tweets
@@ -187,18 +184,10 @@ class EntryWriter:
         return np.array([*example, *(others[pick] for pick in picks)], int)
 
 
-def _middle(points: np.ndarray) -> np.ndarray:
-    """The point that lies nearest their median, so never a place where nobody was."""
-    if not len(points):
-        return np.full(2, np.nan)
-    distance = np.hypot(*(points - np.median(points, axis=0)).T)
-    return points[np.lexsort((*points.T, distance))[0]]
-
-
 def _terms(terms: Sequence[str], mask: Mask) -> tuple[str, ...]:
     """Masked, and without those of which nothing is left."""
     masked = (shortened(mask(term), _LONGEST_LABEL) for term in terms)
-    return tuple(dict.fromkeys(term for term in masked if set(term.split()) - {ACCOUNT, LINK, NUMBER}))
+    return tuple(dict.fromkeys(term for term in masked if set(term.split()) - STAND_INS))
 
 
 def _share_out(sizes: list[int], budget: int) -> int:

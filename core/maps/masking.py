@@ -1,15 +1,19 @@
-"""Take out of a text what names an account or pins down a tweet."""
+"""Take out of a text what names an account, or pins down a tweet or a home."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
+from .whereabouts import ADDRESS, PLACE, public_places, without_whereabouts
 
 ACCOUNT, LINK, NUMBER = "@…", "[link]", "[number]"
+STAND_INS = frozenset((ACCOUNT, LINK, NUMBER, ADDRESS, PLACE))
+
+Mask = Callable[[str], str]
 
 # An account called "summer" or "Mets" must not blank out a word that this many other authors use.
 _AUTHORS_OF_COMMON_WORD = 5
@@ -47,10 +51,6 @@ def plain(text: str) -> str:
     return " ".join(_CONTROLS.sub(" ", text).split())
 
 
-def without_positions(text: str) -> str:
-    return _NUMBERS.sub(NUMBER, plain(text))
-
-
 def without_accounts(text: str) -> str:
     return _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
 
@@ -60,13 +60,22 @@ def region_name(text: str) -> str:
     return _COORDINATES.sub(NUMBER, without_accounts(text))
 
 
-def make_mask(tweets: Tweets, texts: Iterable[str], progress: Progress = SILENT) -> Callable[[str], str]:
-    """A function that masks any of `texts`: mentions, addresses, links, numbers and authors' bare names."""
-    names = sorted(_names_in(tweets, texts, progress), key=lambda name: (-len(name), name))
+def make_mask(
+    tweets: Tweets, texts: Collection[str], progress: Progress = SILENT, name_authors: bool = False
+) -> Mask:
+    """A function that masks any of `texts`. `tweets`, the whole collection, tell what is common or public.
+
+    It always takes out coordinates, tweet ids, street addresses and check-ins at private places. Unless
+    `name_authors`, it also takes out mentions, authors' bare names, links and telephone numbers.
+    """
+    public = public_places(tweets, texts, progress.part(0, 0.5))
+    if name_authors:
+        return lambda text: _NUMBERS.sub(NUMBER, without_whereabouts(plain(text), public))
+    names = sorted(_names_in(tweets, texts, progress.part(0.5, 1)), key=lambda name: (-len(name), name))
     bare_names = re.compile(rf"#?(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
 
     def mask(text: str) -> str:
-        text = without_accounts(text)
+        text = without_accounts(without_whereabouts(plain(text), public))
         return _PRIVATE_NUMBERS.sub(NUMBER, bare_names.sub(ACCOUNT, text) if names else text)
 
     return mask

@@ -15,7 +15,7 @@ from ..progress import SILENT, Progress
 from ..resources import TEMPLATES, templates
 from .content import MapContent
 from .entries import Entry, Subject
-from .plane import CELL, CELL_SIZES, Cells, count_in_cells
+from .plane import CELL_SIZES, Cells, publishable_cells
 from .world import NARROWEST_WITH_OUTLINES, Areas, World
 
 _MOST_CELLS = 30_000
@@ -38,7 +38,7 @@ def write_page(
     data = {
         "frame": content.frame.ravel().tolist(),
         "scale": {"unitsPerMetre": content.plane.units_per_metre(), "atEquator": content.plane.is_world},
-        "unit": "Tweets" if content.voice is None else "Authors",
+        "unit": "Tweets" if content.author is None else "Authors",
         "levels": _levels(content, progress.part(0, 0.7)),
         "outlines": _outlines(content, world) if world else None,
         "timeline": _timeline(content),
@@ -57,16 +57,17 @@ def _hash(source: str) -> str:
 def _levels(content: MapContent, progress: Progress) -> list[dict[str, Any]]:
     """Activity in ever larger cells, from the smallest of which there are not too many."""
     located = np.isfinite(content.points[:, 0])
-    points, voice = content.points[located], None if content.voice is None else content.voice[located]
+    points, author = content.points[located], None if content.author is None else content.author[located]
     rows = next((subject.rows for subject in content.subjects if subject.noun != "event"), np.empty(0, int))
-    local = content.points[rows[located[rows]]]
+    rows = rows[located[rows]]
+    local, local_author = content.points[rows], None if content.author is None else content.author[rows]
     levels: list[dict[str, Any]] = []
     for done, size in enumerate(CELL_SIZES):
         progress.report(done / len(CELL_SIZES))
         if levels and size < 2 * levels[-1]["size"]:
             continue
-        cells = count_in_cells(points, size, voice)
-        if len(cells.count) <= _MOST_CELLS:
+        cells = publishable_cells(points, size, author)
+        if 0 < len(cells.count) <= _MOST_CELLS:
             starts = cells.class_starts()
             shade = np.searchsorted(starts, cells.count, "right") - 1
             levels.append(
@@ -74,7 +75,7 @@ def _levels(content: MapContent, progress: Progress) -> list[dict[str, Any]]:
                     "size": size,
                     "starts": starts,
                     "shades": [_steps(cells.index[shade == number]) for number in range(len(starts))],
-                    "local": _steps(count_in_cells(local, size).index),
+                    "local": _steps(publishable_cells(local, size, local_author).index),
                 }
             )
     return levels
@@ -132,8 +133,6 @@ def _subject(subject: Subject, content: MapContent) -> dict[str, Any]:
 
 def _entry(entry: Entry, is_event: bool, edges: np.ndarray, content: MapContent) -> dict[str, Any]:
     bars = np.histogram(entry.times[np.isfinite(entry.times)], edges)[0]
-    # An event is a public place. A region's or a phrase's cells would lead from a quote to a home.
-    cells = count_in_cells(entry.points if is_event else entry.points[:0], CELL)
     return {
         "number": entry.number,
         "label": entry.label,
@@ -145,7 +144,7 @@ def _entry(entry: Entry, is_event: bool, edges: np.ndarray, content: MapContent)
         "start": _whole(entry.start // MINUTE * MINUTE),
         "end": _whole(entry.end // MINUTE * MINUTE),
         "at": entry.position.round().tolist() if np.isfinite(entry.position).all() else None,
-        "cells": {"size": CELL, "steps": _steps(_busiest(cells))},
+        "cells": {"size": entry.cells.size, "steps": _steps(_busiest(entry.cells)) if is_event else []},
         "bars": _steps(np.column_stack([np.flatnonzero(bars), bars[bars > 0]])),
         "quotes": [
             [

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import count_distinct, is_first
+from ..arrays import count_distinct, unique_pairs
+from ..progress import SILENT, Progress
 from ..projection import EARTH_RADIUS, WGS84, reproject
+from ..tweets import Tweets, number_names
 
 # Metres between the centres of neighbouring hexagons. Nothing is published more finely than this.
 CELL = 200
@@ -15,9 +17,11 @@ CELL = 200
 CELL_SIZES = tuple(CELL * times for times in (1, 2, 3, 5, 10, 15, 25, 50, 100, 150, 250, 500, 1250))
 ROW_HEIGHT = 3**0.5 / 2
 
-# Where fewer authors than this share a cell of _LONELY_CELL metres, a quote could lead to a home.
+# A cell under COARSE_CELL metres could be a home, unless it holds this many authors.
 FEWEST_AUTHORS = 3
-_LONELY_CELL = 2_000
+COARSE_CELL = 2_000
+# Cells that leave out more than this share of the tweets give a false picture, and larger ones are taken.
+_MOST_WITHHELD = 0.5
 
 # Snapped points can lie on the border of two larger cells; this settles those alike everywhere.
 _NUDGE = np.array([0.7, 0.3])
@@ -77,10 +81,12 @@ class Cells:
 
     def class_starts(self) -> list[int]:
         """The lowest count of up to five classes, in round and about equal ratios."""
-        top = max(float(np.quantile(self.count, 0.99)) if len(self.count) else 1, 2)
+        lowest = FEWEST_AUTHORS if self.size < COARSE_CELL else 1
+        top = max(float(np.quantile(self.count, 0.99)) if len(self.count) else 1, lowest + 1)
         rounds = np.outer(10 ** np.arange(8), [1, 2, 5]).ravel()
-        wanted = np.geomspace(1, top, 5)
-        return sorted(set(rounds[np.abs(np.log(rounds / wanted[:, None])).argmin(axis=1)].tolist()))
+        wanted = np.geomspace(lowest, top, 5)
+        starts = rounds[np.abs(np.log(rounds / wanted[:, None])).argmin(axis=1)].tolist()
+        return sorted({lowest, *(start for start in starts[1:] if start > lowest)})
 
 
 def snap(points: np.ndarray) -> np.ndarray:
@@ -93,22 +99,55 @@ def snap(points: np.ndarray) -> np.ndarray:
 
 def blur(points: np.ndarray) -> np.ndarray:
     """Snapped points, moved to the middle of their large cell."""
-    return snap(_centres(_hexagons(points + _NUDGE, _LONELY_CELL), _LONELY_CELL))
+    return snap(_centres(_hexagons(points + _NUDGE, COARSE_CELL), COARSE_CELL))
 
 
-def blur_lonely(points: np.ndarray, voice: np.ndarray | None) -> np.ndarray:
-    """Snapped points, of which those with too few authors around them are blurred."""
+def author_numbers(tweets: Tweets, progress: Progress = SILENT) -> np.ndarray | None:
+    """A number from 0 for each tweet's author, -1 if unknown; None if all are. "@Ann" and "ann" are one."""
+    if tweets.user is None:
+        return None
+    spelling, spellings = number_names(tweets.user, progress)
+    author, names = number_names([name.strip().lstrip("@").casefold() for name in spellings])
+    return np.append(author, -1)[spelling] if names else None
+
+
+def blur_lonely(points: np.ndarray, author: np.ndarray | None) -> np.ndarray:
+    """Snapped points. Those with few authors around are blurred, lest overlapping cells narrow them down."""
     rows = np.flatnonzero(np.isfinite(points[:, 0]))
-    cells, cell_of_row = _gather(points[rows], _LONELY_CELL, None if voice is None else voice[rows])
-    lonely = rows[cells.count[cell_of_row] < FEWEST_AUTHORS]
+    if author is not None:
+        cells, cell_of_row = _gather(points[rows], COARSE_CELL, author[rows])
+        rows = rows[cells.count[cell_of_row] < FEWEST_AUTHORS]
     points = points.copy()
-    points[lonely] = blur(points[lonely])
+    points[rows] = blur(points[rows])
     return points
 
 
-def count_in_cells(points: np.ndarray, size: int, voice: np.ndarray | None = None) -> Cells:
-    """How many points, or with `voice` how many distinct authors, each hexagon holds."""
-    return _gather(points, size, voice)[0]
+def publishable_cells(points: np.ndarray, size: int, author: np.ndarray | None) -> Cells:
+    """The hexagons that may be published, with their distinct authors, or their tweets if none is known.
+
+    `points` is (tweets, 2), finite and snapped; `author` is (tweets,), from `author_numbers`.
+    """
+    return _publish(points, size, author)[0]
+
+
+def finest_cells(points: np.ndarray, author: np.ndarray | None, smallest: float = CELL) -> Cells:
+    """`publishable_cells` of the first size from `smallest` on at which they hold most of the tweets."""
+    for size in CELL_SIZES:
+        if size >= min(smallest, CELL_SIZES[-1]):
+            cells, is_shown = _publish(points, size, author)
+            if (~is_shown).sum() <= _MOST_WITHHELD * len(points):
+                break
+    return cells
+
+
+def publishable_middle(points: np.ndarray, author: np.ndarray | None) -> np.ndarray:
+    """The centre of the smallest publishable cell around the point nearest the median; NaN without points."""
+    if not len(points):
+        return np.full(2, np.nan)
+    distance = np.hypot(*(points - np.median(points, axis=0)).T)
+    middle = np.lexsort((*points.T, distance))[0]
+    size = next(size for size in CELL_SIZES if _publish(points, size, author)[1][middle])
+    return _centres(_hexagons(points[[middle]] + _NUDGE, size), size)[0]
 
 
 def unit_vectors(lon: np.ndarray | float, lat: np.ndarray | float) -> np.ndarray:
@@ -149,15 +188,24 @@ def distance_text(metres: float) -> str:
     return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:,g} km"
 
 
-def _gather(points: np.ndarray, size: int, voice: np.ndarray | None) -> tuple[Cells, np.ndarray]:
-    index = _hexagons(points + _NUDGE, size)
-    keys = (index[:, 1] << 32) + index[:, 0]
-    order = np.argsort(keys)
-    first = is_first(keys[order])
-    cell = np.empty(len(points), np.int64)
-    cell[order] = np.cumsum(first) - 1
-    count = np.bincount(cell) if voice is None else count_distinct(cell, voice, int(first.sum()))
-    return Cells(size, index[order[first]], count), cell
+def _publish(points: np.ndarray, size: int, author: np.ndarray | None) -> tuple[Cells, np.ndarray]:
+    """The publishable cells, and for each point whether it lies in one."""
+    cells, cell_of_point = _gather(points, size, author)
+    is_safe = (size >= COARSE_CELL) | ((cells.count >= FEWEST_AUTHORS) & (author is not None))
+    return Cells(size, cells.index[is_safe], cells.count[is_safe]), is_safe[cell_of_point]
+
+
+def _gather(points: np.ndarray, size: int, author: np.ndarray | None) -> tuple[Cells, np.ndarray]:
+    """All cells that hold a point, and each point's number among them."""
+    column, row = _hexagons(points + _NUDGE, size).T
+    westmost = column.min(initial=0)
+    rows, columns, cell = unique_pairs(row, column - westmost)
+    if author is None:
+        count = np.bincount(cell)
+    else:
+        # An unknown author may be one of the known ones.
+        count = np.maximum(count_distinct(cell[author >= 0], author[author >= 0], len(rows)), 1)
+    return Cells(size, np.column_stack([columns + westmost, rows]), count), cell
 
 
 def _hexagons(points: np.ndarray, size: int) -> np.ndarray:

@@ -11,7 +11,7 @@ import shapely
 from .badges import place_badges
 from .content import MapContent
 from .entries import Entry, Subject
-from .plane import CELL_SIZES, Cells, Plane, count_in_cells, is_inside
+from .plane import COARSE_CELL, Cells, Plane, finest_cells, is_inside, publishable_cells
 from .world import NARROWEST_WITH_OUTLINES, Areas, World
 
 MAP_SIZE = np.array([188.0, 146.0])
@@ -86,8 +86,11 @@ def make_sheet(content: MapContent, top_n: int, world: World) -> Sheet:
     if metres_per_mm > _WHOLE_WORLD:
         middle, metres_per_mm = np.zeros(2), _WHOLE_WORLD
     frame = middle + np.outer([-0.5, 0.5], MAP_SIZE) * metres_per_mm
-    size = next(size for size in CELL_SIZES if size >= _SMALLEST_CELL_ON_PAPER * metres_per_mm)
-    shown = is_inside(content.points, frame + np.array([[-size], [size]]))
+    smallest = _SMALLEST_CELL_ON_PAPER * metres_per_mm
+    shown = is_inside(content.points, frame + np.array([[-2], [2]]) * max(smallest, COARSE_CELL))
+    mapped = np.flatnonzero(shown) if subject.noun == "event" else subject.rows[shown[subject.rows]]
+    author = content.author
+    cells = finest_cells(content.points[mapped], None if author is None else author[mapped], smallest)
     numbered = subject.entries[:top_n]
     others = np.array([entry.position for entry in subject.entries[top_n:]]).reshape(-1, 2)
     is_events = subject.noun == "event"
@@ -112,11 +115,15 @@ def make_sheet(content: MapContent, top_n: int, world: World) -> Sheet:
         frame=frame,
         marks=_marks([entry for entry in numbered if is_inside(entry.position, frame)], frame, metres_per_mm),
         unnumbered=others[is_inside(others, frame) & is_events],
-        density=count_in_cells(
-            content.points[shown], size, None if content.voice is None else content.voice[shown]
+        density=publishable_cells(
+            content.points[shown], cells.size, None if author is None else author[shown]
         ),
-        density_unit=("Tweets" if content.voice is None else "Authors") if is_events else "Local tweets",
-        local=None if is_events else count_in_cells(content.points[subject.rows[shown[subject.rows]]], size),
+        density_unit=("Tweets" if author is None else "Authors")
+        if is_events
+        else "Local tweets"
+        if author is None
+        else "Authors of local tweets",
+        local=None if is_events else cells,
         outline_frame=outline_frame,
         states=states,
         countries=countries,

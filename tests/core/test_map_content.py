@@ -16,7 +16,7 @@ from tweet_atlas.core.maps.clock import Clock, usual_span
 from tweet_atlas.core.maps.content import ExportSettings, prepare_map
 from tweet_atlas.core.maps.groups import Findings
 from tweet_atlas.core.maps.masking import make_mask
-from tweet_atlas.core.maps.plane import blur, blur_lonely, count_in_cells, is_inside, snap
+from tweet_atlas.core.maps.plane import blur_lonely, is_inside, publishable_cells, snap
 from tweet_atlas.core.sample import write_sample
 from tweet_atlas.core.tweets import Tweets
 
@@ -73,9 +73,9 @@ def test_points_snap_to_the_nearest_centre_of_the_lattice(seed):
 
 
 def test_cells_count_authors_not_tweets():
-    points = np.array([[0.0, 0], [10, 0], [0, 10], [-1000, 0]])
-    cells = count_in_cells(points, 200, np.array([7, 7, 8, 7]))
-    assert dict(zip(cells.centres()[:, 0], cells.count, strict=True)) == {-1000: 1, 0: 2}
+    points = np.array([[0.0, 0], [10, 0], [0, 10], [-4000, 0]])
+    cells = publishable_cells(points, 2000, np.array([7, 7, 8, 7]))
+    assert dict(zip(cells.centres()[:, 0], cells.count, strict=True)) == {-4000: 1, 0: 2}
 
 
 def test_an_author_far_from_others_is_placed_only_to_two_kilometres():
@@ -211,18 +211,10 @@ def test_a_stray_date_does_not_stretch_the_span():
     assert usual_span(np.array([0, np.nan, 1e18, *range(NOON, NOON + 50)])) == (NOON, NOON + 49)
 
 
-def test_every_cell_of_an_event_by_one_author_is_blurred():
-    findings = event_findings()
-    alone = entries(replace(findings, events=[replace(findings.events[1], users=1)]))[0]
-    assert np.array_equal(alone.points, blur(alone.points))
-
-
 def test_an_empty_author_field_is_no_author_field():
     findings = event_findings()
     nameless = replace(findings, tweets=replace(findings.tweets, user=[""] * 260), events=None)
-    content = prepare_map(nameless, ExportSettings())
-    assert content.voice is None
-    assert len(np.unique(content.points, axis=0)) > 100
+    assert prepare_map(nameless, ExportSettings()).author is None
 
 
 def test_a_map_of_the_sample_says_that_it_is_made_up(tmp_path):

@@ -170,5 +170,5 @@ def test_a_phone_needs_no_sideways_scrolling(browser, page):
 def test_a_page_without_events_times_text_or_authors_still_opens(browser, page):
     browser.open(page(Findings(Tweets(np.array([5.0]), np.array([52.0])), np.zeros(1, int))))
     assert browser.texts("header p") == ["No events found in 1 tweet"]
-    assert browser.texts("#legend div") == ["Tweets per 200 m cell"]
+    assert browser.texts("#legend div") == ["Tweets per 2 km cell"]
     assert not browser.errors

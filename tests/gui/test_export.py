@@ -95,11 +95,10 @@ def test_a_printed_map_has_every_part_and_text_stays_text(tmp_path):
         "Fri 21 Jun, 14:00–14:29",
         "30 tweets by 30 authors",
         LABELS[2],
-        "Authors per 200 m cell",
         "By [% 1+1 %] · Map: Natural Earth · Made with Tweet Atlas and QGIS",
     ):
         assert text in texts
-    assert texts.count("3") == 2
+    assert any(re.fullmatch(r"Authors per \d+ k?m cell", text) for text in texts)
     written = (tmp_path / "map.svg").read_text(encoding="utf-8")
     assert not [secret for secret in (*SECRETS, "analyst_account", str(tmp_path)) if secret in written]
     assert layout.itemById("Locator") is not None
@@ -114,6 +113,12 @@ def test_the_pdf_is_searchable_and_carries_no_secret_or_georeference(tmp_path, p
         pytest.skip("pdftotext is not on PATH")
     text = subprocess.check_output(["pdftotext", tmp_path / "Map é.PDF", "-"], encoding="utf-8")
     assert "#BoatRace" in text and not [secret for secret in SECRETS if secret in text]
+
+
+def test_no_printed_cell_under_two_kilometres_holds_fewer_than_three_authors(tmp_path):
+    (layer,) = (x for x in export(tmp_path / "map.svg").itemById("Map").layers() if x.name() == "Activity")
+    assert max(cell.geometry().boundingBox().width() for cell in layer.getFeatures()) < 1800
+    assert min(cell["count"] for cell in layer.getFeatures()) >= 3
 
 
 def test_the_layout_draws_only_centres_of_cells(tmp_path):
