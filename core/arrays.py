@@ -47,6 +47,12 @@ def is_first(ordered: np.ndarray) -> np.ndarray:
     return first
 
 
+def count_runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The value and the length of each run of equal values."""
+    first = np.flatnonzero(is_first(ordered))
+    return ordered[first], np.diff(first, append=len(ordered))
+
+
 def distinct(values: np.ndarray) -> np.ndarray:
     """The sorted distinct numbers. np.unique hashes, which is far slower on millions of integers."""
     ordered = np.sort(values)

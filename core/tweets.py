@@ -83,3 +83,10 @@ def number_names(
     for rows in progress.chunks(len(names)):
         codes[rows] = np.fromiter(map(numbers.__getitem__, names[rows]), np.int32, rows.stop - rows.start)
     return codes, list(numbers)[1:]
+
+
+def number_authors(users: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> np.ndarray:
+    """Number accounts in order of first appearance; "" gets -1. `ann`, `Ann` and `@ann` are one account."""
+    spelling, names = number_names(users, progress)
+    account = number_names([name.strip().lstrip("@").casefold() for name in names])[0]
+    return np.append(account, np.int32(-1))[spelling]

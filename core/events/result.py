@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
-from shapely import Polygon
+
+if TYPE_CHECKING:
+    from shapely import Polygon
 
 
 class Role(IntEnum):
@@ -15,6 +18,7 @@ class Role(IntEnum):
     NOISE = 2
     LANDMARK = 3
     EXCLUDED = 4
+    MUTED = 5
 
 
 ROLE_NAMES = tuple(role.name.lower() for role in Role)

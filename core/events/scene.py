@@ -12,7 +12,7 @@ from ..arrays import by_first_appearance, is_first
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..projection import to_metres
-from ..tweets import Tweets, number_names
+from ..tweets import Tweets, number_authors
 from .result import Loss
 
 
@@ -105,7 +105,7 @@ def _checksums(texts: np.ndarray, progress: Progress) -> np.ndarray:
 
 def _authors(tweets: Tweets, rows: np.ndarray, progress: Progress) -> np.ndarray | None:
     # Names are read in the order that they lie in memory, which is much quicker than the scene's.
-    codes = np.empty(0, np.int32) if tweets.user is None else number_names(tweets.user, progress)[0][rows]
+    codes = np.empty(0, np.int32) if tweets.user is None else number_authors(tweets.user, progress)[rows]
     named = np.flatnonzero(codes >= 0)
     if not len(named):
         if len(rows):
