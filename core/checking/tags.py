@@ -59,7 +59,7 @@ def join_tags(
     step = progress.part(0.6, 0.6)
     columns = {name: _exact_texts(values, step) for name, values in table.items()}
     found = {
-        name: np.array([position.get(text, -1) for text in columns[name]], int)
+        name: np.array([position.get(text, -1) for text in columns[name]], np.int64)
         for name in ([id_column] if id_column else [name for name in columns if name != event_column])
     }
     id_column = max(found, key=lambda name: len(set(found[name].tolist()) - {-1}), default="")

@@ -64,7 +64,7 @@ class Trials:
         columns = {name: np.array([getattr(one, name) for one in self.settings]) for name in VARIED}
         return {
             **{
-                name: column.astype(int if name == "min_tweets" else float)
+                name: column.astype(np.int64 if name == "min_tweets" else float)
                 for name, column in columns.items()
             },
             "f_measure": self.f_measure,
@@ -89,7 +89,7 @@ def run_trials(finder: Any, settings: Sequence[ScanSettings], truth: Truth, prog
             ) from None
         scores[trial] = truth.best_f1(event_id), count_events(event_id)
     f1 = np.array([scores[trial][0] for trial in settings]).reshape(len(settings), len(truth.names))
-    events = np.array([scores[trial][1] for trial in settings], int)
+    events = np.array([scores[trial][1] for trial in settings], np.int64)
     return Trials(list(settings), f1, np.average(f1, axis=1, weights=truth.sizes), events)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -13,6 +15,11 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and which show on light and dark.
 COLOURS = ("#2b83c6", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8c8c8c", "#b5a300")
+
+# A phone shows this width on about 350 px, so that text of 9 points is 11 px high.
+_PHONE_INCHES = 4.0
+_STACKED_PANEL_INCHES = 2.1
+_LEGEND_CHARACTERS = 46
 
 # matplotlib's caches are not made for two drawings at once.
 _drawing = Lock()
@@ -41,18 +48,40 @@ def add_axes(figure: Figure, x_label: str, y_label: str, title: str = "", place:
 
 
 def add_legend(figure: Figure, title: str = "") -> None:
-    """The key of the first panel's labelled lines, to the right of all panels, where it hides nothing."""
-    handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(
+    """The key of the first panel's labelled lines, above it, where it hides nothing and takes no width."""
+    axes = figure.axes[0]
+    handles, labels = axes.get_legend_handles_labels()
+    longest = max(map(len, labels), default=0)
+    axes.legend(
         handles,
         [plain(label) for label in labels],
         title=plain(title) or None,
-        loc="outside right upper",
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        borderaxespad=2.2 if axes.get_title("left") else 0.2,
+        ncols=max(_LEGEND_CHARACTERS // (longest + 5), 1),
         frameon=False,
         fontsize=9,
         title_fontsize=9,
-        alignment="left",
+        handlelength=1.4,
+        handletextpad=0.4,
+        columnspacing=0.9,
     )
+
+
+@contextmanager
+def stacked_panels(figure: Figure) -> Iterator[None]:
+    """A finished figure laid out for a phone: narrow, with each panel under the one before."""
+    count, size = len(figure.axes), figure.get_size_inches()
+    places = [axes.get_subplotspec() for axes in figure.axes]
+    grid = figure.add_gridspec(count, 1)
+    for row, axes in enumerate(figure.axes):
+        axes.set_subplotspec(grid[row])
+    figure.set_size_inches(_PHONE_INCHES, _STACKED_PANEL_INCHES * count + 1.2)
+    yield
+    for axes, place in zip(figure.axes, places, strict=True):
+        axes.set_subplotspec(place)
+    figure.set_size_inches(size)
 
 
 def plain(text: str) -> str:

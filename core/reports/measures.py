@@ -7,19 +7,21 @@ a real event that nobody tagged.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..arrays import is_first
+from ..arrays import is_first, unique_pairs
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tweets import as_texts, number_names
 
 NOT_EVENT = "not_event"
 MOST_TAGGED_EVENTS = 20_000
+
+_RESAMPLES = 1_000
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class Truth:
         shared, found_tweets = overlaps.shared, overlaps.found_tweets
         order = np.lexsort((-shared, overlaps.event_id))
         commonest_tag = order[is_first(overlaps.event_id[order])]
-        largest_piece = np.zeros(len(self.names), int)
+        largest_piece = np.zeros(len(self.names), np.int64)
         np.maximum.at(largest_piece, overlaps.tag, shared)
         return Evaluation(
             f_measure=self.f_measure(event_id),
@@ -139,8 +141,8 @@ class Truth:
         ids, sizes = np.unique(event_id[event_id > 0], return_counts=True)
         found = event_id[self.rows] > 0
         number = np.searchsorted(ids, event_id[self.rows[found]])
-        cells, shared = np.unique(self.tag[found] * len(ids) + number, return_counts=True)
-        tag, number = np.divmod(cells, max(len(ids), 1))
+        tag, number, pair = unique_pairs(self.tag[found], number)
+        shared = np.bincount(pair).astype(np.int64)
         f1 = 2 * shared / (self.sizes[tag] + sizes[number])
         order = np.lexsort((number, -f1, tag))
         return _Overlaps(*(column[order] for column in (tag, ids[number], shared, sizes[number], f1)))
@@ -155,7 +157,7 @@ class Truth:
             overlaps.shared[first],
         )
         pieces = np.bincount(overlaps.tag, minlength=count)
-        in_noise = self.sizes - np.bincount(overlaps.tag, overlaps.shared, count).astype(int)
+        in_noise = self.sizes - np.bincount(overlaps.tag, overlaps.shared, count).astype(np.int64)
         numbers = np.vstack([self.sizes, best, pieces, in_noise]).T.tolist()
         matches = [Match(name, *row) for name, row in zip(self.names, numbers, strict=True)]
         return sorted(matches, key=lambda match: -match.tweets)
@@ -167,6 +169,22 @@ def check_event_count(count: int) -> None:
             f"The tags name {count:,} events; the limit is {MOST_TAGGED_EVENTS:,}. Check that the "
             "truth field holds the name of an event, not something of each tweet."
         )
+
+
+def bootstrap_interval(statistic: Callable[[np.ndarray], float], count: int) -> tuple[float, float] | None:
+    """The 95% percentile interval of `statistic(rows)`, over seeded draws of `count` units with replacement.
+
+    There is none for a single unit.
+
+    >>> bootstrap_interval(lambda rows: np.array([0, 1, 1, 1])[rows].mean(), 4)
+    (0.25, 1.0)
+    """
+    if count < 2:
+        return None
+    generator = np.random.default_rng(0)
+    values = [statistic(generator.integers(count, size=count)) for _ in range(_RESAMPLES)]
+    low, high = np.quantile(values, [0.025, 0.975]).tolist()
+    return low, high
 
 
 def count_events(event_id: np.ndarray) -> int:

@@ -5,14 +5,17 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .. import VERSION
 from ..progress import SILENT, Progress
 from ..resources import templates
-from .figures import as_png
+from .figures import as_png, stacked_panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,11 +23,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Headline:
-    """A figure shown large at the top."""
+    """A figure shown large at the top, with its 95% `interval` if it has one."""
 
     label: str
     value: Any
     note: str = ""
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,12 @@ class Plot:
     figure: Figure
     caption: str
 
-    def data_uri(self) -> str:
-        return "data:image/png;base64," + b64encode(as_png(self.figure)).decode()
+    def data_uris(self) -> tuple[str, str]:
+        """The picture for a wide screen, and the one for a phone."""
+        wide = as_png(self.figure)
+        with stacked_panels(self.figure):
+            narrow = as_png(self.figure)
+        return _data_uri(wide), _data_uri(narrow)
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,9 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """`warnings` stand under the headlines; `parameters`, as names and values, close the report."""
+    """`warnings` stand under the headlines. The sections are followed by `terms` with their meanings,
+    `inputs` and `parameters` as names and values, and the `references` to cite beside the plugin.
+    """
 
     title: str
     subtitle: str = ""
@@ -67,6 +77,9 @@ class Report:
     sections: Sequence[Section] = ()
     parameters: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    terms: Mapping[str, str] = field(default_factory=dict)
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    references: Sequence[str] = ()
 
     def html(self, progress: Progress = SILENT) -> str:
         pages = templates(trim_blocks=True, lstrip_blocks=True)
@@ -92,6 +105,34 @@ def shown(value: Any, float_format: str = ",.3f") -> str:
     if isinstance(value, Real):
         return format(value, "," if isinstance(value, Integral) else float_format)
     return str(value)
+
+
+def file_checksum(path: Path, progress: Progress = SILENT) -> str:
+    """The SHA-256 of a file, as `sha256sum` prints it."""
+    digest = sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            progress.check()
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def values_checksum(columns: Sequence[np.ndarray], progress: Progress = SILENT) -> str:
+    """The SHA-256 of columns of numbers or text, the same on every system."""
+    digest = sha256()
+    for column in columns:
+        for rows in SILENT.chunks(len(column)):
+            progress.check()
+            if column.dtype == object:
+                digest.update("\0".join([*map(str, column[rows]), ""]).encode(errors="surrogatepass"))
+            else:
+                # NaN has several bit patterns.
+                digest.update(np.where(np.isnan(column[rows]), np.inf, column[rows]).astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def _data_uri(png: bytes) -> str:
+    return "data:image/png;base64," + b64encode(png).decode()
 
 
 def _is_numeric(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +19,7 @@ from ...core.checking.tags import clean_tags, join_tags
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.reports.measures import Truth
-from ...core.reports.report import Report
+from ...core.reports.report import Report, file_checksum, values_checksum
 from ..layers.columns import INTEGER, REAL, TEXT, Column
 from ..layers.rows import Rows
 from .base import TABLE, Algorithm
@@ -127,14 +127,31 @@ class CheckingAlgorithm(Algorithm):
         run.outputs.write(name, columns, progress)
 
     def write_report(
-        self, run: Run, report: Report, name: str = "REPORT", made_by: Mapping[str, Any] | None = None
+        self,
+        run: Run,
+        report: Report,
+        name: str = "REPORT",
+        made_by: Mapping[str, Any] | None = None,
+        analysed: Sequence[np.ndarray | None] = (),
     ) -> None:
-        """`made_by` has the labelled parameters behind the input, to list before this run's own."""
+        """`made_by` has the labelled parameters behind the input, to list before this run's own.
+
+        `analysed` are the columns that the result rests on. Their checksum, unlike a file's, follows
+        filters, selections and unsaved edits.
+        """
+        inputs: dict[str, Any] = {}
+        for parameter, source in run.sources.items():
+            inputs[f"Layer · {parameter}"] = source.name
+            for path in (table.path for table in source.tables if table.path.is_file()):
+                inputs[f"SHA-256 of the file {path.name}"] = file_checksum(path, run.progress)
+        if columns := [column for column in analysed if column is not None]:
+            inputs["Rows analysed"] = len(columns[0])
+            inputs["SHA-256 of the values analysed"] = values_checksum(columns, run.progress)
         parameters = {**(made_by or {}), **labelled(self, run.used)}
         subtitle = f"Layer: {run.sources['INPUT'].name}"
-        replace(report, subtitle=subtitle, parameters=parameters, warnings=self._warnings).write(
-            run.outputs.file(name), run.progress
-        )
+        replace(
+            report, subtitle=subtitle, inputs=inputs, parameters=parameters, warnings=self._warnings
+        ).write(run.outputs.file(name), run.progress)
 
 
 def labelled(algorithm: QgsProcessingAlgorithm, parameters: Mapping[str, Any]) -> dict[str, Any]:

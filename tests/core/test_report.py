@@ -32,9 +32,9 @@ def test_text_stays_text_and_the_page_needs_nothing_else():
         [MARKUP],
     ).html()
     assert "<script" not in page
-    assert page.count("&lt;script&gt;") == page.count("{{ 7 * 7 }}") == 15
+    assert page.count("&lt;script&gt;") == page.count("{{ 7 * 7 }}") == 17
     assert [link[:15] for link in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:image/png;"]
-    assert '<td class="number">1,234</td>' in page and '<td class="number">0.500</td>' in page
+    assert 'class="number">1,234</td>' in page and 'class="number">0.500</td>' in page
 
 
 def test_cancel_acts_between_plots(tmp_path):
