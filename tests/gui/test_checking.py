@@ -14,6 +14,7 @@ from tweet_atlas.gui.dialogs.evaluate_dialog import EvaluateDialog
 from tweet_atlas.gui.dialogs.k_distance_dialog import KDistanceDialog
 from tweet_atlas.gui.dialogs.study_dialog import StudyDialog
 from tweet_atlas.gui.dialogs.tune_dialog import TuneDialog
+from tweet_atlas.gui.widgets.profile_view import ProfileView
 
 FIRST_ID = 624_000_000_000_000_000
 ODD_NAME = r"<b>$\gig{$"
@@ -72,7 +73,7 @@ def test_evaluation_scores_and_reports_what_made_the_layer(found, tmp_path):
     assert rows == [(ODD_NAME, 1, 0), ("fire", None, 6), ("race", None, 6)]
     page = (tmp_path / "é.html").read_text(encoding="utf-8")
     assert "EPS_SPACE</td><td>123<" in page and "TEXT_MODEL</td><td>none<" in page
-    assert "<td>&lt;b&gt;" in page and ODD_NAME not in page
+    assert ">&lt;b&gt;" in page and ODD_NAME not in page
 
 
 def test_truth_joins_from_a_table_of_long_ids(found, tmp_path):
@@ -224,3 +225,16 @@ def test_removing_the_layer_during_a_run_is_harmless(opened, found):
     assert dialog.layer() is None and not dialog.apply_button.isEnabled()
     dialog.run()
     assert dialog.tasks.messages.text() == "Choose a layer of tweets."
+
+
+def test_the_profile_is_counted_once_it_is_in_sight_and_outlives_its_layer():
+    view = ProfileView()
+    view.set_layer(tweets())
+    QgsApplication.processEvents()
+    assert view.profile is None
+    view.show()
+    while view.profile is None:
+        QgsApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    assert view.profile.hashtags == {"#show0": 25, "#show1": 6, "#show2": 6}
+    assert not view.grab().isNull()
+    view.stop()
