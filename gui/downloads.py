@@ -12,8 +12,8 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEventLoop, QTimer, QUrl
 from qgis.PyQt.QtNetwork import QHostAddress, QHostInfo, QNetworkReply, QNetworkRequest
 
+from ..core.links import AddressRule, is_tweet_link, refresh_target
 from ..core.progress import Progress
-from ..core.text.links import AddressRule
 
 AT_ONCE = 8
 REDIRECTS = 5
@@ -85,10 +85,12 @@ def _advance(url: str, steps: Generator[None, None, bytes], is_late: bool) -> Do
 
 
 def _fetch(manager: QgsNetworkAccessManager, url: QUrl, allowed: AddressRule) -> Generator[None, None, bytes]:
-    """Yields whenever it has to wait. Redirects are followed here, so that each is checked first."""
+    """Yields whenever it has to wait. Each redirect or refresh page is checked before it is followed."""
     for _ in range(REDIRECTS + 1):
         if not (url.isValid() and url.scheme() in ("http", "https") and url.host()):
             raise _Failed("not an http(s) address")
+        if is_tweet_link(url.toString()):
+            raise _Failed("a tweet, not an article")
         addresses = yield from _look_up(url.host())
         if not allowed(url.toString(), addresses):
             raise _Failed("not a public address")
@@ -99,7 +101,9 @@ def _fetch(manager: QgsNetworkAccessManager, url: QUrl, allowed: AddressRule) ->
         finally:
             _discard(reply)
         if not target:
-            return content
+            target = QUrl(refresh_target(content))
+            if target.isEmpty() or url.resolved(target) == url:
+                return content
         url = url.resolved(target)
     raise _Failed("too many redirects")
 

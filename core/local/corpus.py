@@ -8,13 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import is_first
+from ..arrays import is_first, pack_pairs
 from ..errors import TweetAtlasError
+from ..hashing import hash_texts, mix_bits
 from ..progress import SILENT, Progress
 from ..text.words import Words, split_words
 from ..tweets import Tweets, number_names
 from .regions import Regions
-from .sorting import hashes, number_keys, scramble, sort_with_order
+from .sorting import number_keys, sort_with_order
 
 # A position with this share of a region's tweets is a pin that everyone uses, such as the city centre.
 _SHARE_OF_PIN = 0.05
@@ -26,8 +27,8 @@ class Corpus:
 
     Their order follows from their content, so that no tie or rounding depends on the order of the input.
 
-    author: numbers `authors`, the names as `account_name` gives them; -1 for an unknown author.
-    voice: ascending numbers, one for each author in each region. Of tweets without an author, those
+    account: numbers `accounts`, the names as `account_name` gives them; -1 where a tweet has none.
+    author: ascending numbers, one for each account in each region. Of tweets without an account, those
         from one spot are taken for one author's, and so are copies of one text.
     fingerprint: a hash of the tweet's text, author and position.
     """
@@ -37,17 +38,17 @@ class Corpus:
     texts: np.ndarray
     words: Words
     region: np.ndarray
+    account: np.ndarray
+    accounts: list[str]
     author: np.ndarray
-    authors: list[str]
-    voice: np.ndarray
     fingerprint: np.ndarray
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @cached_property
-    def region_of_voice(self) -> np.ndarray:
-        return self.region[is_first(self.voice)]
+    def region_of_author(self) -> np.ndarray:
+        return self.region[is_first(self.author)]
 
 
 def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) -> Corpus:
@@ -55,29 +56,35 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
         raise TweetAtlasError("No field with the tweets' text was found. Choose it as TEXT_FIELD.")
     if len(regions.of_tweet) != len(tweets):
         raise TweetAtlasError(f"There are {len(regions.of_tweet)} regions for {len(tweets)} tweets.")
-    text_hash = hashes(tweets.text, progress.part(0, 0.05))
-    author, authors = np.full(len(tweets), -1, np.int32), list[str]()
+    text_hash = hash_texts(tweets.text, progress.part(0, 0.05))
+    account, accounts = np.full(len(tweets), -1, np.int32), list[str]()
     if tweets.user is not None:
-        author, authors = number_accounts(tweets.user, progress.part(0.05, 0.1))
-    spot = scramble(
-        scramble(np.nan_to_num(tweets.lon).view(np.uint64)) ^ np.nan_to_num(tweets.lat).view(np.uint64)
+        account, accounts = number_accounts(tweets.user, progress.part(0.05, 0.1))
+    spot = mix_bits(
+        mix_bits(np.nan_to_num(tweets.lon).view(np.uint64)) ^ np.nan_to_num(tweets.lat).view(np.uint64)
     )
-    speaker = np.append(hashes(authors), np.uint64(0))[author]
-    unknown = np.flatnonzero((author < 0) & (regions.of_tweet >= 0))
+    author_hash = np.append(hash_texts(accounts), np.uint64(0))[account]
+    unknown = np.flatnonzero((account < 0) & (regions.of_tweet >= 0))
     at_home = _is_personal_spot(tweets, regions, spot, unknown)
-    speaker[unknown] = np.where(at_home, spot[unknown] >> 32, text_hash[unknown])
-    fingerprint = scramble(text_hash << 32 | speaker) ^ spot
+    author_hash[unknown] = np.where(at_home, spot[unknown], text_hash[unknown])
+    fingerprint = mix_bits(mix_bits(text_hash) ^ author_hash) ^ spot
     rows = np.flatnonzero(regions.of_tweet >= 0)
     rows = rows[np.argsort(fingerprint[rows], kind="stable")]
-    keys, order = sort_with_order(
-        regions.of_tweet[rows].astype(np.int64) << 32 | speaker[rows].view(np.int64)
-    )
+    keys, order = sort_with_order(pack_pairs(regions.of_tweet[rows], author_hash[rows] >> 32))
     rows = rows[order]
     texts = tweets.text[rows]
     words = split_words(texts, progress.part(0.15, 1))
-    voice = np.cumsum(is_first(keys), dtype=np.int32) - 1
+    author = np.cumsum(is_first(keys), dtype=np.int32) - 1
     return Corpus(
-        regions, rows, texts, words, regions.of_tweet[rows], author[rows], authors, voice, fingerprint[rows]
+        regions,
+        rows,
+        texts,
+        words,
+        regions.of_tweet[rows],
+        account[rows],
+        accounts,
+        author,
+        fingerprint[rows],
     )
 
 

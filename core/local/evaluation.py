@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import starts_of
+from ..arrays import pack_pairs, starts_of
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..tallies import tally
@@ -92,7 +92,7 @@ def evaluate_local(
             skipped[scheme] = str(error)
             continue
         step.check()
-        in_order = marks[rows[sort_with_order(region[rows].astype(np.int64) << 32 | rank[rows])[1]]] == 1
+        in_order = marks[rows[sort_with_order(pack_pairs(region[rows], rank[rows]))[1]]] == 1
         scores[scheme] = np.array(list(map(measure, np.split(in_order, starts_of(judged)[1:-1]))))
     for reason in dict.fromkeys(skipped.values()):
         names = ", ".join(scheme.value for scheme in skipped if skipped[scheme] == reason)

@@ -8,7 +8,7 @@ from ..arrays import is_first
 from ..progress import Progress
 from ..text.words import Kind, Words
 from .corpus import Corpus
-from .counting import Tally
+from .phrases import PhraseIndex
 from .sorting import number_keys, rank_within
 from .terms import Terms
 
@@ -18,7 +18,7 @@ SHORTEST_NAME = 4
 
 
 def names_in_hashtags(
-    corpus: Corpus, terms: Terms, uses: Tally, score: np.ndarray, progress: Progress
+    corpus: Corpus, terms: Terms, uses: PhraseIndex, score: np.ndarray, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tweets with a hashtag that starts or ends with one of their region's best names.
 
@@ -41,7 +41,7 @@ def names_in_hashtags(
                 entries[row] = names[region][name]
     found = entries[number] >= 0
     tweet, tag_word, entry = tweet[found], tag_word[found], entries[number[found]]
-    habit = number_keys(entry * len(corpus) + corpus.voice[tweet])
+    habit = number_keys(entry * len(corpus) + corpus.author[tweet])
     in_tag = score[entry] / np.sqrt(np.bincount(habit)[habit])
     compound = np.flatnonzero(tag_word != terms.term[uses.first[uses.starts[entry]]])
     compound = compound[np.lexsort((-in_tag[compound], tweet[compound]))]
@@ -49,7 +49,7 @@ def names_in_hashtags(
     return tweet[best], entry[best], in_tag[best]
 
 
-def _best_names(words: Words, uses: Tally, score: np.ndarray, regions: int) -> list[dict[str, int]]:
+def _best_names(words: Words, uses: PhraseIndex, score: np.ndarray, regions: int) -> list[dict[str, int]]:
     """For each region, its best terms without spaces, best first, and their entries."""
     shared = np.flatnonzero((uses.authors > 1) & (score > 0))
     shared = shared[rank_within(uses.region[shared], score[shared]) <= NAMES_PER_REGION]

@@ -2,26 +2,58 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..arrays import distinct
 from ..errors import TweetAtlasError
+from ..hashing import mix_bits
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
 from .corpus import Corpus, build_corpus
-from .counting import Scoring, tally_uses
-from .lcwc import Stems, find_stems, score_frequency, score_lcwc
-from .network import Network, network_scores
+from .lcwc import Stems, find_stems, score_frequency, score_lcwc, secondary_documents
+from .network import Homes, Network, find_homes, network_scores
+from .phrases import Scoring, index_phrases, usual_spellings
 from .recommended import score_recommended
 from .regions import Regions
-from .result import LocalResult, Phrases
 from .settings import LocalSettings, Scheme
-from .sorting import rank_within, scramble
-from .spelling import usual_spellings
+from .sorting import rank_within
 
 # Besides these, every phrase that is some tweet's evidence is listed.
 LISTED_PHRASES = 1_000
 _CHUNK_ENTRIES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Columns with one row for each phrase of a region, best first within the region.
+
+    `factors` holds what the scheme multiplies to get `score`, by name.
+    """
+
+    region: np.ndarray
+    rank: np.ndarray
+    phrase: np.ndarray
+    score: np.ndarray
+    tweets: np.ndarray
+    authors: np.ndarray
+    factors: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class LocalResult:
+    """One value for each tweet. A tweet that was not ranked has specificity NaN and rank 0.
+
+    rank: 1 for the most local tweet of its region.
+    evidence: the phrase behind the score as the region most often writes it; None without one.
+    """
+
+    regions: Regions
+    specificity: np.ndarray
+    rank: np.ndarray
+    evidence: np.ndarray
+    phrases: Phrases
 
 
 def find_local_tweets(
@@ -47,15 +79,16 @@ class Ranker:
         self._tweets, self._settings, self._network = tweets, settings, network
         self._wanted = regions.chosen(settings.primary_region)
         self._corpus = build_corpus(tweets, regions, progress)
-        if not self._corpus.authors:
+        if not self._corpus.accounts:
             progress.warn(
                 "No authors are known. Tweets from one spot, and copies of a text, count as one author's."
             )
-        self._luck = scramble(self._corpus.fingerprint ^ scramble(np.array([settings.seed], np.uint64)))
+        self._luck = mix_bits(self._corpus.fingerprint ^ mix_bits(np.array([settings.seed], np.uint64)))
         ranked = np.flatnonzero(self._wanted[self._corpus.region])
         # Tweets with equal scores stay in this order.
         self._ranked = ranked[np.argsort(self._luck[ranked], kind="stable")]
         self._stems: Stems | None = None
+        self._homes: Homes | None = None
         self._network_scores: np.ndarray | None = None
 
     def result(self, scheme: Scheme, progress: Progress = SILENT) -> LocalResult:
@@ -88,23 +121,31 @@ class Ranker:
             return score_recommended(corpus, progress)
         if scheme is Scheme.GEOLOCATION:
             return _without_phrases(corpus, self._luck / 2.0**64, progress)
+        if self._stems is None:
+            self._stems = find_stems(corpus, settings.language, progress.part(0, 0.5))
+        if scheme is Scheme.FREQUENCY:
+            return score_frequency(corpus, self._stems, progress.part(0.5, 1))
+        if self._homes is None:
+            self._homes = find_homes(corpus, self._network, progress.part(0.5, 0.55))
         if scheme.uses_network and self._network_scores is None:
             self._network_scores = network_scores(
-                self._tweets, corpus, self._network, settings.max_friends, progress.part(0, 0.2)
+                self._tweets,
+                corpus,
+                self._network,
+                self._homes,
+                settings.max_friends,
+                progress.part(0.55, 0.7),
             )
-        if self._stems is None:
-            self._stems = find_stems(corpus, settings.language, progress.part(0.2, 0.7))
-        if scheme is Scheme.FREQUENCY:
-            return score_frequency(corpus, self._stems, progress.part(0.7, 1))
+        document = secondary_documents(corpus, self._homes.region, settings.compared_regions)
         length = 3 if scheme is Scheme.LCWC_TRIGRAMS else 2
         network = self._network_scores if scheme.uses_network else None
-        return score_lcwc(corpus, self._stems, length, network, progress.part(0.7, 1))
+        return score_lcwc(corpus, self._stems, length, document, network, progress.part(0.7, 1))
 
     def _phrases(
         self, scoring: Scoring, evidence: np.ndarray, progress: Progress
     ) -> tuple[Phrases, np.ndarray]:
         """The table of phrases, and the entries in `evidence` as text: None for -1."""
-        counts, score = scoring.tally, scoring.of_entry
+        counts, score = scoring.index, scoring.of_entry
         best = _best_entries(scoring, self._wanted, progress.part(0, 0.2))
         entries = distinct(np.concatenate([best, evidence[evidence >= 0]]))
         written = usual_spellings(self._corpus, counts, entries, progress.part(0.2, 1))
@@ -126,7 +167,7 @@ class Ranker:
 
 def _best_entries(scoring: Scoring, wanted: np.ndarray, progress: Progress) -> np.ndarray:
     """The best entries of each wanted region. Chunks bound the memory, as triples are nearly all distinct."""
-    region, score = scoring.tally.region, scoring.of_entry
+    region, score = scoring.index.region, scoring.of_entry
     best = np.empty(0, int)
     for rows in progress.chunks(len(region), _CHUNK_ENTRIES):
         more = rows.start + np.flatnonzero(wanted[region[rows]] & (score[rows] >= scoring.least_listed))
@@ -156,5 +197,5 @@ def _check_regions(regions: Regions, progress: Progress) -> None:
 def _without_phrases(corpus: Corpus, scores: np.ndarray, progress: Progress) -> Scoring:
     none = np.empty(0, np.int32)
     return Scoring(
-        scores, np.full(len(corpus), -1), tally_uses(corpus, none, none, none, progress), np.empty(0)
+        scores, np.full(len(corpus), -1), index_phrases(corpus, none, none, none, progress), np.empty(0)
     )

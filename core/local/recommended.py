@@ -12,8 +12,8 @@ from ..arrays import is_first
 from ..progress import Progress
 from ..tallies import incidence
 from .corpus import Corpus
-from .counting import Scoring, Tally, best_uses, tally_uses
 from .hashtags import names_in_hashtags
+from .phrases import PhraseIndex, Scoring, best_uses, index_phrases
 from .surroundings import place_cues, wording
 from .terms import Terms, find_terms
 
@@ -33,7 +33,7 @@ MIDDLE_SCORE = 0.03
 def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     """Score terms by concentration, capitals, place cues and company, and each tweet by its best term."""
     terms = find_terms(corpus, progress.part(0, 0.2))
-    region_share = np.bincount(corpus.region_of_voice) / len(corpus.region_of_voice)
+    region_share = np.bincount(corpus.region_of_author) / len(corpus.region_of_author)
     uses = _leaning_terms(corpus, terms, region_share, progress.part(0.2, 0.5))
     progress.report(0.5)
     authors = np.bincount(uses.phrase, uses.authors)[uses.phrase]
@@ -45,12 +45,12 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     score = concentration * capitals * cues
     progress.report(0.7)
     # A use counts for more after a cue, and for less when its author repeats the term, as adverts do.
-    this_use = np.sqrt(cue * uses.share_of_voice)
+    this_use = np.sqrt(cue * uses.share_of_author)
     del cue
     best, evidence = best_uses(uses, score, len(corpus), progress.part(0.7, 0.8), this_use)
     worded = wording(corpus, terms, uses, best, evidence)
     progress.report(0.9)
-    usual_wording = uses.total(worded[uses.tweet] * uses.share_of_voice) / (uses.authors + DOUBT)
+    usual_wording = uses.total(worded[uses.tweet] * uses.share_of_author) / (uses.authors + DOUBT)
     company = np.exp(COMPANY_POWER * usual_wording)
     score *= company
     best, evidence = best_uses(uses, score, len(corpus), progress.part(0.9, 0.95), this_use)
@@ -65,25 +65,25 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     )
 
 
-def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progress: Progress) -> Tally:
+def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progress: Progress) -> PhraseIndex:
     """All uses of the terms that lean to some region."""
-    by_voice = terms.counts(
-        corpus.words.starts[np.append(np.flatnonzero(is_first(corpus.voice)), len(corpus))]
+    by_author = terms.counts(
+        corpus.words.starts[np.append(np.flatnonzero(is_first(corpus.author)), len(corpus))]
     )
     progress.report(0.1)
-    by_voice.sum_duplicates()
-    by_voice.data[:] = 1
+    by_author.sum_duplicates()
+    by_author.data[:] = 1
     progress.report(0.4)
-    here = (incidence(corpus.region_of_voice, len(region_share)) @ by_voice).tocoo()
+    here = (incidence(corpus.region_of_author, len(region_share)) @ by_author).tocoo()
     lean = _lean(here.data, np.bincount(here.col, here.data)[here.col], region_share[here.row])
     leaning = np.zeros(terms.none + 1, bool)
     leaning[here.col[lean >= LEAST_LEAN]] = True
     leaning[terms.none] = False
-    del by_voice, here, lean
+    del by_author, here, lean
     progress.report(0.5)
     first = np.flatnonzero(leaning[terms.term]).astype(np.int32)
     term = terms.term[first]
-    return tally_uses(corpus, term, first, first + (term >= terms.first_pair), progress.part(0.6, 1))
+    return index_phrases(corpus, term, first, first + (term >= terms.first_pair), progress.part(0.6, 1))
 
 
 def _lean(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -91,7 +91,7 @@ def _lean(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.nda
     return (here - everywhere * share) / ((everywhere + DOUBT) * (1 - share))
 
 
-def _concentration(uses: Tally, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
+def _concentration(uses: PhraseIndex, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
     here = uses.authors
     lean = _lean(here, everywhere, share)
     ratio = rel_entr(here, everywhere * share) + rel_entr(everywhere - here, everywhere * (1 - share))
@@ -101,7 +101,7 @@ def _concentration(uses: Tally, everywhere: np.ndarray, share: np.ndarray) -> np
     return np.where(lean >= LEAST_LEAN, lean**2 * ratio / (strongest + HALF_BELIEF), 0)
 
 
-def _capitals(terms: Terms, uses: Tally) -> np.ndarray:
+def _capitals(terms: Terms, uses: PhraseIndex) -> np.ndarray:
     """The share of authors who capitalise a term where that is a choice: mid-sentence, in a calm tweet."""
     choice = terms.inside[uses.first] * terms.calm[uses.tweet] ** 2
     capital = np.minimum(terms.capital[uses.first], terms.capital[uses.last]) * np.float32(0.5)

@@ -22,6 +22,10 @@ class Scheme(Enum):
         return self not in (Scheme.RECOMMENDED, Scheme.GEOLOCATION)
 
     @property
+    def uses_homes(self) -> bool:
+        return self.uses_network or self is Scheme.LCWC_WITHOUT_NETWORK
+
+    @property
     def uses_network(self) -> bool:
         return self in (Scheme.LCWC, Scheme.LCWC_TRIGRAMS)
 
@@ -54,6 +58,13 @@ class LocalSettings(Settings):
         "Random seed",
         "Sets the order of Geolocation, and of tweets with equal scores.",
         minimum=0,
+        advanced=True,
+    )
+    compared_regions: int = setting(
+        20,
+        "Regions that LCWC compares with",
+        "LCWC's IDF looks at this many of the regions whose authors tweet most, less the one being ranked.",
+        minimum=2,
         advanced=True,
     )
 

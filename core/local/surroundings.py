@@ -9,7 +9,7 @@ from ..arrays import is_first
 from ..progress import Progress
 from ..text.words import Kind, Words
 from .corpus import Corpus
-from .counting import CHUNK_USES, Tally
+from .phrases import CHUNK_USES, PhraseIndex
 from .terms import Terms
 
 # The share of terms, and of tweets, that serve as examples of what is local.
@@ -22,7 +22,7 @@ _LONGEST_LOG = 10
 
 
 def place_cues(
-    words: Words, uses: Tally, score: np.ndarray, authors: np.ndarray, progress: Progress
+    words: Words, uses: PhraseIndex, score: np.ndarray, authors: np.ndarray, progress: Progress
 ) -> np.ndarray:
     """For each use, how many times likelier the token before it makes a local name. English gives "in", "at".
 
@@ -42,7 +42,7 @@ def place_cues(
         first, entry = uses.first[some], uses.entry[some]
         opens_tweet = first == words.starts[uses.tweet[some]]
         cue[some] = np.where(opens_tweet, size + 1, cue_of_spelling[words.tokens[first - 1]])
-        vote = uses.share_of_voice[some] * of_author[entry]
+        vote = uses.share_of_author[some] * of_author[entry]
         np.add.at(for_all, cue[some], vote)
         np.add.at(for_examples, cue[some], vote * is_example[entry])
     usual = for_examples.sum() / for_all.sum()
@@ -50,7 +50,9 @@ def place_cues(
     return lift.astype(np.float32)[cue]
 
 
-def wording(corpus: Corpus, terms: Terms, uses: Tally, score: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+def wording(
+    corpus: Corpus, terms: Terms, uses: PhraseIndex, score: np.ndarray, evidence: np.ndarray
+) -> np.ndarray:
     """For each tweet, the log of how much its other words are those of local tweets, such as "downtown"."""
     counts = terms.counts(corpus.words.starts)
     as_evidence = np.flatnonzero((evidence[uses.tweet] == uses.entry) & (score > 0)[uses.tweet])
@@ -58,7 +60,7 @@ def wording(corpus: Corpus, terms: Terms, uses: Tally, score: np.ndarray, eviden
     scored = uses.tweet[as_evidence]
     bar = np.quantile(score, 1 - EXAMPLES)
     # An author's repeats share one vote, so the words of a bot's template come to count against a tweet.
-    weight = (score[scored] / (score[scored] + bar)) ** 2 * uses.share_of_voice[as_evidence]
+    weight = (score[scored] / (score[scored] + bar)) ** 2 * uses.share_of_author[as_evidence]
     examples = sparse.csr_matrix(
         (weight.astype(np.float32), (corpus.region[scored], scored)), shape=(len(corpus.regions), len(corpus))
     )

@@ -76,7 +76,7 @@ def _capitalised_pairs(corpus: Corpus, word: np.ndarray, starts: np.ndarray, cal
     tweet, size = corpus.words.text_of_token, len(corpus.words.vocabulary)
     starts = starts[calm[tweet[starts]] > 0.5]
     keys, order = sort_with_order(word[starts].astype(np.int64) * size + word[starts + 1])
-    keys = keys[is_first(keys) | is_first(corpus.voice[tweet[starts[order]]])]
+    keys = keys[is_first(keys) | is_first(corpus.author[tweet[starts[order]]])]
     pairs = distinct(keys)
     authors = np.diff(np.flatnonzero(is_first(keys)), append=len(keys))
     uses = np.bincount(word, minlength=size)

@@ -13,6 +13,9 @@ from ..tallies import incidence
 
 MOST_CATEGORIES = 100
 
+_TELLING_QUANTILE = 0.99
+_LEAD_NEEDED = 0.8
+
 
 def learn_categories(
     counts: sparse.csr_matrix, names: Sequence[str], progress: Progress
@@ -30,6 +33,30 @@ def learn_categories(
     size, average = np.average(sizes, weights=sizes), articles_with.sum(axis=0) / sizes.sum()
     weights = np.log1p(articles_with * np.minimum(size / sizes, 1) + np.maximum(size - sizes, 0) * average)
     return categories, (weights - weights.mean(axis=0)).astype(np.float32)
+
+
+def likeliest_category(counts: sparse.csr_matrix | np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each text's best category, from 1, however slight its lead; 0 for a model without categories."""
+    return (counts @ weights.T).argmax(axis=1) + 1 if len(weights) else np.zeros(counts.shape[0], np.int32)
+
+
+def clear_category(counts: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray:
+    """Each text's category, from 1; 0 where none is well ahead of the next.
+
+    Naive Bayes picks a winner for any text, and the more news it has read, the surer it is of a stray word.
+    So the lead that it takes is measured against the lead that the model's most telling words give alone.
+    """
+    if len(weights) < 2:
+        return np.zeros(counts.shape[0], np.int32)
+    scores = counts @ weights.T
+    needed = _LEAD_NEEDED * np.quantile(_lead(weights.T), _TELLING_QUANTILE)
+    return np.where(_lead(scores) > needed, scores.argmax(axis=1) + 1, 0)
+
+
+def _lead(scores: np.ndarray) -> np.ndarray:
+    """By how much each row's best score exceeds its second best."""
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
+    return best - second
 
 
 def _numbered(names: Sequence[str], progress: Progress) -> tuple[list[str], np.ndarray]:

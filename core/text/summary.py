@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
 from ..settings import setting
 from ..tallies import incidence
 from ..tweets import as_texts, number_names
+from .categories import clear_category, likeliest_category
 from .inference import infer_topics
 from .topic_model import TopicModel
 from .training import TrainSettings, train_on_tweets
@@ -30,7 +30,6 @@ _SMALLEST_LEADING_WEIGHT = 0.25
 _SMALLEST_LABEL_SHARE = 0.15
 _HANDFUL = 3
 _SMALLEST_TOPIC_SHARE = 0.25
-_SMALLEST_CATEGORY_ODDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -99,18 +98,18 @@ def apply_model(
 ) -> Summary:
     """The topic and category of each text, judged alone, and labels that suit them all. Needs no gensim."""
     counts = known_words(model, texts, progress.part(0, 0.1))
-    clues, category_of_topic = _clues(model), _categories(model, model.word_counts)
+    clues, category_of_topic = _clues(model), likeliest_category(model.word_counts, model.category_weights)
     topic, category = np.empty((2, len(texts)), np.int32)
     work = progress.part(0.1, 1)
     for rows in work.chunks(len(texts)):
         chunk = counts[rows]
         share = work.part(rows.start / len(texts), rows.stop / len(texts))
         explained = infer_topics(chunk, model.alpha, model.beta, share) - np.float32(model.alpha)
-        category[rows] = _categories(model, chunk)
+        category[rows] = clear_category(chunk, model.category_weights)
         # LDA finds a topic for any text. One fits only if a reader could see why.
         fits = (chunk @ clues).toarray() >= 1
         fits &= explained >= _SMALLEST_TOPIC_SHARE * np.diff(chunk.indptr)[:, None]
-        fits &= category_of_topic == category[rows, None]
+        fits &= category_of_topic == likeliest_category(chunk, model.category_weights)[:, None]
         topic[rows] = np.where(fits.any(axis=1), (explained * fits).argmax(axis=1) + 1, 0)
     author = np.full(len(texts), -1) if authors is None else number_names(as_texts(authors))[0]
     # Each tweet by an unknown author is a voice of its own.
@@ -138,14 +137,6 @@ def known_words(
     return sparse.csr_matrix(
         (uses, (words.text_of_token, columns[words.tokens])), (len(texts), len(model.vocabulary))
     ).sign()
-
-
-def _categories(model: TopicModel, counts: sparse.csr_matrix | np.ndarray) -> np.ndarray:
-    """The likeliest category of each row, from 1; 0 where the words hardly favour one."""
-    if not model.categories:
-        return np.zeros(counts.shape[0], np.int32)
-    odds = softmax(counts @ model.category_weights.T, axis=1) * len(model.categories)
-    return np.where(odds.max(axis=1) >= _SMALLEST_CATEGORY_ODDS, odds.argmax(axis=1) + 1, 0)
 
 
 def _clues(model: TopicModel) -> sparse.csr_matrix:

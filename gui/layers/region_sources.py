@@ -19,6 +19,7 @@ _NAME_LIKE = re.compile(
     re.IGNORECASE,
 ).search
 _SAMPLE_ROWS = 500
+_OUTLINE_DECIMALS = 5
 
 
 def regions_from_layer(tweets: Tweets, source: Source, name_field: str | None, progress: Progress) -> Regions:
@@ -50,6 +51,16 @@ def regions_from_world_map(tweets: Tweets, progress: Progress) -> Regions:
             names.append((feature["name"] or "").lstrip("?/ ") or feature["admin"])
             countries.append(feature["admin"])
     return regions_from_polygons(tweets, shapely.from_wkb(shapes), names, countries, progress)
+
+
+def outlines_for_record(regions: Regions) -> dict[str, str]:
+    """What a result's record keeps under `outlines`, so that a map can draw its regions."""
+    return {name: shapely.to_wkt(outline, _OUTLINE_DECIMALS) for name, outline in regions.outlines.items()}
+
+
+def recorded_outlines(source: Source) -> dict[str, shapely.Geometry]:
+    """A result's regions in WGS 84, by name. Empty where a field gave the regions."""
+    return {name: shapely.from_wkt(text) for name, text in source.record.get("outlines", {}).items()}
 
 
 def _find_name_field(source: Source) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 from qgis.PyQt.QtGui import QStandardItem
 from qgis.PyQt.QtWidgets import QComboBox
 
+from ...core.local.regions import natural_key
 from ...core.progress import Progress
 from ..layers.indexes import GROUPINGS, LocalIndex
 from ..layers.source import Source
@@ -49,7 +50,7 @@ class LocalBrowser(Browser):
         if index is not None:
             self.region.clear()
             self.grouping.clear()
-            for number in sorted(np.flatnonzero(index.sizes), key=lambda n: index.regions[n].casefold()):
+            for number in sorted(np.flatnonzero(index.sizes), key=lambda n: natural_key(index.regions[n])):
                 self.region.addItem(index.regions[number], int(number))
             for name in index.groupings:
                 self.grouping.addItem(f"By {GROUPINGS[name].lower()}", name)

@@ -39,7 +39,7 @@ class EvaluateLocalAlgorithm(CheckingAlgorithm):
         settings, progress = run.settings(LocalSettings), run.progress
         del run.used["SCHEME"]
         truth = run.used["TRUTH_FIELD"] = run.sources["INPUT"].field(run.text("TRUTH_FIELD"), "TRUTH_FIELD")
-        tweets, regions, network, (marks,) = read_inputs(run, True, progress.part(0, 0.15), [truth])
+        tweets, regions, network, (marks,) = read_inputs(run, Scheme.LCWC, progress.part(0, 0.15), [truth])
         evaluation = evaluate_local(tweets, regions, marks, settings, network, progress.part(0.15, 0.9))
         run.outputs.write("SCORES", _score_columns(evaluation), progress.part(0.9, 0.92))
         if run.outputs.wants("REPORT"):

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from ...core.errors import TweetAtlasError
 from ...core.extras import require
 from ...core.importing.files import UnreadableFile
+from ...core.links import AddressRule, most_linked
 from ...core.progress import Progress
 from ...core.settings import Settings, setting
 from ...core.text.articles import Article
-from ...core.text.links import AddressRule, most_linked
 from ..downloads import download
 from ..layers.reading import find_fields
 from .run import Run

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.local.ranking import find_local_tweets
-from ...core.local.result import Phrases
+from ...core.local.ranking import Phrases, find_local_tweets
 from ...core.local.settings import LocalSettings
 from ..layers.columns import INTEGER, REAL, TEXT, Column
+from ..layers.region_sources import outlines_for_record
 from ..styles.local import style_local_tweets
 from .base import POINTS, Algorithm
 from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
@@ -31,7 +31,7 @@ class FindLocalTweetsAlgorithm(Algorithm):
 
     def execute(self, run: Run) -> dict[str, Any]:
         settings, progress = run.settings(LocalSettings), run.progress
-        tweets, regions, network, _ = read_inputs(run, settings.scheme.uses_network, progress.part(0, 0.2))
+        tweets, regions, network, _ = read_inputs(run, settings.scheme, progress.part(0, 0.2))
         result = find_local_tweets(tweets, regions, settings, network, progress.part(0.2, 0.7))
         columns = [
             Column("region", TEXT, regions.name_of_tweet, "Region"),
@@ -39,6 +39,7 @@ class FindLocalTweetsAlgorithm(Algorithm):
             Column("local_rank", INTEGER, np.ma.masked_equal(result.rank, 0), "Rank in region"),
             Column("evidence", TEXT, result.evidence, "Evidence"),
         ]
+        run.outputs.record["outlines"] = outlines_for_record(regions)
         run.outputs.copy(
             "OUTPUT",
             run.sources["INPUT"],
@@ -46,6 +47,7 @@ class FindLocalTweetsAlgorithm(Algorithm):
             progress.part(0.7, 0.95),
             lambda layer: style_local_tweets(layer, result.specificity),
         )
+        del run.outputs.record["outlines"]
         run.outputs.write("PHRASES", _phrase_columns(result.phrases), progress.part(0.95, 1))
         return {}
 

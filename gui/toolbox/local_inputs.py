@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...core.errors import TweetAtlasError
-from ...core.local.network import Network
+from ...core.local.network import RECENT_TWEETS, Network
 from ...core.local.regions import Regions, regions_from_names
+from ...core.local.settings import Scheme
 from ...core.progress import Progress
 from ...core.tweets import Tweets
+from ..layers.reading import find_fields
 from ..layers.region_sources import regions_from_layer, regions_from_world_map
+from ..layers.rows import Rows
 from ..layers.source import Source
 from .base import POLYGONS, TABLE, Algorithm
 from .run import Run
@@ -47,13 +51,18 @@ def add_inputs(algorithm: Algorithm) -> None:
 
 
 def read_inputs(
-    run: Run, with_network: bool, progress: Progress, also: Sequence[str] = ()
+    run: Run, scheme: Scheme, progress: Progress, also: Sequence[str] = ()
 ) -> tuple[Tweets, Regions, Network, list[np.ndarray]]:
-    """The last are the columns of the fields in `also`."""
+    """What `scheme` needs. The last are the columns of the fields in `also`."""
     source = run.sources["INPUT"]
     field = _region_field(run, source)
-    contacts = [name for name in ("mentions", "reply_to") if with_network and name in source.fields.names()]
-    tweets, rows = run.tweets(progress.part(0, 0.5), [*also, *contacts, *([field] if field else [])])
+    contacts = [
+        name for name in ("mentions", "reply_to") if scheme.uses_network and name in source.fields.names()
+    ]
+    time = find_fields(source, {"time": ""}).get("time") if scheme.uses_network else None
+    tweets, rows = run.tweets(progress.part(0, 0.5), [*also, *contacts, *filter(None, (field, time))])
+    if time:
+        tweets = _with_times(tweets, rows, time, progress.part(0.5, 0.5))
     if field:
         progress.info(f"Regions: the field {field}.")
         regions = regions_from_names(rows.texts(field), progress.part(0.5, 0.9))
@@ -64,9 +73,20 @@ def read_inputs(
         regions = regions_from_world_map(tweets, progress.part(0.5, 0.9))
     known: dict[str, Any] = {name: rows.texts(name) for name in contacts}
     for name, role, pattern in (("USERS", "region", _REGION), ("FRIENDS", "friend", _FRIEND)):
-        if with_network and name in run.sources:
+        if scheme.uses_homes and name in run.sources:
             known[name.lower()] = _read_pairs(run.sources[name], name, role, pattern, progress.part(0.9, 0.9))
     return tweets, regions, Network(**known), [rows.columns[name] for name in also]
+
+
+def _with_times(tweets: Tweets, rows: Rows, field: str, progress: Progress) -> Tweets:
+    """Times only tell which of an author's tweets are the latest, so a run can do without them."""
+    try:
+        timed = replace(tweets, time=rows.seconds(field, progress))
+    except TweetAtlasError as error:
+        progress.warn(f"Friends come from all of an author's tweets, not the last {RECENT_TWEETS}. {error}")
+        return tweets
+    progress.info(f"Friends come from each author's last {RECENT_TWEETS} tweets, by the field {field}.")
+    return timed
 
 
 def _region_field(run: Run, source: Source) -> str | None:

@@ -64,6 +64,7 @@ class SummariseTopicsAlgorithm(Algorithm):
             Column("topic_label", TEXT, summary.label, "Topic"),
             Column("category", TEXT, summary.category, "Category"),
         ]
+        run.outputs.record["outlines"] = source.record.get("outlines", {})
         run.outputs.copy(
             "OUTPUT",
             source,

@@ -16,8 +16,8 @@ from qgis.core import (
 
 from ...core.errors import TweetAtlasError
 from ...core.extras import require
+from ...core.links import is_public
 from ...core.text.articles import from_feed, from_page, read_articles
-from ...core.text.links import is_public
 from ...core.text.training import TrainSettings, train_on_articles
 from .base import TABLE, Algorithm
 from .fetching import Fetcher, FetchSettings

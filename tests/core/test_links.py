@@ -2,7 +2,7 @@
 
 import pytest
 
-from tweet_atlas.core.text.links import is_public, most_linked
+from tweet_atlas.core.links import is_public, most_linked, refresh_target
 
 URL = "https://news.example/story"
 PRIVATE = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.7.7 100.64.0.1 224.0.0.1
@@ -31,3 +31,17 @@ def test_links_come_most_shared_first_without_punctuation():
     ]
     expected = ["http://b.example/x", "http://a.example/y", "http://c.example/Lake_(town)"]
     assert most_linked(texts) == most_linked(texts[::-1]) == expected
+
+
+@pytest.mark.parametrize(
+    ("tag", "target"),
+    [
+        ('<meta http-equiv="refresh" content="0;URL=/a?b=1&region=2">', "/a?b=1&region=2"),
+        ("""<meta content="0.5, url = '/a'" http-equiv=Refresh />""", "/a"),
+        ("<meta http-equiv='refresh' content='3; /a'>", "/a"),
+        ('<meta http-equiv="refresh" content="300">', ""),
+        ('<meta name="description" content="0; url=/a">', ""),
+    ],
+)
+def test_refresh_tags_as_html_allows_them(tag, target):
+    assert refresh_target(tag.encode()) == target

@@ -1,17 +1,19 @@
 """LCWC against an example worked on paper, and against a plain reading of the paper."""
 
 from collections import Counter
+from dataclasses import replace
 from math import log, prod
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from local_data import phrase_rows, ranked
+from local_data import as_tweets, phrase_rows, ranked
 
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.local.network import Network
-from tweet_atlas.core.local.settings import Scheme
+from tweet_atlas.core.local.ranking import find_local_tweets
+from tweet_atlas.core.local.settings import LocalSettings, Scheme
 from tweet_atlas.core.text.language import Language
 
 ROWS = [
@@ -29,11 +31,12 @@ def lcwc(rows=ROWS, network=None, scheme=Scheme.LCWC, language=Language.NONE, **
 
 
 def test_four_factors_worked_on_paper():
-    # North has 9 words and 5 pairs. "harbour", "bridge" and their pair each occur 3 times, in North only.
+    # North has 9 words and 5 pairs. "harbour", "bridge" and their pair each occur 3 times, in North only,
+    # which counts as in half of a document among the 2 others.
     # Ann's friends are Bob (North) and Cat (South); Bob's is Ann; Eve has none.
     result = lcwc()
     phrases = phrase_rows(result, "North")
-    pmi, tf, idf = log((3 / 5) / (3 / 9 * 3 / 9)), 3 / 5, log(3 / 1)
+    pmi, tf, idf = log((3 / 5) / (3 / 9 * 3 / 9)), 3 / 5, log(2 / 0.5)
     assert phrases["Harbour bridge"] == pytest.approx(
         {
             "rank": 1,
@@ -43,22 +46,22 @@ def test_four_factors_worked_on_paper():
             "tf": tf,
             "idf": idf,
             "network": 1,
-            "score": 1.11162,
+            "score": 1.40270,
         },
         abs=1e-5,
     )
     coffee = phrases["strong coffee"]
-    assert (coffee["pmi"], coffee["tf"], coffee["idf"]) == pytest.approx((log(81 / 5), 1 / 5, log(3 / 2)))
+    assert (coffee["pmi"], coffee["tf"], coffee["idf"]) == pytest.approx((log(81 / 5), 1 / 5, log(2 / 1)))
     assert result.specificity[:4] == pytest.approx(np.array([1 / 2, 1, 1, 0]) * pmi * tf * idf)
     assert list(result.evidence[:4]) == ["Harbour bridge"] * 3 + ["strong coffee"]
     assert (result.rank[0], result.rank[3]) == (3, 4)
 
 
 def test_variants_and_baselines_worked_on_paper():
-    assert lcwc(scheme=Scheme.LCWC_WITHOUT_NETWORK).specificity[3] == pytest.approx(log(16.2) / 5 * log(1.5))
+    assert lcwc(scheme=Scheme.LCWC_WITHOUT_NETWORK).specificity[3] == pytest.approx(log(16.2) / 5 * log(2))
     assert lcwc(scheme=Scheme.FREQUENCY).specificity[:4] == pytest.approx([0.6, 0.6, 0.6, 0.2])
     triples = lcwc(scheme=Scheme.LCWC_TRIGRAMS)
-    assert triples.specificity[:2] == pytest.approx([log(1 / (3 / 9 * 3 / 9 * 1 / 9)) * log(3) / 2, 0])
+    assert triples.specificity[:2] == pytest.approx([log(1 / (3 / 9 * 3 / 9 * 1 / 9)) * log(4) / 2, 0])
     assert list(triples.evidence[:2]) == ["Harbour bridge closed", None]
 
 
@@ -79,7 +82,8 @@ def by_definition(rows, length):
     def weight(region, phrase):
         tf = phrases[region][phrase] / phrases[region].total()
         chance = prod(words[region][word] / words[region].total() for word in phrase)
-        return log(tf / chance) * tf * log(len(phrases) / sum(phrase in other for other in phrases.values()))
+        others = [found for name, found in phrases.items() if name != region]
+        return log(tf / chance) * tf * log(len(others) / (sum(phrase in found for found in others) or 0.5))
 
     return [
         max((weight(row[0], g) for g in found), default=0) for row, found in zip(rows, grams, strict=True)
@@ -92,9 +96,9 @@ TEXTS = st.lists(st.sampled_from("abcde"), max_size=6).map(" ".join)
 @given(st.lists(st.tuples(st.sampled_from("XYZ"), st.sampled_from("pq"), TEXTS), max_size=20))
 def test_weights_equal_the_definition(rows):
     rows = [("X", "p", "a b"), ("Y", "q", ""), *rows]
-    assert lcwc(rows, scheme=Scheme.LCWC_WITHOUT_NETWORK).specificity == pytest.approx(by_definition(rows, 2))
     homes = {"X": "px", "Y": "py", "Z": "pz"}
     rows = [(region, homes[region], text) for region, _, text in rows]
+    assert lcwc(rows, scheme=Scheme.LCWC_WITHOUT_NETWORK).specificity == pytest.approx(by_definition(rows, 2))
     everyone_local = Network(
         users=(["fx", "fy", "fz"], ["X", "Y", "Z"]), friends=(["px", "py", "pz"], ["fx", "fy", "fz"])
     )
@@ -103,8 +107,39 @@ def test_weights_equal_the_definition(rows):
     )
 
 
+def idf_of_coffee(rows, network=None, **settings):
+    result = lcwc(rows, network, Scheme.LCWC_WITHOUT_NETWORK, **settings)
+    return phrase_rows(result, "North")["strong coffee"]["idf"]
+
+
+def test_idf_compares_with_the_top_tweeting_regions_only():
+    rows = [*ROWS, ("West", "dan", "desert sun")]
+    assert idf_of_coffee(rows) == pytest.approx(log(2 / 1))
+    assert idf_of_coffee(rows, compared_regions=2) == pytest.approx(log(1 / 0.5))
+    assert idf_of_coffee([*rows, *[("South", "cat", "")] * 2], compared_regions=2) == pytest.approx(
+        log(1 / 1)
+    )
+
+
+def test_idf_groups_tweets_by_where_their_authors_live():
+    bob_on_a_trip = [*ROWS, ("West", "bob", "strong coffee")]
+    assert idf_of_coffee(bob_on_a_trip) == pytest.approx(log(2 / 1))
+    assert idf_of_coffee(bob_on_a_trip, Network(users=(["bob"], ["West"]))) == pytest.approx(log(2 / 2))
+
+
+@pytest.mark.parametrize(("later_tweets", "score"), [(199, 1 / 2), (200, 1)])
+def test_friends_come_from_the_last_200_tweets(later_tweets, score):
+    tweets, regions = as_tweets([*ROWS, *[("North", "ann", "@bob")] * later_tweets])
+    timed = replace(tweets, time=np.arange(len(tweets)))
+    plain, with_network = (
+        find_local_tweets(timed, regions, LocalSettings(scheme=scheme, language=Language.NONE)).specificity[0]
+        for scheme in (Scheme.LCWC_WITHOUT_NETWORK, Scheme.LCWC)
+    )
+    assert with_network / plain == pytest.approx(score)
+
+
 def network_score(row, network=None, rows=ROWS, **settings):
-    plain = lcwc(rows, scheme=Scheme.LCWC_WITHOUT_NETWORK).specificity[row]
+    plain = lcwc(rows, network, Scheme.LCWC_WITHOUT_NETWORK).specificity[row]
     return lcwc(rows, network, **settings).specificity[row] / plain
 
 

@@ -239,7 +239,7 @@ def test_quality_on_real_tweets():
 
 def test_scores_are_the_same_whatever_the_chunks_of_uses(monkeypatch):
     whole = ranked(towns())
-    for module in ("counting", "surroundings"):
+    for module in ("phrases", "surroundings"):
         monkeypatch.setattr(f"tweet_atlas.core.local.{module}.CHUNK_USES", 7)
     chunked = ranked(towns())
     assert np.array_equal(chunked.specificity, whole.specificity)

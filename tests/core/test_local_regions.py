@@ -56,3 +56,8 @@ def test_namesakes_stay_apart():
         tweets.take(slice(1)), BOXES[:2], ["Limburg"] * 2, ["Belgium", "Netherlands"]
     )
     assert alone.names == ["Limburg"]
+
+
+def test_numbered_regions_sort_by_their_numbers():
+    names = ["Region 100", "Region 10", "Region 9", "Region 09"]
+    assert regions_from_names(names).names == ["Region 09", "Region 9", "Region 10", "Region 100"]

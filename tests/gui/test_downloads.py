@@ -9,8 +9,8 @@ from qgis.core import QgsApplication, QgsNetworkAccessManager
 from qgis.PyQt.QtNetwork import QNetworkProxy
 
 from tweet_atlas.core.errors import Cancelled
+from tweet_atlas.core.links import is_public
 from tweet_atlas.core.progress import SILENT, Progress
-from tweet_atlas.core.text.links import is_public
 from tweet_atlas.gui.downloads import LARGEST_BYTES, download
 
 
@@ -25,6 +25,12 @@ def fetch(server, *paths, seconds=20, progress=SILENT):
 
 def redirect(target):
     return 302, {"Location": target}, b""
+
+
+def refresh(target):
+    """The page with which t.co answers a browser."""
+    tag = f'<META http-equiv="refresh" content="0;URL={target}">'
+    return f"<head><noscript>{tag}</noscript><title>{target}</title></head>".encode()
 
 
 def stall(handler):
@@ -84,10 +90,37 @@ def test_the_default_rule_never_reaches_this_machine():
         assert server.visits == []
 
 
-def test_the_rule_holds_for_redirects():
+def test_refresh_pages_are_followed_but_articles_that_reload_are_kept():
+    article = refresh("/no-scripts") + b"news " * 2_000
+    routes = {
+        "/short": refresh("/page?a=1&amp;region=2"),
+        "/page?a=1&region=2": b"hello",
+        "/ping": refresh("/pong"),
+        "/pong": redirect("/ping"),
+        "/live": refresh("/live"),
+        "/article": article,
+    }
+    with serving(routes) as server:
+        assert fetch(server, "/short", "/ping", "/live", "/article") == {
+            "/short": b"hello",
+            "/ping": "too many redirects",
+            "/live": routes["/live"],
+            "/article": article,
+        }
+
+
+def test_a_short_link_to_a_tweet_is_not_followed(monkeypatch):
+    monkeypatch.setattr("tweet_atlas.gui.downloads.is_tweet_link", lambda url: url.endswith("/status"))
+    with serving({"/short": refresh("/status")}) as server:
+        assert fetch(server, "/short") == {"/short": "a tweet, not an article"}
+        assert server.visits == ["/short"]
+
+
+@pytest.mark.parametrize("forward", [redirect, refresh])
+def test_the_rule_holds_for_redirects(forward):
     with (
         serving({"/secret": b"hello"}) as private,
-        serving({"/": redirect(f"{private.url}/secret")}) as server,
+        serving({"/": forward(f"{private.url}/secret")}) as server,
     ):
         assert fetch(server, "/") == {"/": "not a public address"}
         assert private.visits == []

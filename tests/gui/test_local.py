@@ -18,6 +18,8 @@ from headless import run
 from layers import point_layer
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
 from tweet_atlas.core.text.language import Language
+from tweet_atlas.gui.layers.region_sources import recorded_outlines
+from tweet_atlas.gui.layers.source import Source
 from tweet_atlas.gui.styles.local import style_local_tweets
 
 # The two Limburgs, and Yankee Stadium, which the world map's coast leaves in the sea.
@@ -75,6 +77,15 @@ def test_regions_from_polygons_in_another_crs():
     results = run("findlocaltweets", INPUT=tweets(), REGIONS=areas("Hill", "Dale"), PRIMARY_REGION="dale")
     assert tops(results) == {"Dale": "Port Alder"}
     assert {row["region"] for row in results.rows()} == {"Hill", "Dale", None}
+
+
+def test_the_result_remembers_its_regions_outlines(tmp_path):
+    results = run(
+        "findlocaltweets", INPUT=tweets(), REGIONS=areas("Hill", "Dale"), OUTPUT=tmp_path / "a.gpkg"
+    )
+    outlines = recorded_outlines(Source(results.layer()))
+    assert set(outlines) == {"Hill", "Dale"}
+    assert outlines["Hill"].centroid.coords[0] == pytest.approx(POINTS["North"], abs=1e-3)
 
 
 def test_polygons_of_one_name_merge_only_when_the_field_is_chosen():
@@ -174,5 +185,4 @@ def test_evaluation_says_what_could_not_run(tmp_path, monkeypatch):
     results = run("evaluatelocal", INPUT=layer, TRUTH_FIELD="truth", REPORT=tmp_path / "report.html")
     assert {row["scheme"] for row in results.rows("SCORES")} == {"Recommended", "Geolocation"}
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "Left out: LCWC, LCWC on trigrams" in page
-    assert "Left out: LCWC without network, Frequency. The package stopwordsiso" in page
+    assert "Left out: LCWC, LCWC without network, LCWC on trigrams, Frequency. The package" in page

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,13 +10,20 @@ from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 import numpy as np
 
-from ..progress import SILENT, Progress
+from .progress import SILENT, Progress
 
 # Says whether a URL may be visited, given every IP address of its host.
 AddressRule = Callable[[str, Sequence[str]], bool]
 
 _LINKS = re.compile(r"(?i)https?://[!#-;=?-~]+").findall
-_IS_TWEET = re.compile(r"(?i)https?://([a-z]+\.)?(twitter|x|twimg)\.com(/|$)").match
+is_tweet_link = re.compile(r"(?i)https?://([a-z]+\.)?(twitter|x|twimg)\.com(/|$)").match
+_REFRESH_TAG = re.compile(r"""(?i)<meta\s[^<>]*?\bhttp-equiv\s*=\s*["']?refresh\b[^<>]*""").search
+_REFRESH_CONTENT = re.compile(
+    r"""(?is)\bcontent\s*=\s*(["'])\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?(.*?)\1"""
+).search
+_ENTITY = re.compile(r"&#?\w+;")
+# t.co writes its target three times. Longer pages are articles, which refresh for other reasons.
+_LONGEST_REFRESH_PAGE = 8_000
 _TRANSLATED_IPV4 = IPv6Network("64:ff9b::/96")
 
 
@@ -25,8 +33,20 @@ def most_linked(texts: Sequence[str] | np.ndarray, progress: Progress = SILENT) 
     for rows in progress.chunks(len(texts)):
         for text in texts[rows]:
             if "://" in text:
-                shares.update({_trimmed(link) for link in _LINKS(text) if not _IS_TWEET(link)})
+                shares.update({_trimmed(link) for link in _LINKS(text) if not is_tweet_link(link)})
     return sorted(sorted(shares), key=shares.__getitem__, reverse=True)
+
+
+def refresh_target(page: bytes) -> str:
+    """Where a page that only forwards its reader leads, or "". t.co answers browsers with such a page.
+
+    >>> refresh_target(b'<noscript><META http-equiv="refresh" content="0;URL=/a?b&amp;c"></noscript>')
+    '/a?b&c'
+    """
+    tag = _REFRESH_TAG(page.decode(errors="replace")) if len(page) <= _LONGEST_REFRESH_PAGE else None
+    content = _REFRESH_CONTENT(tag[0]) if tag else None
+    # Only whole entities are read, or "&region=" in an address would begin with the sign for "registered".
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), content[2]).strip("'\" ") if content else ""
 
 
 def is_public(url: str, addresses: Sequence[str]) -> bool:
