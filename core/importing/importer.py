@@ -10,19 +10,19 @@ import numpy as np
 
 from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
-from .axes import LandTest
-from .batches import Batch, Skipped
-from .content import read_content, rounded_ids
-from .kept_columns import KeptColumns
-from .names import is_unnamed
+from .columns.choices import NoTweets, TableRoles
+from .columns.kept import KeptColumns
+from .columns.names import is_unnamed
 from .notes import Notes
-from .positions import PositionColumns
+from .records.batches import Batch, Skipped
 from .repeats import find_repeats, keys_of
 from .result import FIELDS, Counts, Imported
-from .roles import NoTweets, TableRoles
 from .settings import CHOSEN_ROLES, ImportSettings
 from .spool import Spool
-from .time_columns import TimeColumns
+from .values.axes import LandTest
+from .values.content import read_content, rounded_ids
+from .values.positions import PositionColumns
+from .values.time_columns import TimeColumns
 
 # The output has all that these columns say. Others, which hold more, are kept as well.
 _USED_UP = (*CHOSEN_ROLES, "clock", "long_text", "precision", "uncertainty")

@@ -12,12 +12,12 @@ import numpy as np
 
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
-from .axes import LandTest
-from .batches import Skipped
 from .importer import import_batches
+from .records.batches import Skipped
+from .records.reading import read_batches
 from .result import Counts, Imported
 from .settings import ImportSettings
-from .tables import read_batches
+from .values.axes import LandTest
 
 
 @dataclass(frozen=True)

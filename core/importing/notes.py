@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..progress import Progress
-from .batches import Batch, Skipped
+from .records.batches import Batch, Skipped
 from .result import SKIPPED_FIELDS, Counts
 from .settings import CHOSEN_ROLES
 from .spool import Spool

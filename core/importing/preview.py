@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ..errors import TweetAtlasError
 from ..progress import Progress
-from .axes import LandTest
-from .batches import Batch
 from .importer import import_batches
 from .load import Loaded, gather
+from .records.batches import Batch
+from .records.reading import read_batches
 from .settings import ImportSettings
-from .tables import read_batches
-from .times import DateOrder, OpenDateOrder
+from .values.axes import LandTest
+from .values.times import DateOrder, OpenDateOrder
 
 PREVIEW_ROWS = 5_000
 

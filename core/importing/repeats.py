@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import is_first
-from .positions import Positions
+from .values.positions import Positions
 
 
 def keys_of(ids: list[str], texts: list[str], rounded: list[int]) -> np.ndarray:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..progress import SILENT, Progress
-from .kept_columns import typed
-from .positions import PRECISIONS, Positions
+from .columns.kept import typed
 from .spool import Spool
+from .values.positions import PRECISIONS, Positions
 
 # `time` is in seconds since 1970.
 FIELDS: dict[str, type] = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..settings import Settings, setting
-from .times import DateOrder
+from .values.times import DateOrder
 
 NO_COLUMN = "-"
 CHOSEN_ROLES = ("text", "time", "user", "id", "lon", "lat", "point")

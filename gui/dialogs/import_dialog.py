@@ -23,7 +23,7 @@ from qgis.PyQt.QtWidgets import (
 from ...core.errors import TweetAtlasError
 from ...core.importing.preview import Preview, Start, preview, read_start
 from ...core.importing.settings import NO_COLUMN, AxisOrder, ImportSettings
-from ...core.importing.times import DateOrder
+from ...core.importing.values.times import DateOrder
 from ...core.progress import Progress
 from ..layers.land import on_land
 from ..widgets.loader import Loader

@@ -10,8 +10,8 @@ from typing import Any
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QTabWidget
 
-from ...core.importing.batches import Batch
 from ...core.importing.load import Loaded
+from ...core.importing.records.batches import Batch
 from ...core.importing.result import SKIPPED_FIELDS
 
 _ROWS_SHOWN, _COLUMNS_SHOWN, _LONGEST_CELL = 100, 100, 300

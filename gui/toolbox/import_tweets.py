@@ -15,11 +15,12 @@ from qgis.core import (
 
 from ...core.errors import TweetAtlasError
 from ...core.importing.importer import import_batches
+from ...core.importing.records.reading import read_batches
 from ...core.importing.result import SKIPPED_FIELDS, Imported
 from ...core.importing.settings import ImportSettings
-from ...core.importing.tables import read_batches
 from ...core.projection import WGS84
 from ..layers.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
+from ..layers.destinations import destination
 from ..layers.land import on_land
 from ..layers.point_table import write_points
 from ..layers.sink import points
@@ -77,12 +78,24 @@ class ImportTweetsAlgorithm(Algorithm):
             raise TweetAtlasError("INPUT is empty. Choose a file or a folder of tweets.")
         path, settings, progress = Path(run.text("INPUT")), run.settings(ImportSettings), run.progress
         with (
-            closing(read_batches(path, progress.part(0, 0.6), settings.encoding)) as batches,
+            closing(
+                read_batches(path, progress.part(0, 0.6), settings.encoding, _output_files(run))
+            ) as batches,
             import_batches(path.name, batches, settings, progress, on_land) as imported,
         ):
             _write(imported, run)
         progress.info(str(imported.counts))
         return {name: getattr(imported.counts, count) for name, (count, _) in _COUNTS.items()}
+
+
+def _output_files(run: Run) -> list[Path]:
+    """They may lie in the folder that is read, left by an earlier run."""
+    wanted = [name for name in ("OUTPUT", "SKIPPED") if run.outputs.wants(name)]
+    tables = (
+        destination(run.algorithm.parameterDefinition(name), run.parameters.get(name), run.context)[0]
+        for name in wanted
+    )
+    return [table.path for table in tables if table]
 
 
 def _write(imported: Imported, run: Run) -> None:

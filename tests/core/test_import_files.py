@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
-from tweet_atlas.core.importing.files import encoding_of
+from tweet_atlas.core.importing.containers import encoding_of
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.progress import Progress
 from tweet_files import CLEAN, HEADER, TABLE, as_csv, as_lines, load, rows, v1

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.core.importing.cells import to_pair
 from tweet_atlas.core.importing.settings import AxisOrder
+from tweet_atlas.core.importing.values.cells import to_pair
 from tweet_files import BOX, HEADER, PLACE, as_csv, as_lines, essence, first, load, rows, v1
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tweet_atlas.core.importing.tables import read_batches
+from tweet_atlas.core.importing.records.reading import read_batches
 from tweet_files import CLEAN, HEADER, TABLE, as_csv, essence, load, rows
 
 

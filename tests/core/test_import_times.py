@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.core.importing.times import DateOrder, parse_times
+from tweet_atlas.core.importing.values.times import DateOrder, parse_times
 
 MOMENT = datetime(2015, 7, 23, 0, 3, 9, tzinfo=timezone.utc).timestamp()
 moments = st.datetimes(datetime(2006, 3, 21), datetime(2036, 1, 1)).map(lambda at: at.replace(microsecond=0))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from support import real_data
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.core.importing.columns import detect_columns
+from tweet_atlas.core.importing.columns.roles import detect_columns
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_files import HEADER, PLACE, as_csv, as_lines, first, load, rows, v1
 

@@ -241,3 +241,10 @@ def test_the_dialog_keeps_warning_of_a_code_page_until_one_is_chosen(qgis_app, t
     choose(qgis_app, dialog, dialog.encoding, dialog.encoding.findText("cp1251"))
     assert dialog.tables.imported.item(0, 0).text() == "привет всем" and "UTF-8" not in dialog.messages.text()
     dialog.reject()
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".csv", ".shp"])
+def test_outputs_in_the_folder_that_is_read_are_not_read_again(tmp_path, suffix):
+    written(tmp_path, as_csv(row[1:] for row in [HEADER, *rows()]) + "a broken line\n", "raw.csv")
+    outputs = {"OUTPUT": tmp_path / f"tweets{suffix}", "SKIPPED": tmp_path / "skipped.csv"}
+    assert [run("importtweets", INPUT=tmp_path, **outputs)["READ"] for _ in range(2)] == [13, 13]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..projection import EARTH_RADIUS
+from ...projection import EARTH_RADIUS
 
 # A point this near to the centre or a corner of its box was worked out from the box.
 _SAME_DEGREES = 2e-6

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 
-from .cells import MISSING
+from ..values.cells import MISSING
 from .dialect import Dialect
-from .grid import Grid, is_typed
+from .header import Grid, is_typed
 from .lines import Lines
 
 _MOST_BARE_BREAKS = 30

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import compress, count
 
-from .api import LINK, at, links_in, links_in_text, names_in, whole_retweet
-from .batches import Batch
+from ..columns.names import key_of
+from ..columns.roles import TRUE
+from ..formats.twitter import LINK, at, links_in, links_in_text, names_in, whole_retweet
+from ..records.batches import Batch
+from ..records.json_values import parse_literal
 from .cells import MISSING
-from .columns import TRUE
-from .json_values import parse_literal
-from .names import key_of
 
 # rtweet puts an x before ids, and people an apostrophe or ="...", to keep spreadsheets off them.
 # GNIP writes tag:search.twitter.com,2005: before them.

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..progress import Progress
-from .names import pair_order
-from .settings import AxisOrder
+from ...progress import Progress
+from ..columns.names import pair_order
+from ..settings import AxisOrder
 
 # Which points, given as longitudes and latitudes, are on or near land.
 LandTest = Callable[[np.ndarray, np.ndarray], np.ndarray]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from io import StringIO
 
+from ..containers import LONGEST_LINE, UnreadableFile, too_long
 from .batches import BATCH_ROWS
-from .files import LONGEST_LINE, UnreadableFile, too_long
 
 MOST_CELL_LINES = 2_000
 

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from .cells import MISSING
-from .columns import is_number, is_pair, wordiness
-from .names import is_known_name, unnamed
-from .times import is_written_time
+from ..columns.names import is_known_name, unnamed
+from ..columns.roles import is_number, is_pair
+from ..values.cells import MISSING, wordiness
+from ..values.times import is_written_time
 
 Row = Sequence[str]
 

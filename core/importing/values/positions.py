@@ -10,14 +10,14 @@ from itertools import count
 
 import numpy as np
 
-from ..progress import Progress
+from ...progress import Progress
+from ..columns.names import is_unnamed
+from ..columns.roles import is_box
+from ..records.batches import Batch
+from ..settings import ImportSettings
 from .axes import LandTest, PointSource, are_valid, is_swapped, pair_source
-from .batches import Batch
 from .cells import MISSING, to_box, to_numbers, to_pair
-from .columns import is_box
-from .names import is_unnamed
 from .places import are_corners, is_from_box, locate_boxes
-from .settings import ImportSettings
 
 EXACT, PLACE, NONE = range(3)
 PRECISIONS = ("exact", "place", "none")

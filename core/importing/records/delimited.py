@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
-from ..progress import Progress
+from ...progress import Progress
+from ..containers import LONGEST_LINE, UnreadableFile
 from .batches import Batch, Skipped, by_column
 from .dialect import SEPARATORS, find_dialect
-from .files import LONGEST_LINE, UnreadableFile
-from .grid import MOST_COLUMNS, SAMPLE_ROWS, find_grid, usual_width
+from .header import MOST_COLUMNS, SAMPLE_ROWS, find_grid, usual_width
 from .lines import Lines, onwards
 from .mending import Mender
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..phrasing import numbered
-from .cells import MISSING
+from ...phrasing import numbered
+from ..values.cells import MISSING
 from .names import key_of
 
 # Up to 15 digits and no leading zero, so that neither an id nor a postcode changes.

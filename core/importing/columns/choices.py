@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..errors import TweetAtlasError
-from .batches import Batch
-from .cells import MISSING
-from .columns import POSITION_ROLES, detect_columns
+from ...errors import TweetAtlasError
+from ..records.batches import Batch
+from ..settings import NO_COLUMN
+from ..values.cells import MISSING
 from .names import is_known_name, key_of
-from .settings import NO_COLUMN
+from .roles import POSITION_ROLES, detect_columns
 
 _MOST_NAMES_SHOWN = 25
 # A column that the user chose stands alone: these would otherwise add to it or outrank it.

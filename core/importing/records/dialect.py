@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .grid import MOST_COLUMNS, is_typed, known_names, usual_width
+from .header import MOST_COLUMNS, is_typed, known_names, usual_width
 from .lines import onwards
 
 SEPARATORS = ",\t;|"

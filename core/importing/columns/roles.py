@@ -7,16 +7,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import filterfalse, islice
 
-from .cells import MISSING, to_box, to_number, to_numbers, to_pair
+from ..values.cells import MISSING, to_box, to_number, to_numbers, to_pair, wordiness
+from ..values.times import has_clock, is_written_time
 from .names import NAMES, is_about_tweet, is_unnamed, key_of, named_for
-from .times import has_clock, is_written_time
 
 _HANDLE = re.compile(r"@?(?=.*[^\W\d])[\w.-]{2,64}").fullmatch
 _CLOCK = re.compile(
     r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(?-i:[A-Z]{1,5}|[-+][\d:]+)?", re.IGNORECASE
 ).fullmatch
 _LONG_ID = re.compile(r"x?\d{15,20}|\d([.,]\d+)?[eE]\+?1[5-9]").fullmatch
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 TRUE = frozenset({"true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "waar", "verdadero"})
 _FALSE = frozenset({"false", "f", "0", "0.0", "no", "n", "falsch", "faux", "onwaar", "falso"})
 POSITION_ROLES = ("lon", "lat", "place_lon", "place_lat", "point", "box")
@@ -60,12 +59,6 @@ def is_box(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return not math.isnan(to_number(cell))
-
-
-def wordiness(cells: Sequence[str]) -> float:
-    """Words in a cell, on average. Two characters of a script without spaces count as one."""
-    starts = [cell[:300] for cell in cells if cell[:2] not in ("[{", '{"', "{'", '["', "['", "<a")]
-    return sum(len(cell.split()) + len(_UNSPACED.findall(cell)) / 2 for cell in starts) / max(len(cells), 1)
 
 
 _FITS: dict[str, Callable[[str], object]] = {

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..progress import Progress
-from .batches import Batch
+from ...progress import Progress
+from ..notes import Notes
+from ..records.batches import Batch
+from ..settings import ImportSettings
 from .cells import MISSING
-from .notes import Notes
-from .settings import ImportSettings
 from .times import TimeColumn, with_offset
 
 

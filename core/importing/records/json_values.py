@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import TweetAtlasError
+from ...errors import TweetAtlasError
+from ..containers import LONGEST_LINE, UnreadableFile, too_long
 from .batches import Skipped
-from .files import LONGEST_LINE, UnreadableFile, too_long
 
 DEEPEST = 100
 _LONGER_THAN_A_TWEET = 50_000

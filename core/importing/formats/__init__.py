@@ -1,0 +1,1 @@
+"""Stage 3: the sources that are known by their layout."""

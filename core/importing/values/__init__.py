@@ -1,0 +1,1 @@
+"""Stage 5: times, positions and content, out of the cells that spell them."""
