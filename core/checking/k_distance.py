@@ -1,55 +1,50 @@
-"""The paper's way to choose the distance and the time: sorted k-distance curves, each with its knee."""
+"""The paper's way to choose the distance and the time: sorted k-distance curves and their knees.
+
+A knee is a step in a curve, from ordinary tweets down to those in crowds: a valley between two modes of
+the k-distances. Every curve bends at its end, even one of random tweets, so a bend alone says nothing.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import even_steps
 from ..errors import TweetAtlasError
 from ..events.scene import Scene, make_scene
 from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
-from ..settings import Settings, setting
 from ..tweets import Tweets
 from .nearest import kth_distances
-from .value_lists import numbers_in
+from .settings import KDistanceSettings, Method, numbers_in
 
 _PAPER = ScanSettings()
-_CRS = next(about for name, _, about in _PAPER.described() if name == "metric_crs")
 _SMALLEST_RATIO, _LARGEST_RATIO = 0.0001, 100
-_KNEE_SAMPLE = 20_000
-# A point with a larger share of all tweets is a city's pin, or a crowd that any distance would find.
+
+# The histogram of log k-distances has bins of this many decades, smoothed over this many bins.
+_BIN, _SMOOTHING = 0.02, 4
+# A valley is at most this high, against the lower of its rims, and this many standard errors deep.
+_VALLEY_HEIGHT, _VALLEY_ERRORS = 0.5, 4
+# Most tweets are in no event, so the paper looks for the knee among the short distances.
+_CROWDED_SHARES = 0.01, 0.5
+# A point with a larger share of all tweets is a city's pin.
 _PIN_SHARE = 0.05
+# Knees whose shares of crowded tweets are this near to each other part off the same crowds.
+_SAME_CROWDS = 0.9
 
 
-@dataclass(frozen=True)
-class KDistanceSettings(Settings):
-    min_tweets: int = setting(
-        _PAPER.min_tweets,
-        "Fewest tweets",
-        "A curve shows how far each tweet must reach to take in this many tweets, itself included.",
-        symbol="MinPts",
-        minimum=2,
-        maximum=1000,
-    )
-    ratios: str | Sequence[float] = setting(
-        "0.01, 0.03, 0.07, 0.3, 1",
-        "Ratios",
-        "Metres that count as one second, a curve for each. The paper chose 0.07: 250 m to an hour.",
-        symbol="ε1/ε2",
-    )
-    curve_points: int = setting(
-        50_000,
-        "Most tweets on a curve",
-        "Of more tweets, this many are measured, evenly spread. All count as their neighbours.",
-        minimum=10,
-        maximum=100_000_000,
-        advanced=True,
-    )
-    metric_crs: str = setting(_PAPER.metric_crs, _CRS.label, _CRS.help, advanced=True)
+class Finding(Enum):
+    """What a curve shows, from the least use to the most."""
+
+    NO_KNEE = "no knee"
+    REPEATS = "a knee of repeating accounts or one city pin"
+    CHANCE = "a knee that shuffled times show too"
+    PARTIAL = "a knee that leaves out many crowds"
+    CROWDS = "a knee that parts crowds from the rest"
 
 
 @dataclass(frozen=True)
@@ -57,19 +52,30 @@ class Curve:
     """k-distances in metres, descending, of all the `tweets` or an even sample. `knee` is in metres too."""
 
     ratio: float
+    min_tweets: int
     distances: np.ndarray
     tweets: int
-    knee: float
+    knee: float | None
+    finding: Finding
 
     @property
-    def reach(self) -> tuple[float, float]:
+    def reach(self) -> tuple[float, float] | None:
         """The metres and seconds at the knee."""
-        return reach_at(self.knee, self.ratio)
+        return None if self.knee is None else reach_at(self.knee, self.ratio)
 
     @property
     def crowded_share(self) -> float:
-        """The share of tweets that have enough neighbours at the knee."""
-        return float(np.mean(self.distances <= self.reach[0]))
+        """The share of tweets that have enough neighbours at the knee; 0 without one."""
+        return 0.0 if self.knee is None else float(np.mean(self.distances <= self.knee))
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """Metres and seconds at the knee of `curve`. Without a `curve`, they are a finder's defaults."""
+
+    reach: tuple[float, float]
+    curve: Curve | None
+    verdict: str
 
 
 def k_distance_curves(
@@ -91,55 +97,43 @@ def k_distance_curves(
             f"Only {len(scene):,} tweets have an exact enough position and a time, and MIN_TWEETS is "
             f"{settings.min_tweets}. Lower it, or use more tweets."
         )
-    arrivals = _arrivals(scene)
-    if len(arrivals) < settings.min_tweets:
-        arrivals = np.arange(len(scene))
-
-    def measure(rows: np.ndarray | slice, most: int, ratio: float, step: Progress) -> np.ndarray:
-        points, time = scene.points[rows], scene.time[rows]
-        sample = even_steps(len(time), most)
-        return np.sort(kth_distances(points, time, ratio, settings.min_tweets, sample, step))
-
-    curves = []
-    for number, ratio in enumerate(ratios):
-        step = progress.part(0.05, 1).step(number, len(ratios))
-        distances = measure(slice(None), settings.curve_points, ratio, step.part(0, 0.6))
-        knee = _knee(measure(arrivals, _KNEE_SAMPLE, ratio, step.part(0.6, 1)))
-        curves.append(Curve(ratio, distances[::-1], len(scene), knee))
-    return curves
+    sample = even_steps(len(scene), settings.curve_points)
+    repeats = _repeats(scene, sample)
+    return [
+        _curve(
+            scene, sample, repeats, ratio, settings.min_tweets, progress.part(0.05, 1).step(n, len(ratios))
+        )
+        for n, ratio in enumerate(ratios)
+    ]
 
 
-def _arrivals(scene: Scene) -> np.ndarray:
-    """The tweets that tell how near people come to each other: the first of each stay, away from pins.
+def suggested(curves: Sequence[Curve]) -> Suggestion:
+    """The knee that holds the crowds most tightly, as in the paper's Figure 4b.
 
-    In real tweets, the short end of a curve is mostly single accounts that post again and again.
+    A lower ratio buys little distance for much time once the distance is the crowds' own width, and a higher
+    one little time for much distance. Between the two, metres x seconds is least, and fewest passers-by fit.
     """
-    order = np.argsort(scene.voice, kind="stable")
-    stays = (
-        (np.diff(scene.voice[order]) == 0)
-        & (np.diff(scene.time[order]) <= _PAPER.eps_time)
-        & (np.linalg.norm(np.diff(scene.points[order], axis=0), axis=1) <= _PAPER.eps_space)
+    useful = [curve for curve in curves if curve.finding is Finding.CROWDS]
+    if useful:
+        most = max(curve.crowded_share for curve in useful)
+        whole = {curve.reach: curve for curve in useful if curve.crowded_share >= _SAME_CROWDS * most}
+        metres, seconds = min(filter(None, whole), key=lambda reach: reach[0] * reach[1])
+        best = whole[metres, seconds]
+        verdict = (
+            f"Suggested: {metres:,.0f} m and {seconds:,.0f} s, "
+            f"which take in the crowded {best.crowded_share:.0%} of tweets."
+        )
+        return Suggestion((metres, seconds), best, verdict)
+    # MIN_TWEETS tells which finder the curves are for.
+    default = min(
+        (method.settings() for method in Method), key=lambda one: abs(one.min_tweets - curves[0].min_tweets)
     )
-    rows = np.sort(order[np.append(True, ~stays)])
-    place = scene.lon[rows] + 1j * scene.lat[rows]
-    places, counts = np.unique(place[even_steps(len(place), _KNEE_SAMPLE)], return_counts=True)
-    return rows[~np.isin(place, places[counts > _PIN_SHARE * counts.sum()])]
-
-
-def _knee(ascending: np.ndarray) -> float:
-    """Where the short half of the distances parts best into crowded and ordinary tweets (Otsu's rule).
-
-    Most tweets are in no event, so the long half says nothing.
-    """
-    short = ascending[: max(len(ascending) // 2, 2)]
-    before = np.arange(1, len(short))
-    between = np.cumsum(short - short.mean())[:-1] ** 2 / (before * (len(short) - before))
-    return float(short[between.argmax()])
-
-
-def suggested(curves: Sequence[Curve]) -> Curve:
-    """The curve nearest to the paper's ratio. The curves alone cannot tell how long events last."""
-    return min(curves, key=lambda curve: abs(np.log(curve.ratio * _PAPER.eps_time / _PAPER.eps_space)))
+    finding = max((curve.finding for curve in curves), key=list(Finding).index)
+    shown = "have no knee" if finding is Finding.NO_KNEE else f"have only {finding.value}"
+    verdict = (
+        f"The curves {shown}. Keep the defaults: {default.eps_space:,.0f} m and {default.eps_time:,.0f} s."
+    )
+    return Suggestion((default.eps_space, default.eps_time), None, verdict)
 
 
 def reach_at(distance: float, ratio: float) -> tuple[float, float]:
@@ -149,12 +143,80 @@ def reach_at(distance: float, ratio: float) -> tuple[float, float]:
 
 
 def curve_table(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
-    """The curves end to end. `knee` marks the point of each that is nearest to its knee."""
+    """The curves end to end. `knee` marks the point of each that is nearest to its knee, if it has one."""
     parts = []
     for curve in curves:
         metres = curve.distances
-        is_knee = np.arange(len(metres)) == np.abs(metres - curve.knee).argmin()
+        is_knee = np.zeros(len(metres), np.int64)
+        if curve.knee is not None:
+            is_knee[np.abs(metres - curve.knee).argmin()] = 1
         rank = even_steps(curve.tweets, len(metres)) + 1
-        parts.append((np.full(len(metres), curve.ratio), rank, metres, metres / curve.ratio, 1 * is_knee))
+        parts.append((np.full(len(metres), curve.ratio), rank, metres, metres / curve.ratio, is_knee))
     columns = map(np.concatenate, zip(*parts, strict=True))
     return dict(zip(("ratio", "rank", "distance", "seconds", "knee"), columns, strict=True))
+
+
+def _curve(
+    scene: Scene, sample: np.ndarray, repeats: np.ndarray, ratio: float, min_tweets: int, progress: Progress
+) -> Curve:
+    distances = kth_distances(scene.points, scene.time, ratio, min_tweets, sample, progress.part(0, 0.6))
+    knee = _knee(distances)
+    if knee is None:
+        finding = Finding.NO_KNEE
+    elif repeats[distances <= knee].mean() > 0.5:
+        finding = Finding.REPEATS
+    else:
+        # The null: every place keeps its tweets and every moment too, but they are paired at random.
+        shuffled = scene.points[np.random.default_rng(0).permutation(len(scene))]
+        by_chance = kth_distances(shuffled, scene.time, ratio, min_tweets, sample, progress.part(0.6, 1))
+        finding = _against_chance(knee, np.sort(distances), np.sort(by_chance))
+    return Curve(ratio, min_tweets, np.sort(distances)[::-1], len(scene), knee, finding)
+
+
+def _knee(distances: np.ndarray) -> float | None:
+    """The middle of the deepest valley in the density of log k-distances, if there is a clear one."""
+    counts = np.bincount((np.log10(np.maximum(distances, 1)) / _BIN).astype(np.int64))
+    # Smoothed counts, scaled so that each is about as uncertain as a Poisson count of its size.
+    density = (
+        gaussian_filter1d(counts.astype(float), _SMOOTHING, mode="constant") * _SMOOTHING * np.sqrt(4 * np.pi)
+    )
+    rim = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    crowded = np.cumsum(counts) / len(distances)
+    depth = np.where((crowded >= _CROWDED_SHARES[0]) & (crowded < _CROWDED_SHARES[1]), rim - density, 0)
+    floor = np.flatnonzero(depth == depth.max())
+    at = floor[len(floor) // 2]
+    if density[at] > _VALLEY_HEIGHT * rim[at] or depth[at] <= _VALLEY_ERRORS * np.sqrt(rim[at] + density[at]):
+        return None
+    return float(10 ** ((at + 1) * _BIN))
+
+
+def _against_chance(knee: float, observed: np.ndarray, by_chance: np.ndarray) -> Finding:
+    """A knee helps if most tweets within it are beyond chance, and it holds most of those that are.
+
+    Both arrays of k-distances ascend.
+    """
+    reaches = np.append(knee, observed)
+    crowded = np.searchsorted(observed, reaches, "right")
+    excess = crowded - np.searchsorted(by_chance, reaches, "right")
+    if excess[0] < crowded[0] / 2:
+        return Finding.CHANCE
+    beyond_doubt = excess - 2 * np.sqrt(crowded)
+    return Finding.PARTIAL if excess[0] < 2 / 3 * beyond_doubt.max() else Finding.CROWDS
+
+
+def _repeats(scene: Scene, sample: np.ndarray) -> np.ndarray:
+    """Marks the tweets of `sample` that tell nothing of how near people come to each other.
+
+    They are near to their author's previous tweet, or lie on a city's pin.
+    """
+    order = np.argsort(scene.voice, kind="stable")
+    stays = np.zeros(len(scene), bool)
+    stays[order[1:]] = (
+        (np.diff(scene.voice[order]) == 0)
+        & (np.diff(scene.time[order]) <= _PAPER.eps_time)
+        & (np.linalg.norm(np.diff(scene.points[order], axis=0), axis=1) <= _PAPER.eps_space)
+    )
+    _, place, counts = np.unique(
+        scene.lon[sample] + 1j * scene.lat[sample], return_inverse=True, return_counts=True
+    )
+    return stays[sample] | (counts[place] > _PIN_SHARE * len(sample))

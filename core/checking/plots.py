@@ -9,7 +9,8 @@ import numpy as np
 
 from ..phrasing import shortened
 from ..reports.figures import COLOURS, add_axes, add_legend, plain_ticks
-from .studies import PAIR_KINDS, Study
+from .settings import LABELS, Study
+from .studies import PAIR_KINDS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,34 +19,50 @@ if TYPE_CHECKING:
 Columns = Mapping[str, np.ndarray]
 
 CURVE_PANELS = ("distance", "seconds")
-LABELS = {
-    "eps_space": "Distance ε1 (m)",
-    "eps_time": "Time apart ε2 (s)",
-    "eps_text": "Text difference ε3",
-    "min_tweets": "Fewest tweets",
-    "user_diversity": "Author diversity μ",
-}
 
 _LONGEST_NAME = 50
 
 
-def draw_curves(figure: Figure, curves: Columns, reach: tuple[float, float] | None = None) -> None:
-    """A panel for each of `CURVE_PANELS`, ruled at `reach`. Values under 1 are drawn at 1."""
+def draw_curves(figure: Figure, curves: Columns, reach: tuple[float, float]) -> None:
+    """A panel for each of `CURVE_PANELS`, ruled at `reach`, and one that sets the ratios side by side.
+
+    Values under 1 are drawn at 1.
+    """
+    of_ratio = {ratio: curves["ratio"] == ratio for ratio in np.unique(curves["ratio"])}
     for panel, (column, label) in enumerate(zip(CURVE_PANELS, ("eps_space", "eps_time"), strict=True)):
-        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=121 + panel)
+        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=131 + panel)
         values = np.maximum(curves[column], 1)
-        for ratio in np.unique(curves["ratio"]):
-            rows = curves["ratio"] == ratio
+        for ratio, rows in of_ratio.items():
             knee = np.flatnonzero(curves["knee"][rows]).tolist()
-            axes.semilogy(curves["rank"][rows], values[rows], "o-", markevery=knee, label=f"{ratio:g}")
-        if reach is not None:
-            axes.axhline(reach[panel], color=COLOURS[6], linestyle="--", linewidth=1)
+            style = "o-" if knee else "-"
+            axes.semilogy(
+                curves["rank"][rows], values[rows], style, markevery=knee or None, label=f"{ratio:g}"
+            )
+        axes.axhline(reach[panel], color=COLOURS[6], linestyle="--", linewidth=1)
         # A few far-off tweets would squeeze the part that matters.
-        axes.set_ylim(max(0.8 * np.quantile(values, 0.002), 0.8), 2 * np.quantile(values, 0.97))
+        low, high = np.quantile(values, [0.002, 0.97])
+        axes.set_ylim(0.8 * min(low, reach[panel]), 2 * max(high, reach[panel]))
         plain_ticks(axes.xaxis)
         plain_ticks(axes.yaxis)
-        axes.locator_params("x", nbins=4, integer=True)
+        axes.locator_params("x", nbins=3, integer=True)
     add_legend(figure, "ε1/ε2 (m/s)")
+
+    share = crowded_share(curves, reach)
+    axes = add_axes(figure, LABELS["eps_space"], LABELS["eps_time"], f"To take in {share:.0%}", 133)
+    metres = np.maximum([np.quantile(curves["distance"][rows], share) for rows in of_ratio.values()], 1)
+    seconds = metres / list(of_ratio)
+    axes.loglog(metres, seconds, color=COLOURS[6], linewidth=1)
+    for point in zip(metres, seconds, strict=True):
+        axes.plot(*point, "s")
+    axes.plot(*reach, "+", color=COLOURS[6], markersize=16)
+    plain_ticks(axes.xaxis)
+    plain_ticks(axes.yaxis)
+
+
+def crowded_share(curves: Columns, reach: tuple[float, float]) -> float:
+    """The share of tweets with enough neighbours within `reach`, on the curve nearest to its ratio."""
+    ratio = curves["ratio"][np.abs(np.log(curves["ratio"] * reach[1] / reach[0])).argmin()]
+    return float(np.mean(curves["distance"][curves["ratio"] == ratio] <= reach[0]))
 
 
 def draw_matches(figure: Figure, matches: Columns) -> None:
@@ -72,13 +89,14 @@ def draw_study(figure: Figure, kind: Study, table: Columns) -> None:
     varied = "eps_text" if kind is Study.TEXT else "user_diversity"
     scores = _share_axes(figure, LABELS[varied], "F-measure", place=121)
     scores.plot(trials[varied], trials["f_measure"], "o-", markersize=4)
-    counts = add_axes(figure, LABELS[varied], "Events found", place=122)
+    counts = add_axes(figure, LABELS[varied], "Events (dashed: confirmed)", place=122)
     counts.plot(trials[varied], trials["events"], "o-", markersize=4, color=COLOURS[1])
+    counts.plot(trials[varied], trials["confirmed"], "s--", markersize=3, color=COLOURS[2])
     _count_axis(counts, trials["events"])
 
 
 def draw_trials(figure: Figure, trials: Columns) -> None:
-    """The F-measure against each parameter that was varied. The first row is the best."""
+    """The score against each parameter that was varied. The first row is the best."""
     varied = [name for name in LABELS if len(np.unique(trials[name])) > 1] or ["eps_space"]
     default = np.array(["defaults" in (note or "") for note in trials["note"]])
     # Trials fan out within their column in a fixed pattern, so that equal scores stay visible.
@@ -86,9 +104,9 @@ def draw_trials(figure: Figure, trials: Columns) -> None:
     across = 2 if len(varied) == 4 else min(len(varied), 3)
     grid = 100 * -(-len(varied) // across) + 10 * across
     for number, name in enumerate(varied):
-        axes = add_axes(figure, LABELS[name], "" if number % across else "F-measure", place=grid + number + 1)
+        axes = add_axes(figure, LABELS[name], "Score", place=grid + number + 1)
         values, column = np.unique(trials[name], return_inverse=True)
-        x, y = column + offsets, trials["f_measure"]
+        x, y = column + offsets, trials["score"]
         axes.plot(x, y, "o", markersize=3.5, alpha=0.45, markeredgewidth=0, label="Tried")
         axes.plot(x[default], y[default], "D", markersize=6, label="Defaults")
         axes.plot(x[:1], y[:1], "*", markersize=12, color=COLOURS[3], label="Best")
@@ -96,7 +114,7 @@ def draw_trials(figure: Figure, trials: Columns) -> None:
         axes.set_xticks(range(0, len(values), step), [f"{value:,g}" for value in values[::step]])
         axes.set_xlim(-0.5, len(values) - 0.5)
         axes.margins(y=0.1)
-        axes.tick_params(labelleft=not number % across, labelsize=8)
+        axes.tick_params(labelsize=8)
     add_legend(figure)
 
 

@@ -72,7 +72,7 @@ def profile_tweets(tweets: Tweets, progress: Progress = SILENT) -> Profile:
         positions=_positions(tweets),
         over_time=_over_time(tweets),
         authors=_classified(posted, _AUTHOR_CLASSES) if len(posted) else {},
-        busiest_share=float(posted[: max(len(posted) // 100, 1)].sum() / max(posted.sum(), 1)),
+        busiest_share=float(posted[: max(len(posted) // 100, 1)].sum()) / max(int(posted.sum()), 1),
         words=words,
         hashtags=hashtags,
     )

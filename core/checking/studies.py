@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,10 @@ from ..events.finder import FindSettings
 from ..events.scene import Scene
 from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
-from ..reports.measures import Truth
+from ..reports.measures import Truth, Verdicts
 from ..tweets import Tweets
-from .trials import compares_text, event_centres, finder_for, run_trials
+from .settings import Study
+from .trials import Scorer, compares_text, event_centres, finder_for, run_trials
 
 PAIR_KINDS = ("within A", "within B", "between")
 
@@ -26,13 +26,6 @@ _TEXT_STEPS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.
 _DIVERSITY_STEPS = tuple(step / 10 for step in range(11))
 _TWEETS_OF_EACH_EVENT = 300
 _BINS = 20
-
-
-class Study(Enum):
-    TEXT = "text difference"
-    DIVERSITY = "author diversity"
-    GRID = "distance and time"
-    PAIR = "two events"
 
 
 @dataclass(frozen=True)
@@ -70,6 +63,7 @@ def study(
     which: Collection[Study] = tuple(Study),
     events: tuple[str, str] = ("", ""),
     progress: Progress = SILENT,
+    verdicts: Verdicts | None = None,
 ) -> Studies:
     """Vary `start`, whose type chooses the finder. An unnamed one of `events` is the nearest to the other."""
     start = start or FindSettings()
@@ -81,7 +75,9 @@ def study(
     plan = [(kind, one) for kind in Study if kind in which for one in _settings(kind, start, with_text)]
     finder = finder_for(tweets, start)
     share = 0.95 if plan else 0
-    trials = run_trials(finder, [one for _, one in plan], truth, progress.part(0, share))
+    trials = run_trials(
+        finder, [one for _, one in plan], Scorer(tweets, truth, verdicts), progress.part(0, share)
+    )
     pair = None
     if Study.PAIR in which:
         pair = _pair_distances(finder, start, truth, chosen, progress.part(share, 1).quiet())

@@ -1,63 +1,29 @@
-"""Search for the settings with the best F-measure, and check by cross-validation whether they carry over."""
+"""Search for the settings that match the tags best with few false events, and cross-validate over days."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..durations import DAY, HOUR
 from ..events.finder import FindSettings
 from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
-from ..reports.measures import Truth
-from ..settings import Settings, setting
+from ..reports.measures import Truth, Verdicts, bootstrap_interval
 from ..tweets import Tweets
-from .trials import VARIED, Trials, compares_text, event_centres, finder_for, run_trials, varied_values
-from .value_lists import numbers_in
+from .settings import VARIED, SearchSettings, numbers_in
+from .trials import Scorer, Tally, Trials, compares_text, finder_for, run_trials, varied_values
 
-# Days are cut at this hour of the sun's time, so that an evening stays whole in any part of the world.
-_DAY_STARTS = 4 * HOUR
 _SAME_SCORE = 1e-9
-
-
-def _values(label: str, automatic: str) -> Any:
-    return setting("", label, f"Numbers, separated by commas. Left empty: {automatic}.")
-
-
-@dataclass(frozen=True)
-class SearchSettings(Settings):
-    eps_space_values: str | Sequence[float] = _values(
-        "Distances to try (m)", "the start, its half and double"
-    )
-    eps_time_values: str | Sequence[float] = _values("Times to try (s)", "the start, its half and double")
-    eps_text_values: str | Sequence[float] = _values(
-        "Text differences to try", "the start, 0.1 less and more, and 1"
-    )
-    min_tweets_values: str | Sequence[float] = _values(
-        "Fewest tweets to try", "the start, its half and double"
-    )
-    user_diversity_values: str | Sequence[float] = _values(
-        "Author diversities to try", "the start, 0 and 0.5"
-    )
-    max_trials: int = setting(
-        100,
-        "Most settings to try",
-        "Where the values make more combinations, a seeded sample of them is tried.",
-        minimum=2,
-        maximum=2_000,
-    )
-    folds: int = setting(
-        5, "Folds", "The tagged days are dealt into this many groups.", minimum=2, maximum=366, advanced=True
-    )
+_LEAST_GAIN = 0.01
 
 
 @dataclass(frozen=True)
 class Fold:
-    """The trial `chosen` on the other days, and how it and the defaults score on this fold's days."""
+    """The trial `chosen` on the other days, and how it and the defaults do on this fold's days."""
 
     days: list[str]
     events: int
@@ -65,17 +31,25 @@ class Fold:
     chosen: int
     f_measure: float
     default_f_measure: float
+    score: float
+    default_score: float
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """`best`, `start` and `default` are positions in `trials`. There are no `folds` with one tagged day."""
+    """`best`, `start` and `default` are positions in `trials`.
+
+    `held_out` tallies each day under the setting that was chosen without it. With one tagged day it is None,
+    and there are no `folds`.
+    """
 
     trials: Trials
     best: int
     start: int
     default: int
     folds: list[Fold]
+    held_out: Tally | None
+    false_event_weight: float
 
     @property
     def best_settings(self) -> ScanSettings:
@@ -84,9 +58,7 @@ class Tuning:
     @property
     def held_out_f(self) -> float:
         """The F-measure when each tagged event is scored with settings chosen without its day; else NaN."""
-        if not self.folds:
-            return math.nan
-        return float(np.average([f.f_measure for f in self.folds], weights=[f.tweets for f in self.folds]))
+        return math.nan if self.held_out is None else float(self.held_out.f_measure())
 
     @property
     def default_f(self) -> float:
@@ -97,14 +69,34 @@ class Tuning:
         """Optimistic, as the best was chosen on the same tags."""
         return float(self.trials.f_measure[self.best])
 
+    @property
+    def held_out_score(self) -> float:
+        return math.nan if self.held_out is None else self._score(self.held_out)
+
+    @property
+    def default_score(self) -> float:
+        return self._score(self.trials.tally.of(self.default))
+
+    @cached_property
+    def gain_interval(self) -> tuple[float, float] | None:
+        """Of the held-out score over the defaults', by drawing the same days for both."""
+        if (tuned := self.held_out) is None:
+            return None
+        default = self.trials.tally.of(self.default)
+        return bootstrap_interval(
+            lambda days: self._score(tuned.on(days)) - self._score(default.on(days)), len(tuned.events)
+        )
+
     def verdict(self) -> str:
-        if not self.folds:
+        if self.gain_interval is None:
             return (
                 "The tagged events are all on one day, so nothing could be held out and the best score is "
                 "optimistic. Tag events on more days."
             )
-        scores = f"{self.held_out_f:.3f} on held-out days, against {self.default_f:.3f} for the defaults"
-        if self.held_out_f < self.default_f + 0.01:
+        scores = (
+            f"{self.held_out_score:.3f} on held-out days, against {self.default_score:.3f} for the defaults"
+        )
+        if self.held_out_score < self.default_score + _LEAST_GAIN or self.gain_interval[0] < 0:
             return f"Tuning scores {scores}: no clear gain, so the defaults are the safer choice."
         return f"Tuning scores {scores}."
 
@@ -116,9 +108,12 @@ class Tuning:
             if word != "start" or self.start != self.default:
                 note[position] = f"{note[position]}, {word}".lstrip(", ")
         won = np.bincount([fold.chosen for fold in self.folds], minlength=len(number))
-        order = np.lexsort((-self.trials.f_measure, number != self.best))
-        columns = {**self.trials.table(), "folds_won": won, "note": note}
+        columns = {**self.trials.table(self.false_event_weight), "folds_won": won, "note": note}
+        order = np.lexsort((-columns["score"], number != self.best))
         return {name: column[order] for name, column in columns.items()}
+
+    def _score(self, tally: Tally) -> float:
+        return float(tally.score(self.false_event_weight))
 
 
 def tune(
@@ -127,13 +122,15 @@ def tune(
     start: ScanSettings | None = None,
     search: SearchSettings | None = None,
     progress: Progress = SILENT,
+    verdicts: Verdicts | None = None,
 ) -> Tuning:
     """The type of `start` chooses the finder. A finder never sees the tags, so one run serves all folds."""
     start, search = start or FindSettings(), search or SearchSettings()
     default = _changed(start, dict(zip(VARIED, varied_values(type(start)()), strict=True)))
     grid = _grid(start, search, compares_text(tweets, start))
     settings = _sample(grid, list(dict.fromkeys([start, default])), search.max_trials)
-    trials = run_trials(finder_for(tweets, start), settings, truth, progress)
+    scorer, weight = Scorer(tweets, truth, verdicts), search.false_event_weight
+    trials = run_trials(finder_for(tweets, start), settings, scorer, progress)
     # Where the user lists the values, the best is one of theirs; the start and defaults only compare.
     allowed = np.flatnonzero(
         [all(getattr(one, name) in values for name, values in grid.items()) for one in settings]
@@ -141,17 +138,23 @@ def tune(
     if not any(len(getattr(search, f"{name}_values")) for name in VARIED):
         allowed = np.arange(len(settings))
 
-    def best_on(events: np.ndarray) -> int:
-        scores = _score(trials, truth, events)[allowed]
+    def best_on(days: np.ndarray) -> int:
+        scores = trials.tally.on(days).score(weight)[allowed]
         return int(allowed[np.argmax(scores >= scores.max() - _SAME_SCORE)])
 
+    fold_count = min(search.folds, len(scorer.days))
+    fold_of_day = np.arange(len(scorer.days)) % fold_count
     folds = []
-    for days, held_out in _folds(_tagged_days(tweets, truth), search.folds):
-        chosen, scores = best_on(~held_out), _score(trials, truth, held_out).tolist()
-        counts = int(held_out.sum()), int(truth.sizes[held_out].sum())
-        folds.append(Fold(days, *counts, chosen, scores[chosen], scores[settings.index(default)]))
-    best = best_on(np.ones(len(truth.names), bool))
-    return Tuning(trials, best, settings.index(start), settings.index(default), folds)
+    for number in range(fold_count if fold_count > 1 else 0):
+        days = fold_of_day == number
+        chosen, tally, tags = best_on(~days), trials.tally.on(days), days[scorer.day_of_tag]
+        compared = [chosen, settings.index(default)]
+        dates = np.datetime_as_string(scorer.days[days].astype("M8[D]")).tolist()
+        scores = *tally.f_measure()[compared].tolist(), *tally.score(weight)[compared].tolist()
+        folds.append(Fold(dates, int(tags.sum()), int(truth.sizes[tags].sum()), chosen, *scores))
+    held_out = trials.tally.of(np.array([fold.chosen for fold in folds])[fold_of_day]) if folds else None
+    best = best_on(np.arange(len(scorer.days)))
+    return Tuning(trials, best, settings.index(start), settings.index(default), folds, held_out, weight)
 
 
 def _grid(start: ScanSettings, search: SearchSettings, with_text: bool) -> dict[str, list[float]]:
@@ -193,23 +196,3 @@ def _sample(grid: dict[str, list[float]], always: list[ScanSettings], most: int)
 
 def _changed(start: ScanSettings, values: dict[str, Any]) -> ScanSettings:
     return replace(start, **values)
-
-
-def _score(trials: Trials, truth: Truth, events: np.ndarray) -> np.ndarray:
-    return np.average(trials.f1[:, events], axis=1, weights=truth.sizes[events])
-
-
-def _tagged_days(tweets: Tweets, truth: Truth) -> np.ndarray:
-    """The day of each tagged event, counted from 1970. One with no time or place joins the first day."""
-    time = np.full(len(tweets), np.nan) if tweets.time is None else tweets.time
-    days = np.floor(event_centres(truth, time + tweets.lon / 360 * DAY - _DAY_STARTS) / DAY)
-    known = np.isfinite(days)
-    return np.where(known, days, days[known].min() if known.any() else 0).astype(np.int64)
-
-
-def _folds(day: np.ndarray, most: int) -> list[tuple[list[str], np.ndarray]]:
-    """The dates of each fold, and which tagged events are on them."""
-    days = np.unique(day)
-    count = min(most, len(days))
-    dealt = [days[fold::count] for fold in range(count)] if count > 1 else []
-    return [(np.datetime_as_string(some.astype("M8[D]")).tolist(), np.isin(day, some)) for some in dealt]

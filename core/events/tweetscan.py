@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from enum import Enum
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from ..arrays import count_distinct
 from ..errors import TweetAtlasError
 from ..extras import require
 from ..progress import SILENT, Progress
-from ..settings import setting
 from ..text.hdp import HdpTopics
 from ..text.words import split_words
 from ..tweets import Tweets
@@ -19,33 +17,8 @@ from .clustering import Clusters, cluster
 from .describing import describe
 from .result import EventResult, Loss, Role
 from .scene import Scene
-from .settings import ScanSettings
 from .stages import Stages
-
-
-class TextModel(Enum):
-    HASHTAGS = "HDP by hashtags"
-    KEYWORDS = "HDP by keywords"
-    NONE = "none"
-
-
-@dataclass(frozen=True)
-class TweetScanSettings(ScanSettings):
-    text_model: TextModel = setting(
-        TextModel.HASHTAGS, "Text model", "How tweets are pooled to train the topic model. HDP needs gensim."
-    )
-    keywords: int = setting(
-        2000,
-        "Keywords to pool by",
-        "How many of the top TF-IDF words get a pool, when pooling by keywords.",
-        minimum=1,
-        maximum=100_000,
-        advanced=True,
-    )
-
-    @property
-    def uses_text(self) -> bool:
-        return self.text_model is not TextModel.NONE and self.eps_text < 1
+from .tweetscan_settings import TextModel, TweetScanSettings
 
 
 def tweet_scan(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,8 +72,8 @@ def add_legend(figure: Figure, title: str = "") -> None:
 @contextmanager
 def stacked_panels(figure: Figure) -> Iterator[None]:
     """A finished figure laid out for a phone: narrow, with each panel under the one before."""
-    count, size = len(figure.axes), figure.get_size_inches()
-    places = [axes.get_subplotspec() for axes in figure.axes]
+    count, size = len(figure.axes), (figure.get_figwidth(), figure.get_figheight())
+    places: list[Any] = [axes.get_subplotspec() for axes in figure.axes]
     grid = figure.add_gridspec(count, 1)
     for row, axes in enumerate(figure.axes):
         axes.set_subplotspec(grid[row])
@@ -91,8 +91,14 @@ def plain(text: str) -> str:
 
 def plain_ticks(axis: Axis) -> None:
     """Numbers such as 10,000 and 0.01, also on a logarithmic axis, whose own labels are formulas."""
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    if axis.get_scale() == "log":
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(subs=(1, 3) if high / low < 100 else (1,)))
+    # Laying out minor ticks takes longer than all the rest of a plot.
+    axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
-    axis.set_minor_formatter("")
 
 
 def recolour(figure: Figure, paper: str, ink: str) -> None:

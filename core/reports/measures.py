@@ -51,7 +51,11 @@ class Match:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`events` counts the found events, and `events_judged` those that hold a tagged tweet."""
+    """`events` counts the found events, and `events_judged` those that hold a tagged tweet.
+
+    `f_measure` weighs each tagged event by its share of the tagged tweets. `f_measure_of_all` weighs it by
+    its share of all tweets, as equation 8 of the Tweet-SCAN paper is worded.
+    """
 
     f_measure: float
     purity: float
@@ -61,11 +65,11 @@ class Evaluation:
     events: int
     events_judged: int
     matches: list[Match]
+    f_measure_of_all: float
 
     @property
     def bcubed_f(self) -> float:
-        total = self.bcubed_precision + self.bcubed_recall
-        return 2 * self.bcubed_precision * self.bcubed_recall / total if total else 0.0
+        return _harmonic_mean(self.bcubed_precision, self.bcubed_recall)
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,11 @@ class _Overlaps:
     shared: np.ndarray
     found_tweets: np.ndarray
     f1: np.ndarray
+
+    def commonest_tags(self) -> np.ndarray:
+        """For each found event, the entry of the tagged event that it shares most tweets with."""
+        order = np.lexsort((-self.shared, self.event_id))
+        return order[is_first(self.event_id[order])]
 
 
 class Truth:
@@ -120,10 +129,7 @@ class Truth:
         event_id = np.asarray(event_id)
         overlaps = self._overlaps(event_id)
         shared, found_tweets = overlaps.shared, overlaps.found_tweets
-        order = np.lexsort((-shared, overlaps.event_id))
-        commonest_tag = order[is_first(overlaps.event_id[order])]
-        largest_piece = np.zeros(len(self.names), np.int64)
-        np.maximum.at(largest_piece, overlaps.tag, shared)
+        commonest_tag, largest_piece = overlaps.commonest_tags(), self._largest_pieces(overlaps)
         return Evaluation(
             f_measure=self.f_measure(event_id),
             purity=float(shared[commonest_tag].sum() / max(found_tweets[commonest_tag].sum(), 1)),
@@ -133,7 +139,50 @@ class Truth:
             events=count_events(event_id),
             events_judged=len(commonest_tag),
             matches=self._matches(overlaps),
+            f_measure_of_all=self.f_measure(event_id) * len(self.rows) / self.count,
         )
+
+    def intervals(self, event_id: Sequence[int] | np.ndarray) -> dict[str, tuple[float, float] | None]:
+        """95% bootstrap intervals of `Evaluation`'s headline measures, by their names there.
+
+        Whole events are drawn, since the tweets of one stand or fall together: found events for purity, and
+        tagged ones for the rest.
+        """
+        event_id = np.asarray(event_id)
+        overlaps, sizes = self._overlaps(event_id), self.sizes
+        tag, shared, count = overlaps.tag, overlaps.shared, len(sizes)
+        # Each tagged event's part in the sums of the measures.
+        f1, largest_piece = self.best_f1(event_id), self._largest_pieces(overlaps)
+        clustered, precise, recalled = (
+            np.bincount(tag, part, count)
+            for part in (shared, shared**2 / overlaps.found_tweets, shared**2 / sizes[tag])
+        )
+        commonest = overlaps.commonest_tags()
+        pure, found_tweets = shared[commonest], overlaps.found_tweets[commonest]
+
+        def bcubed_f(rows: np.ndarray) -> float:
+            precision = precise[rows].sum() / max(clustered[rows].sum(), 1)
+            return _harmonic_mean(precision, recalled[rows].sum() / sizes[rows].sum())
+
+        return {
+            "f_measure": bootstrap_interval(lambda rows: np.average(f1[rows], weights=sizes[rows]), count),
+            "purity": bootstrap_interval(lambda rows: pure[rows].sum() / found_tweets[rows].sum(), len(pure)),
+            "inverse_purity": bootstrap_interval(
+                lambda rows: largest_piece[rows].sum() / sizes[rows].sum(), count
+            ),
+            "bcubed_f": bootstrap_interval(bcubed_f, count),
+        }
+
+    def confirms(self, event_id: np.ndarray) -> np.ndarray:
+        """The found events of which half is one tagged event, or that hold half of one, by their ids."""
+        overlaps = self._overlaps(event_id)
+        smaller = np.minimum(overlaps.found_tweets, self.sizes[overlaps.tag])
+        return np.unique(overlaps.event_id[2 * overlaps.shared >= smaller])
+
+    def _largest_pieces(self, overlaps: _Overlaps) -> np.ndarray:
+        largest = np.zeros(len(self.names), np.int64)
+        np.maximum.at(largest, overlaps.tag, overlaps.shared)
+        return largest
 
     def _overlaps(self, event_id: np.ndarray) -> _Overlaps:
         if len(event_id) != self.count:
@@ -161,6 +210,10 @@ class Truth:
         numbers = np.vstack([self.sizes, best, pieces, in_noise]).T.tolist()
         matches = [Match(name, *row) for name, row in zip(self.names, numbers, strict=True)]
         return sorted(matches, key=lambda match: -match.tweets)
+
+
+def _harmonic_mean(first: float, second: float) -> float:
+    return 2 * first * second / (first + second) if first + second else 0.0
 
 
 def check_event_count(count: int) -> None:
@@ -201,6 +254,34 @@ class EventPrecision:
         """NaN where no event could be judged."""
         return self.real / self.judged if self.judged else float("nan")
 
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return bootstrap_interval(lambda rows: float(np.mean(rows < self.real)), self.judged)
+
+
+class Verdicts:
+    """Each tweet's verdict: "not_event", any other word for a tweet of a real event, or none."""
+
+    def __init__(self, verdicts: Sequence[Any] | np.ndarray) -> None:
+        codes, spellings = number_names(as_texts(verdicts))
+        words = ["_".join(spelling.casefold().replace("-", " ").split()) for spelling in [*spellings, ""]]
+        self.given = np.array([word != "" for word in words])[codes]
+        self.against = np.array([word == NOT_EVENT for word in words])[codes]
+
+    def judge(self, event_id: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of the events with a verdict on at least half of their tweets, and of the real ones."""
+        if len(event_id) != len(self.given):
+            raise TweetAtlasError(f"There are {len(self.given):,} verdicts for {len(event_id):,} tweets.")
+        found = event_id > 0
+        ids, number, sizes = np.unique(event_id[found], return_inverse=True, return_counts=True)
+        given, against = (np.bincount(number, marks[found]) for marks in (self.given, self.against))
+        judged = 2 * given >= sizes
+        return ids[judged], ids[judged & (2 * against < given)]
+
+    def precision(self, event_id: np.ndarray) -> EventPrecision:
+        judged, real = self.judge(event_id)
+        return EventPrecision(len(real), len(judged))
+
 
 def event_precision(
     verdicts: Sequence[Any] | np.ndarray, event_id: Sequence[int] | np.ndarray
@@ -212,11 +293,4 @@ def event_precision(
     >>> event_precision(["sport", "", "not_event", "not_event", ""], [1, 1, 2, 2, 3])
     EventPrecision(real=1, judged=2)
     """
-    event_id = np.asarray(event_id)
-    codes, spellings = number_names(as_texts(np.asarray(verdicts, object)[event_id > 0]))
-    words = ["_".join(spelling.casefold().replace("-", " ").split()) for spelling in [*spellings, ""]]
-    _, number = np.unique(event_id[event_id > 0], return_inverse=True)
-    given = np.bincount(number, np.array([word != "" for word in words])[codes])
-    against = np.bincount(number, np.array([word == NOT_EVENT for word in words])[codes])
-    judged = 2 * given >= np.bincount(number)
-    return EventPrecision(int((judged & (2 * against < given)).sum()), int(judged.sum()))
+    return Verdicts(verdicts).precision(np.asarray(event_id))

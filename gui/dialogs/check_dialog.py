@@ -12,7 +12,7 @@ from qgis.gui import QgisInterface, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWidget
 
-from ...core.checking.trials import Method
+from ...core.checking.settings import Method
 from ...core.errors import TweetAtlasError
 from ..widgets.parts import (
     button,
@@ -25,8 +25,9 @@ from ..widgets.parts import (
     shrinking,
     style_sheet,
 )
+from ..widgets.settings_form import FormGrid
 from ..widgets.tasks import TaskBar
-from .truth_chooser import TruthChooser
+from .truth_chooser import TruthChooser, field_box
 
 Tables = dict[str, dict[str, np.ndarray]]
 
@@ -170,14 +171,25 @@ class TruthDialog(CheckDialog):
         super().__init__(iface, base, parent)
         self.truth = TruthChooser(iface)
         self.truth.said.connect(self.tasks.show_message)
+        self.verdict, self.verdict_form = field_box(), FormGrid()
+        self.verdict_form.add(
+            "Verdicts (optional)",
+            self.verdict,
+            'A field with "not_event" for tweets of false events, and any other word for those of real ones. '
+            'Left empty, a field "verdict" is used if it has such words.',
+        )
+
+    def truth_parameters(self) -> dict[str, Any]:
+        return {**self.truth.parameters(), "VERDICT_FIELD": self.verdict.currentField()}
 
     def start_parameters(self) -> dict[str, Any]:
         """The dock's method and settings, and the tagged events."""
         method = [method.algorithm for method in Method].index(self.base["algorithm"])
-        return {**self.dock_parameters(), "METHOD": method, **self.truth.parameters()}
+        return {**self.dock_parameters(), "METHOD": method, **self.truth_parameters()}
 
     def _layer_changed(self) -> None:
         self.truth.set_layer(self.layer())
+        self.verdict.setLayer(self.layer())
         super()._layer_changed()
 
 

@@ -11,13 +11,12 @@ from qgis.PyQt.QtGui import QStandardItem
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.checking.plots import draw_matches
-from ...core.checking.reports import HEADINGS, MATCHES_CAPTION, MEASURES
+from ...core.checking.reports import HEADINGS, MATCHES_CAPTION
+from ...core.checking.settings import MEASURES
 from ..widgets.parts import column, label
 from ..widgets.plot_view import PlotView
-from ..widgets.settings_form import FormGrid
 from ..widgets.tables import LazyTable, cell
 from .check_dialog import Tables, TruthDialog
-from .truth_chooser import field_box
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LISTED = ("name", "tweets", "event_id", "precision", "recall", "f1")
@@ -36,15 +35,6 @@ class EvaluateDialog(TruthDialog):
         self, iface: QgisInterface | None, base: dict[str, Any], parent: QWidget | None = None
     ) -> None:
         super().__init__(iface, base, parent)
-        self.verdict = field_box()
-        self.verdict.setLayer(self.layer())
-        self.layers.layerChanged.connect(self.verdict.setLayer)
-        form = FormGrid()
-        form.add(
-            "Verdicts (optional)",
-            self.verdict,
-            'A field with "not_event" for tweets of false events, and any other word for those of real ones.',
-        )
         self.measures = label()
         self.view = PlotView("The scores appear here.")
         self.table = LazyTable([HEADINGS[name] for name in _LISTED], wide=0)
@@ -54,10 +44,10 @@ class EvaluateDialog(TruthDialog):
         results = column(self.measures, self.view, self.table)
         results.setStretch(1, 3)
         results.setStretch(2, 2)
-        self.arrange([self.truth, form], results)
+        self.arrange([self.truth, self.verdict_form], results)
 
     def parameters(self) -> dict[str, Any]:
-        return {**self.truth.parameters(), "VERDICT_FIELD": self.verdict.currentField()}
+        return self.truth_parameters()
 
     def clear_results(self) -> None:
         self.measures.clear()

@@ -10,15 +10,15 @@ from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QShowEvent
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.checking.k_distance import KDistanceSettings, reach_at
-from ...core.checking.plots import CURVE_PANELS, draw_curves
+from ...core.checking.k_distance import reach_at
+from ...core.checking.plots import CURVE_PANELS, crowded_share, draw_curves
 from ...core.checking.reports import CURVES_CAPTION
+from ...core.checking.settings import KDistanceSettings
 from ..widgets.parts import button, column
 from ..widgets.plot_view import PlotView
 from ..widgets.settings_form import SettingsForm
 from .check_dialog import CheckDialog, Tables
 
-_CURVE_POINTS = 2000
 _CLICK_PIXELS = 25
 
 
@@ -26,8 +26,8 @@ class KDistanceDialog(CheckDialog):
     ALGORITHM = "kdistance"
     TITLE = "Choose the distance and time"
     PURPOSE = (
-        "Tweets in crowds have near neighbours, so each curve drops at its right end. Click a curve to "
-        "use its distance and time."
+        "Where crowds stand apart from ordinary tweets, a curve has a step, its knee. Click any point of a "
+        "curve to use its distance and time."
     )
     ACTION = "Draw curves"
     TABLES = ("CURVES",)
@@ -40,7 +40,7 @@ class KDistanceDialog(CheckDialog):
     ) -> None:
         super().__init__(iface, base, parent)
         self.form = SettingsForm(KDistanceSettings)
-        self.form.set_parameters({**base["parameters"], "CURVE_POINTS": _CURVE_POINTS})
+        self.form.set_parameters(base["parameters"])
         self.form.editors["ratios"].widget.setCursorPosition(0)
         self.view = PlotView("The curves appear here.")
         self.view.setCursor(Qt.CursorShape.CrossCursor)
@@ -70,19 +70,12 @@ class KDistanceDialog(CheckDialog):
         self._curves = tables["CURVES"]
         self._suggestion = results["EPS_SPACE"], results["EPS_TIME"]
         self.caption.setText(CURVES_CAPTION)
-        self._mark("Suggested", *self._suggestion)
-
-    def _mark(self, status: str, metres: float, seconds: float) -> None:
-        curves = self._curves
-        ratio = curves["ratio"][np.abs(curves["ratio"] - metres / seconds).argmin()]
-        share = np.mean(curves["distance"][curves["ratio"] == ratio] <= metres)
-        self.headline.setText(
-            f"{status}: {metres:,.0f} m and {seconds:,.0f} s. {share:.0%} of tweets have enough neighbours."
-        )
-        self.view.plot(draw_curves, curves, (metres, seconds))
+        self.headline.setText(results["VERDICT"])
+        self.use_button.setEnabled(results["FROM_KNEE"])
+        self.view.plot(draw_curves, self._curves, self._suggestion)
 
     def _clicked(self, click: Any) -> None:
-        curves, panels = self._curves, click.canvas.figure.axes
+        curves, panels = self._curves, click.canvas.figure.axes[: len(CURVE_PANELS)]
         if not curves or click.inaxes not in panels:
             return
         values = np.maximum(curves[CURVE_PANELS[panels.index(click.inaxes)]], 1)
@@ -92,5 +85,9 @@ class KDistanceDialog(CheckDialog):
             self._choose(*reach_at(curves["distance"][apart.argmin()], curves["ratio"][apart.argmin()]))
 
     def _choose(self, metres: float, seconds: float) -> None:
-        self._mark("Now set", metres, seconds)
+        share = crowded_share(self._curves, (metres, seconds))
+        self.headline.setText(
+            f"Now set: {metres:,.0f} m and {seconds:,.0f} s. {share:.0%} of tweets have enough neighbours."
+        )
+        self.view.plot(draw_curves, self._curves, (metres, seconds))
         self.parametersChosen.emit({"EPS_SPACE": metres, "EPS_TIME": seconds, "MIN_TWEETS": self._min_tweets})

@@ -9,7 +9,7 @@ from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QTabWidget, QWidget
 
 from ...core.checking.plots import draw_study
 from ...core.checking.reports import CAPTIONS
-from ...core.checking.studies import Study
+from ...core.checking.settings import Study
 from ...core.errors import TweetAtlasError
 from ..widgets.parts import column, label, shrinking
 from ..widgets.plot_view import PlotView
@@ -45,7 +45,9 @@ class StudyDialog(TruthDialog):
             self.wanted[Study.PAIR].toggled.connect(box.setEnabled)
             form.add(name, box)
         self.truth.namesChanged.connect(self._offer_events)
-        self.arrange([self.truth, label("Studies"), *self.wanted.values(), form], column(self.tabs))
+        self.arrange(
+            [self.truth, self.verdict_form, label("Studies"), *self.wanted.values(), form], column(self.tabs)
+        )
 
     def parameters(self) -> dict[str, Any]:
         chosen = [number for number, tick in enumerate(self.wanted.values()) if tick.isChecked()]

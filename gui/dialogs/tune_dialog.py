@@ -10,8 +10,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.checking.plots import draw_trials
 from ...core.checking.reports import TRIALS_CAPTION
-from ...core.checking.trials import VARIED
-from ...core.checking.tuning import SearchSettings
+from ...core.checking.settings import VARIED, SearchSettings
 from ..widgets.parts import button, column, folded, label
 from ..widgets.plot_view import PlotView
 from ..widgets.settings_form import SettingsForm
@@ -19,7 +18,7 @@ from .check_dialog import Tables, TruthDialog
 
 _BEST = (
     "Best: {EPS_SPACE:,g} m, {EPS_TIME:,g} s, text difference {EPS_TEXT:g}, fewest tweets {MIN_TWEETS}, "
-    "author diversity {USER_DIVERSITY:g}. It scores {BEST_F:.3f} on the tags that chose it."
+    "author diversity {USER_DIVERSITY:g}."
 )
 
 
@@ -45,7 +44,7 @@ class TuneDialog(TruthDialog):
         self.apply_button = button("Apply the best", self._apply)
         self._best: dict[str, Any] = {}
         self.arrange(
-            [self.truth, folded("Values to try", column(self.form))],
+            [self.truth, self.verdict_form, folded("Values to try", column(self.form))],
             column(self.summary, self.view, stretch=1),
             self.apply_button,
         )
@@ -62,10 +61,12 @@ class TuneDialog(TruthDialog):
         self._best = {name.upper(): results[name.upper()] for name in VARIED}
         default = next(row for row, note in enumerate(trials["note"]) if "defaults" in (note or ""))
         self.headline.setText(results["VERDICT"])
-        self.summary.setText(
-            f"{_BEST.format(**results)} It finds {trials['events'][0]:,} events, and the defaults "
-            f"{trials['events'][default]:,}; false events do not lower the score."
-        )
+        found = [
+            f"{name}: F-measure {trials['f_measure'][row]:.3f}, {trials['events'][row]:,} events, "
+            f"{trials['confirmed'][row]:,} confirmed."
+            for name, row in (("With it", 0), ("With the defaults", default))
+        ]
+        self.summary.setText("\n".join([_BEST.format(**results), *found]))
         self.caption.setText(TRIALS_CAPTION)
         self.view.plot(draw_trials, trials)
 

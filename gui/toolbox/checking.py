@@ -14,11 +14,10 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ...core.checking.reports import HEADINGS
 from ...core.checking.tags import clean_tags, join_tags
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
-from ...core.reports.measures import Truth
+from ...core.reports.measures import Truth, Verdicts
 from ...core.reports.report import Report, file_checksum, values_checksum
 from ..layers.columns import INTEGER, REAL, TEXT, Column
 from ..layers.rows import Rows
@@ -74,6 +73,13 @@ class CheckingAlgorithm(Algorithm):
         ):
             self.add_field(name, label, of="TRUTH_TABLE", help="Detected when left empty.")
         self.add_tweet_fields("id")
+        self.add_field(
+            "VERDICT_FIELD",
+            "Field with a verdict",
+            help='Tells false events: "not_event" for a tweet judged to be in no real event, any other word '
+            "for one that is, and empty for one not judged. Left empty, "
+            'a field "verdict" is used if it has "not_event".',
+        )
 
     def add_report(self, name: str = "REPORT", label: str = "Report", more_formats: str = "") -> None:
         formats = "HTML files (*.html)" + more_formats
@@ -119,7 +125,25 @@ class CheckingAlgorithm(Algorithm):
         progress.info(f"Tagged: {len(truth.rows):,} tweets in {len(truth.names):,} events.")
         return truth
 
+    def verdict_fields(self, run: Run) -> list[str]:
+        """The field of INPUT that `read_verdicts` needs, if there is one."""
+        source = run.sources["INPUT"]
+        if field := run.field("VERDICT_FIELD"):
+            return [field]
+        return [source.field("verdict", "VERDICT_FIELD")] if source.fields.lookupField("verdict") >= 0 else []
+
+    def read_verdicts(self, run: Run, rows: Rows) -> Verdicts | None:
+        for field in self.verdict_fields(run):
+            verdicts = Verdicts(rows.columns[field])
+            # A field of that name may hold something else, and would then call every event real.
+            if run.text("VERDICT_FIELD") or verdicts.against.any():
+                run.used["VERDICT_FIELD"] = field
+                return verdicts
+        return None
+
     def write_table(self, run: Run, name: str, table: Mapping[str, np.ndarray], progress: Progress) -> None:
+        from ...core.checking.reports import HEADINGS
+
         columns = [
             Column(key, _KINDS.get(values.dtype.kind, INTEGER), values, HEADINGS.get(key, ""))
             for key, values in table.items()

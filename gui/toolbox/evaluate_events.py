@@ -7,11 +7,8 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsApplication
 
-from ...core.checking.reports import MEASURES, evaluation_report, match_table
-from ...core.checking.tags import found_ids
-from ...core.checking.trials import Method
+from ...core.checking.settings import MEASURES, Method
 from ...core.errors import TweetAtlasError
-from ...core.reports.measures import event_precision
 from ..layers.reading import find_fields
 from .checking import CheckingAlgorithm, labelled
 from .run import Run
@@ -29,19 +26,16 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
             "Field with the found event",
             help="Left empty, event_id. Name another to score another tool's clusters.",
         )
-        self.add_field(
-            "VERDICT_FIELD",
-            "Field with a verdict",
-            help='Adds event precision. "not_event" for a tweet judged to be in no real event, any other '
-            "word for one that is, and empty for one not judged.",
-        )
         self.add_report()
         self.add_sink("MATCHES", "Scores of each tagged event", optional=True)
         self.add_numbers(**MEASURES, EVENT_PRECISION="Event precision")
 
     def check(self, run: Run) -> dict[str, Any]:
+        from ...core.checking.reports import evaluation_report, match_table
+        from ...core.checking.tags import found_ids
+
         source, progress = run.sources["INPUT"], run.progress
-        found, verdict = _found_field(run), run.field("VERDICT_FIELD")
+        found = _found_field(run)
         fields = self.truth_fields(run)
         if found in fields:
             raise TweetAtlasError(
@@ -51,14 +45,18 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
         if not fields and (ids := find_fields(source, {"id": run.text("ID_FIELD")})):
             run.used["ID_FIELD"] = ids["id"]
             fields = [ids["id"]]
-        rows = source.read([*fields, found, *filter(None, [verdict])], progress.part(0, 0.5))
+        rows = source.read([*fields, found, *self.verdict_fields(run)], progress.part(0, 0.5))
         truth = self.read_truth(run, rows, progress.part(0.5, 0.75))
         event_id = found_ids(rows.columns[found], found, progress.part(0.75, 0.85))
         scores = truth.evaluate(event_id)
-        precision = event_precision(rows.columns[verdict], event_id) if verdict else None
+        verdicts = self.read_verdicts(run, rows)
+        precision = None if verdicts is None else verdicts.precision(event_id)
         self.write_table(run, "MATCHES", match_table(scores), progress.part(0.85, 0.9))
         if run.outputs.wants("REPORT"):
-            self.write_report(run, evaluation_report(scores, precision), made_by=_made_by(run, found))
+            report = evaluation_report(scores, truth.intervals(event_id), precision)
+            self.write_report(
+                run, report, made_by=_made_by(run, found), analysed=[event_id, truth.rows, truth.tag]
+            )
         progress.info(f"F-measure: {scores.f_measure:.3f}")
         share = None if precision is None or np.isnan(precision.share) else precision.share
         return {**{name: getattr(scores, name.lower()) for name in MEASURES}, "EVENT_PRECISION": share}

@@ -6,10 +6,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterEnum, QgsProcessingParameterString
 
-from ...core.checking.reports import studies_report
-from ...core.checking.studies import Study, study
+from ...core.checking.settings import Study
 from .run import Run
-from .trials import TrialAlgorithm
+from .trials import TrialAlgorithm, analysed
 
 
 class StudyEventsAlgorithm(TrialAlgorithm):
@@ -30,15 +29,18 @@ class StudyEventsAlgorithm(TrialAlgorithm):
         self.add_sink("DISTANCES", "Text distances of two events", optional=True)
 
     def check(self, run: Run) -> dict[str, Any]:
+        from ...core.checking.reports import studies_report
+        from ...core.checking.studies import study
+
         progress = run.progress
-        tweets, truth, start = self.read_start(run, progress.part(0, 0.05))
+        tweets, truth, verdicts, start = self.read_start(run, progress.part(0, 0.05))
         which = [list(Study)[at] for at in self.parameterAsEnums(run.parameters, "STUDIES", run.context)]
         events = run.text("EVENT_A"), run.text("EVENT_B")
-        studies = study(tweets, truth, start, which, events, progress.part(0.05, 0.93))
+        studies = study(tweets, truth, start, which, events, progress.part(0.05, 0.93), verdicts)
         self.write_table(run, "TRIALS", studies.trials, progress.part(0.93, 0.94))
         if studies.pair is not None:
             run.used["EVENT_A"], run.used["EVENT_B"] = studies.pair.names
             self.write_table(run, "DISTANCES", studies.pair.table(), progress.part(0.94, 0.95))
         if run.outputs.wants("REPORT"):
-            self.write_report(run, studies_report(studies))
+            self.write_report(run, studies_report(studies), analysed=analysed(tweets, truth, verdicts))
         return {}

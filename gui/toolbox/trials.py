@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import numpy as np
 from qgis.core import Qgis, QgsProcessingParameterEnum
 
-from ...core.checking.trials import VARIED, Method
+from ...core.checking.settings import VARIED, Method
 from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
-from ...core.reports.measures import Truth
+from ...core.reports.measures import Truth, Verdicts
 from ...core.tweets import Tweets
 from .checking import CheckingAlgorithm
 from .run import Run
@@ -40,12 +41,19 @@ class TrialAlgorithm(CheckingAlgorithm):
                 parameter.setFlags(parameter.flags() | flags.Advanced)
                 parameter.setHelp(f'{parameter.help()} For the method "{users[0].value}" only.')
 
-    def read_start(self, run: Run, progress: Progress) -> tuple[Tweets, Truth, ScanSettings]:
+    def read_start(self, run: Run, progress: Progress) -> tuple[Tweets, Truth, Verdicts | None, ScanSettings]:
         run.used["METHOD"] = self.parameterAsEnum(run.parameters, "METHOD", run.context)
         kind = list(Method)[run.used["METHOD"]].settings
         for name in VARIED:
             if not run.text(name.upper()):
                 run.parameters[name.upper()] = getattr(kind(), name)
         start = run.settings(kind)
-        tweets, rows = run.tweets(progress.part(0, 0.8), self.truth_fields(run))
-        return tweets, self.read_truth(run, rows, progress.part(0.8, 1)), start
+        tweets, rows = run.tweets(progress.part(0, 0.8), [*self.truth_fields(run), *self.verdict_fields(run)])
+        truth, verdicts = self.read_truth(run, rows, progress.part(0.8, 1)), self.read_verdicts(run, rows)
+        return tweets, truth, verdicts, start
+
+
+def analysed(tweets: Tweets, truth: Truth, verdicts: Verdicts | None) -> list[np.ndarray | None]:
+    """The columns that trials rest on, for a report's checksum."""
+    judged = [] if verdicts is None else [verdicts.given, verdicts.against]
+    return [tweets.lon, tweets.lat, tweets.time, tweets.text, tweets.user, truth.rows, truth.tag, *judged]

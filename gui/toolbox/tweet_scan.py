@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from ...core.events.result import EventResult
-from ...core.events.tweetscan import TweetScanSettings, tweet_scan
+from typing import TYPE_CHECKING
+
+from ...core.events.tweetscan_settings import TweetScanSettings
 from ...core.progress import Progress
 from ...core.tweets import Tweets
 from .event_finder import EventAlgorithm
+
+if TYPE_CHECKING:
+    from ...core.events.result import EventResult
 
 
 class TweetScanAlgorithm(EventAlgorithm):
@@ -15,4 +19,6 @@ class TweetScanAlgorithm(EventAlgorithm):
     SETTINGS = TweetScanSettings
 
     def find(self, tweets: Tweets, settings: TweetScanSettings, progress: Progress) -> EventResult:
+        from ...core.events.tweetscan import tweet_scan
+
         return tweet_scan(tweets, settings, progress)

@@ -140,9 +140,9 @@ class _TimeBars(QWidget):
     def __init__(self, series: TimeSeries) -> None:
         super().__init__()
         self._counts = series.tweets
-        unit = "D" if series.end - series.start > 3 * DAY else "m"
         ends = np.array([series.start, series.end - 1], np.int64).astype("M8[s]")
-        first, last = (text.replace("T", " ") for text in np.datetime_as_string(ends, unit))
+        ends = ends.astype("M8[D]" if series.end - series.start > 3 * DAY else "M8[m]")
+        first, last = (str(moment).replace("T", " ") for moment in ends)
         self._ends = first, f"{last} UTC"
         self.setFixedHeight(4 * self.fontMetrics().height())
         self.setAccessibleName(" to ".join(self._ends))

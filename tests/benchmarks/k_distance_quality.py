@@ -9,7 +9,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from support import DATA
 from tweet_atlas.core.checking.k_distance import KDistanceSettings, k_distance_curves, suggested
-from tweet_atlas.core.checking.trials import Method, finder_for
+from tweet_atlas.core.checking.settings import Method
+from tweet_atlas.core.checking.trials import finder_for
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.reports.measures import Truth, count_events, event_precision
 from tweet_atlas.core.sample import write_sample

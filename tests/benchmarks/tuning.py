@@ -10,7 +10,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from headless import run, start_qgis
 from support import DATA
-from tweet_atlas.core.checking.trials import Method, finder_for
+from tweet_atlas.core.checking.settings import Method
+from tweet_atlas.core.checking.trials import finder_for
 from tweet_atlas.core.checking.tuning import SearchSettings, tune
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.reports.measures import Truth

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,8 +7,14 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from tweet_atlas.core.checking import nearest
-from tweet_atlas.core.checking.k_distance import KDistanceSettings, curve_table, k_distance_curves, suggested
-from tweet_atlas.core.checking.value_lists import numbers_in
+from tweet_atlas.core.checking.k_distance import (
+    Finding,
+    KDistanceSettings,
+    curve_table,
+    k_distance_curves,
+    suggested,
+)
+from tweet_atlas.core.checking.settings import numbers_in
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.events.tweetscan import TweetScanSettings, tweet_scan
 from tweet_atlas.core.progress import Progress
@@ -58,27 +66,58 @@ def test_a_tweet_diagonal_to_a_pile_finds_the_nearer_tweets_outside_its_cube():
     assert distances[2:5000] == pytest.approx(0.01)
 
 
-def test_the_suggestion_finds_the_crowd_and_makes_core_the_tweets_right_of_the_knee():
-    curve = suggested(k_distance_curves(town()))
-    assert curve.ratio == 0.07
-    result = tweet_scan(town(), TweetScanSettings(*curve.reach, eps_text=1))
-    assert (result.event_id[900:] == 1).all() and np.count_nonzero(result.event_id[:900]) < 20
-    assert np.count_nonzero(result.role == 0) == np.count_nonzero(curve.distances <= curve.reach[0])
+@pytest.mark.parametrize(("wider", "longer"), [(1, 1), (20, 1), (1, 50), (0.1, 0.1)])
+def test_the_suggestion_finds_the_crowd_at_any_scale(wider, longer):
+    plain = town()
+    tweets = Tweets(
+        2.17 + (plain.lon - 2.17) * wider, 41.39 + (plain.lat - 41.39) * wider, plain.time * longer
+    )
+    best = suggested(k_distance_curves(tweets))
+    result = tweet_scan(tweets, TweetScanSettings(*best.reach, eps_text=1))
+    assert (result.event_id[900:] == 1).all() and np.count_nonzero(result.event_id[:900]) < 5
+    assert np.count_nonzero(result.role == 0) == np.count_nonzero(best.curve.distances <= best.reach[0])
 
 
-def test_accounts_that_keep_posting_and_a_city_pin_do_not_shorten_the_suggestion():
-    plain, rng = town(), np.random.default_rng(1)
-    (expected,) = k_distance_curves(plain, KDistanceSettings(ratios="0.07"))
-    authors = np.arange(1000).astype(str)
-    again = plain.take(np.tile(np.arange(0, 1000, 10), 12))
-    chatter = again.lon, again.lat, again.time + rng.uniform(1, 300, 1200), np.tile(authors[::10], 12)
-    pin = np.full(1200, 2.17), np.full(1200, 41.39), 1.4e9 + rng.uniform(0, 9000, 1200), np.full(1200, "")
-    for extra in (chatter, pin):
-        lon, lat, time, user = map(np.append, (plain.lon, plain.lat, plain.time, authors), extra)
-        tweets = Tweets(lon, lat, time, user=user)
-        (curve,) = k_distance_curves(tweets, KDistanceSettings(ratios="0.07"))
-        assert curve.reach == expected.reach
-        np.testing.assert_allclose(curve.distances, brute_force(tweets, 0.07, 10))
+def test_long_events_get_a_lower_ratio_than_wide_ones():
+    long, usual = (suggested(k_distance_curves(replace(town(), time=town().time * n))) for n in (10, 0.3))
+    assert long.curve.ratio < usual.curve.ratio
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("min_tweets", "defaults"), [(10, (250, 3600)), (3, (250, 7200))])
+def test_random_tweets_have_no_knee_and_keep_their_finders_defaults(seed, min_tweets, defaults):
+    curves = k_distance_curves(town(seed).take(slice(900)), KDistanceSettings(min_tweets))
+    best = suggested(curves)
+    assert (best.reach, best.curve) == (defaults, None) and "no knee" in best.verdict
+    assert not curve_table(curves)["knee"].any()
+
+
+def test_a_knee_of_something_else_than_crowds_is_marked_but_not_suggested():
+    plain, others = town(), np.arange(900).astype(str).tolist()
+    pin = replace(
+        plain, lon=np.append(plain.lon[:900], [2.17] * 100), lat=np.append(plain.lat[:900], [41.39] * 100)
+    )
+    busy_square = replace(plain, time=np.append(plain.time[:900], plain.time[:100]))
+    for tweets, finding in (
+        (replace(plain, user=others + ["bot"] * 100), Finding.REPEATS),
+        (pin, Finding.REPEATS),
+        (busy_square, Finding.CHANCE),
+    ):
+        curves = k_distance_curves(tweets, KDistanceSettings(ratios="0.01"))
+        assert curves[0].finding is finding and curve_table(curves)["knee"].sum() == 1
+        assert suggested(curves).curve is None and finding.value in suggested(curves).verdict
+
+
+def test_a_knee_that_parts_one_tight_crowd_from_many_loose_ones_is_not_suggested():
+    rng, plain = np.random.default_rng(2), town()
+    centres = np.repeat(rng.uniform(-1, 1, (30, 3)), 20, axis=0)
+    loose = centres + rng.normal(size=(600, 3)) * np.repeat(np.geomspace(0.02, 0.1, 30), 20)[:, None]
+    offsets = np.vstack([loose, rng.uniform(-0.001, 0.001, (60, 3))]) * (0.03, 0.022, 43_200)
+    columns = zip(
+        (plain.lon, plain.lat, plain.time), (offsets + np.array([2.17, 41.39, 1.4e9])).T, strict=True
+    )
+    tweets = Tweets(*(np.append(ordinary[:900], more) for ordinary, more in columns))
+    assert k_distance_curves(tweets, KDistanceSettings(ratios="0.07"))[0].finding is Finding.PARTIAL
 
 
 def test_a_sample_of_tweets_is_measured_against_all():
@@ -88,8 +127,7 @@ def test_a_sample_of_tweets_is_measured_against_all():
     apart = np.maximum(cdist(points[::111], points), 0.5 * np.abs(tweets.time[::111, None] - tweets.time))
     table = curve_table([curve])
     assert table["distance"] == pytest.approx(sorted(np.sort(apart)[:, 9], reverse=True))
-    assert table["rank"].tolist() == list(range(1, 1001, 111)) and table["knee"].sum() == 1
-    assert curve.knee == k_distance_curves(tweets, KDistanceSettings(ratios="0.5"))[0].knee
+    assert table["rank"].tolist() == list(range(1, 1001, 111))
 
 
 def test_unusable_tweets_are_counted_and_too_few_are_refused():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import bootstrap
 
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.reports.measures import Match, Truth, event_precision
@@ -77,3 +78,25 @@ def test_event_precision_needs_half_judged_and_most_in_favour():
     precision = event_precision([verdict for verdicts in events.values() for verdict in verdicts], found)
     assert (precision.real, precision.judged) == (2, 3)
     assert math.isnan(event_precision(["sport"], [0]).share)
+
+
+def test_the_interval_of_the_f_measure_is_scipys_bootstrap_of_tagged_events():
+    rng = np.random.default_rng(0)
+    tags = rng.integers(0, 60, 900) ** 2 // 60
+    event_id = np.where(rng.random(900) < tags / 60, tags + 1, rng.integers(0, 3, 900))
+    truth = Truth(tags)
+    theirs = bootstrap(
+        (truth.best_f1(event_id), truth.sizes),
+        lambda f1, sizes, axis: np.average(f1, axis, sizes),
+        paired=True,
+        method="percentile",
+        random_state=0,
+    )
+    intervals, scores = truth.intervals(event_id), truth.evaluate(event_id)
+    assert intervals["f_measure"] == pytest.approx(tuple(theirs.confidence_interval), abs=0.015)
+    assert all(low < getattr(scores, name) < high for name, (low, high) in intervals.items())
+
+
+def test_n_of_equation_8_is_the_tagged_tweets_with_the_papers_wording_beside_it():
+    scores = Truth(["gig", "gig", "", "", ""]).evaluate([1, 1, 0, 0, 0])
+    assert (scores.f_measure, scores.f_measure_of_all) == (1, 2 / 5)

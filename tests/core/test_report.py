@@ -2,6 +2,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from browser import Browser
 
 from tweet_atlas.core.errors import Cancelled
 from tweet_atlas.core.progress import Progress
@@ -35,6 +36,25 @@ def test_text_stays_text_and_the_page_needs_nothing_else():
     assert page.count("&lt;script&gt;") == page.count("{{ 7 * 7 }}") == 17
     assert [link[:15] for link in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:image/png;"]
     assert 'class="number">1,234</td>' in page and 'class="number">0.500</td>' in page
+
+
+def test_on_a_phone_no_column_is_cut_off_and_chart_text_is_readable(tmp_path):
+    chart = new_figure()
+    for place in (121, 122):
+        add_axes(chart, "x", "y", place=place)
+    scores = Table(["Name", *["Precision"] * 10], [["long name " * 12, *[0.5] * 10]])
+    sections = [Section("", [Plot(chart, ""), scores])]
+    Report("", sections=sections, inputs={"SHA-256": "f" * 64}).write(tmp_path / "report.html")
+    browser = Browser(tmp_path / "profile")
+    try:
+        for width in (360, 1280):
+            browser.open(tmp_path / "report.html", width)
+            edges = "[...document.querySelectorAll('td')].map(cell => cell.getBoundingClientRect().right)"
+            assert max(browser.js(edges)) <= width
+            pixels_an_inch = 180 * browser.js("document.images[0].width / document.images[0].naturalWidth")
+            assert 9 / 72 * pixels_an_inch >= 10
+    finally:
+        browser.close()
 
 
 def test_cancel_acts_between_plots(tmp_path):

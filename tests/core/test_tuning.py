@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tweet_atlas.core.checking.settings import VARIED
 from tweet_atlas.core.checking.studies import Study, study
-from tweet_atlas.core.checking.trials import VARIED
 from tweet_atlas.core.checking.tuning import SearchSettings, tune
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.events.finder import FindSettings, find_events
 from tweet_atlas.core.events.tweetscan import TextModel, TweetScanSettings, tweet_scan
 from tweet_atlas.core.progress import Progress
-from tweet_atlas.core.reports.measures import Truth
+from tweet_atlas.core.reports.measures import Truth, Verdicts
 from tweet_atlas.core.sample import write_sample
 from tweet_atlas.core.tweets import Tweets
 
@@ -70,6 +70,32 @@ def test_one_evening_in_new_york_is_one_day_and_has_no_held_out_score():
     assert math.isnan(tuning.held_out_f) and "one day" in tuning.verdict()
 
 
+def with_small_clusters():
+    """Two days with tagged events of 30 and 4 tweets and six false ones of 4, then an untagged day."""
+    day = [("big", 6, 30), ("small", 8, 4), *(("", 10 + 2 * n, 4) for n in range(6))]
+    events = [(name and f"{name}{n}", 24 * n + hour, size, 1) for n in (0, 1) for name, hour, size in day]
+    return bursts(*events, ("", 60, 30, 1))
+
+
+def test_false_events_weigh_against_a_lenient_setting():
+    search = SearchSettings("250", "3600", "0.8", "3, 10", "0.5")
+    tuning = tune(*with_small_clusters(), NO_TEXT, search)
+    table = tuning.table()
+    assert (table["min_tweets"].tolist(), table["events"].tolist()) == ([10, 3], [3, 17])
+    assert table["score"] == pytest.approx([30 / 34, (4 / 16) ** 0.33])
+    unweighed = tune(*with_small_clusters(), NO_TEXT, replace(search, false_event_weight=0))
+    assert unweighed.best_settings.min_tweets == 3
+
+
+@pytest.mark.parametrize(("word", "best"), [("market", 3), ("not_event", 10), ("", 10)])
+def test_verdicts_confirm_untagged_events(word, best):
+    tweets, truth = with_small_clusters()
+    verdicts = np.full(len(tweets), word, object)
+    verdicts[truth.rows] = ""
+    search = SearchSettings("250", "3600", "0.8", "3, 10", "0.5")
+    assert tune(tweets, truth, NO_TEXT, search, verdicts=Verdicts(verdicts)).best_settings.min_tweets == best
+
+
 def test_the_start_wins_a_tie():
     tweets, truth = bursts(("a", 10, 30, 1), ("b", 34, 30, 1))
     tuning = tune(tweets, truth, replace(NO_TEXT, eps_space=90.0))
@@ -86,7 +112,7 @@ def test_each_trial_scores_as_a_fresh_run_does_whatever_the_row_order(festival, 
     fresh = [find(tweets, one) for one in tuning.trials.settings]
     assert tuning.trials.f_measure == pytest.approx([Truth(tags).f_measure(run.event_id) for run in fresh])
     assert tuning.trials.events.tolist() == [len(run.events) for run in fresh]
-    assert tuning.best_f == pytest.approx(tuning.trials.f_measure.max())
+    assert tuning.table()["score"][0] == pytest.approx(tuning.table()["score"].max())
     order = np.random.default_rng(0).permutation(len(tweets))
     shuffled = tune(tweets.take(order), Truth(tags[order]), start, search)
     assert (shuffled.best_settings, shuffled.folds) == (tuning.best_settings, tuning.folds)

@@ -1,5 +1,8 @@
 """The algorithms and dialogs for choosing and checking event parameters."""
 
+import re
+from hashlib import sha256
+
 import pytest
 from qgis.core import QgsApplication, QgsProcessingException, QgsProject, QgsVariantUtils, QgsVectorLayer
 from qgis.PyQt.QtCore import QEventLoop, QPoint, Qt
@@ -8,7 +11,7 @@ from qgis.PyQt.QtWidgets import QFileDialog
 
 from headless import run
 from layers import at, point_layer, saved, scan
-from tweet_atlas.core.checking.studies import Study
+from tweet_atlas.core.checking.settings import Study
 from tweet_atlas.gui.dialogs import truth_chooser
 from tweet_atlas.gui.dialogs.evaluate_dialog import EvaluateDialog
 from tweet_atlas.gui.dialogs.k_distance_dialog import KDistanceDialog
@@ -116,7 +119,8 @@ def test_evaluation_names_what_is_wrong(found, parameters, message):
 def test_k_distance_writes_every_tweet_and_a_picture(tmp_path):
     results = run("kdistance", INPUT=tweets(), MIN_TWEETS=2, RATIOS=[0.5, 1], PLOT=tmp_path / "plot.png")
     assert [row["distance"] for row in results.rows("CURVES")] == [30] * 37 + [60] * 37
-    assert (results["EPS_SPACE"], results["EPS_TIME"]) == (30, 60)
+    assert (results["EPS_SPACE"], results["EPS_TIME"]) == (250, 7200)
+    assert not results["FROM_KNEE"] and "no knee" in results["VERDICT"]
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -140,11 +144,49 @@ def test_a_click_on_a_curve_chooses_its_distance_and_time(opened):
     canvas.draw()
     x, y = canvas.figure.axes[0].transData.transform((10, 18))
     QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=QPoint(round(x), canvas.height() - round(y)))
-    dialog.use_button.click()
-    assert chosen == [
-        {"EPS_SPACE": 18, "EPS_TIME": 60, "MIN_TWEETS": 2},
-        {"EPS_SPACE": 5, "EPS_TIME": 72, "MIN_TWEETS": 2},
+    assert chosen == [{"EPS_SPACE": 18, "EPS_TIME": 60, "MIN_TWEETS": 2}]
+    assert not dialog.use_button.isEnabled()
+
+
+def test_one_click_uses_a_knee(opened):
+    minutes = [*range(0, 40_000, 200), *(20_100 + n / 10 for n in range(60))]
+    rows = [
+        {
+            "point": (2.17 + (n * 1e-3 if n < 200 else n * 1e-6), 41.39),
+            "time": at(round(60 * minute)),
+            "user": f"u{n}",
+        }
+        for n, minute in enumerate(minutes)
     ]
+    dialog, chosen = opened(KDistanceDialog, point_layer(rows)), []
+    dialog.parametersChosen.connect(chosen.append)
+    finish(dialog)
+    assert "the crowded 23% of tweets" in dialog.headline.text()
+    dialog.use_button.click()
+    assert 60 < chosen[0]["EPS_TIME"] < 6000
+
+
+def test_a_report_names_its_input_and_the_missed_events(found, tmp_path):
+    layer, pages = saved(found, tmp_path / "found.gpkg"), []
+    for subset in ("", "event IS NOT NULL"):
+        layer.setSubsetString(subset)
+        run("evaluateevents", INPUT=layer, TRUTH_FIELD="event", REPORT=tmp_path / "r.html")
+        pages.append((tmp_path / "r.html").read_text(encoding="utf-8"))
+    digest = sha256((tmp_path / "found.gpkg").read_bytes()).hexdigest()
+    assert f"found.gpkg</td><td>{digest}<" in pages[1]
+    assert len({re.search("values analysed</td><td>(\\w+)", page)[1] for page in pages}) == 2
+    for words in ("fire (6 tweets), race (6 tweets)", "95% interval 0.00 to 0.89", "Capdevila", "<dt>Purity"):
+        assert words in pages[0]
+
+
+@pytest.mark.parametrize(("words", "precision"), [(("gig", "not_event"), 0.5), (("true", "false"), None)])
+def test_a_field_of_verdicts_is_detected_by_its_name_and_words(words, precision):
+    rows = [
+        {"point": (2, 41), "event": "gig", "found": n + 1, "verdict": word} for n, word in enumerate(words)
+    ]
+    layer = point_layer(rows, event="string(0)", found="integer", verdict="string(0)")
+    results = run("evaluateevents", INPUT=layer, TRUTH_FIELD="event", EVENT_FIELD="found", REPORT=None)
+    assert results["EVENT_PRECISION"] == precision
 
 
 def test_tagging_is_one_undoable_edit_that_evaluation_sees_unsaved(opened, found, tmp_path, monkeypatch):
