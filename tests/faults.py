@@ -20,6 +20,16 @@ class CancelAt(Log):
         self.progressChanged.connect(lambda done: done >= percent and self.cancel())
 
 
+class CancelAtCheck(Log):
+    def __init__(self, number):
+        super().__init__()
+        self.left = number
+
+    def isCanceled(self):
+        self.left -= 1
+        return self.left < 0
+
+
 @contextmanager
 def disk_full_at(size):
     """Writes past this size fail, as they do on a full disk."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from qgis.analysis import QgsNativeAlgorithms
 from qgis.core import (
     QgsApplication,
+    QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
@@ -13,6 +14,7 @@ from qgis.core import (
     QgsVariantUtils,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QEventLoop
 
 import tweet_atlas
 
@@ -65,6 +67,25 @@ class Results(dict):
 
 def run(name, feedback=None, **parameters):
     """Run an algorithm as processing.run does. Layer outputs that are not named go to memory."""
+    return _run(lambda algorithm, *arguments: algorithm.run(*arguments), name, feedback, parameters)
+
+
+def run_as_task(name, **parameters):
+    """Like `run`, but on one of QGIS's pooled threads, as the toolbox and the dock do it."""
+
+    def on_pooled_thread(*arguments):
+        task, loop, outcome = QgsProcessingAlgRunnerTask(*arguments), QEventLoop(), []
+        task.executed.connect(lambda succeeded, outputs: outcome.extend([outputs, succeeded]))
+        task.executed.connect(loop.quit)
+        assert not task.isCanceled(), "the task failed to prepare"
+        QgsApplication.taskManager().addTask(task)
+        loop.exec()
+        return outcome
+
+    return _run(on_pooled_thread, name, None, parameters)
+
+
+def _run(runner, name, feedback, parameters):
     algorithm = QgsApplication.processingRegistry().createAlgorithmById(
         name if ":" in name else f"tweetatlas:{name}"
     )
@@ -76,7 +97,7 @@ def run(name, feedback=None, **parameters):
     valid, message = algorithm.checkParameterValues(parameters, context)
     if not valid:
         raise QgsProcessingException(message)
-    outputs, succeeded = algorithm.run(parameters, context, feedback)
+    outputs, succeeded = runner(algorithm, parameters, context, feedback)
     if not succeeded:
         raise QgsProcessingException("\n".join(feedback.errors))
     results = Results(outputs)

@@ -27,7 +27,8 @@ TIME = QMetaType.Type.QDateTime
 class Column:
     """None, NaN and masked values are NULL. A TIME column holds seconds since 1970.
 
-    `choices` lists all that the column can hold, which tells it from a user's field of the same name.
+    The columns that we define have an `alias`; the user's, which an import passes on, have none. `choices`
+    lists all that the column can hold.
     """
 
     name: str

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,39 +14,78 @@ from qgis.core import (
     QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameters,
+    QgsVectorFileWriter,
 )
 
+from ...core.errors import TweetAtlasError
 from .geopackage import Table
 
-_names_provider = re.compile(r"[a-z0-9]{2,}:").match
+# In these files a table can be replaced alone. Any other file is replaced whole.
+DATABASE_DRIVERS = ("GPKG", "SQLite", "SpatiaLite")
+# These hold no fields of ours, and QGIS crashes on trying with DXF.
+_WITHOUT_FIELDS = ("DXF", "DGN", "GPX")
+_names_provider = re.compile(r"([a-z0-9]{2,}):(?://)?(.*)", re.DOTALL).fullmatch
 
 
-def destination(
+@dataclass(frozen=True)
+class FileDestination:
+    """`driver` is "" for a file that is no layer, such as a report. `layer` is the name the user gave."""
+
+    path: Path
+    driver: str = ""
+    layer: str | None = None
+
+    @property
+    def replaced(self) -> Table:
+        return Table(self.path, self.layer if self.driver in DATABASE_DRIVERS else None)
+
+
+@dataclass(frozen=True)
+class ProviderDestination:
+    """What QGIS writes for us: a layer in memory, a table on a server, or a layer that is appended to."""
+
+    provider: str
+    uri: str = ""
+
+    @property
+    def replaced(self) -> Table | None:
+        return server_table(self.uri) if self.provider != "memory" else None
+
+
+def parse_destination(
     definition: QgsProcessingDestinationParameter, value: Any, context: QgsProcessingContext
-) -> tuple[Table | None, bool]:
-    """The table that an output replaces, if any; and whether we write it ourselves.
-
-    QGIS writes a layer in memory, in a database other than a GeoPackage, or one that is appended to.
-    """
+) -> FileDestination | ProviderDestination:
     if not isinstance(definition, QgsProcessingParameterFeatureSink):
         file = QgsProcessingParameters.parameterAsFileOutput(definition, value, context)
-        return Table(Path(file).absolute()), True
+        return FileDestination(Path(file).absolute())
     if isinstance(value, QgsProcessingOutputLayerDefinition):
         if value.useRemapping():
-            return None, False
+            return ProviderDestination("")
         value = value.sink
     text = QgsProcessingParameters.parameterAsOutputLayer(definition, value, context)
-    if text.startswith(("ogr:dbname=", "spatialite:")):
-        uri = QgsDataSourceUri(text.partition(":")[2].removeprefix("//"))
-        path = Path(uri.database()).absolute()
-        return Table(path, uri.table()), path.suffix.lower() == ".gpkg"
-    text = text.removeprefix("ogr:")
-    if _names_provider(text):
-        return server_table(text.partition(":")[2].removeprefix("//")), False
-    file, _, table = text.partition("|layername=")
+    provider, uri = named.groups() if (named := _names_provider(text)) else ("ogr", text)
+    if provider not in ("ogr", "spatialite"):
+        # Processing accepts both names for PostgreSQL.
+        return ProviderDestination("postgres" if provider == "postgis" else provider, uri)
+    if provider == "spatialite" or uri.startswith("dbname="):
+        file, layer = QgsDataSourceUri(uri).database(), QgsDataSourceUri(uri).table()
+    else:
+        file, _, layer = uri.partition("|layername=")
+    if provider == "spatialite" and Path(file).suffix.lower() != ".gpkg":
+        return FileDestination(Path(file).absolute(), "SpatiaLite", layer or None)
     path = Path(file if Path(file).suffix else f"{file}.gpkg").absolute()
-    # Any other file is replaced whole, whichever of its tables is named.
-    return Table(path, table if table and path.suffix.lower() == ".gpkg" else None), True
+    return FileDestination(path, driver_for(path), layer or None)
+
+
+def destination(*arguments: Any) -> tuple[Table | None]:
+    return (parse_destination(*arguments).replaced,)
+
+
+def driver_for(path: Path) -> str:
+    driver = QgsVectorFileWriter.driverForExtension(path.suffix)
+    if not driver or driver in _WITHOUT_FIELDS:
+        raise TweetAtlasError(f'A "{path.suffix}" file cannot hold this layer. End the name in .gpkg.')
+    return driver
 
 
 def server_table(source: str) -> Table | None:

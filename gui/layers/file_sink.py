@@ -1,4 +1,4 @@
-"""Features into a file of any format that QGIS writes, read back to be sure that all arrived."""
+"""The general way to write a file of any format: feature by feature, then read back to be sure of it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import re
 import shutil
 from collections.abc import Callable
 from itertools import product
-from pathlib import Path
 
 from osgeo import gdal
 from qgis.core import (
@@ -23,8 +22,8 @@ from qgis.core import (
 from ...core.errors import TweetAtlasError
 from ...core.progress import SILENT, Progress
 from .columns import LONG, TEXT, free_name
-from .geopackage import Table, clear_empty_geometries
-from .interrupting import interrupted_by
+from .destinations import driver_for
+from .geopackage import Table, clear_empty_geometries, interrupted_by
 from .sink import Sink
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -32,15 +31,6 @@ _is_number = re.compile(r"[-+]?[0-9.,]+").fullmatch
 _SHAPEFILE_TEXT_BYTES = 254
 # A shapefile's long integers are read back as floats, which spoils a tweet id.
 _SHAPEFILE_LARGEST_INTEGER = 2**53
-# These hold no fields of ours, and QGIS crashes on trying with DXF.
-_WITHOUT_FIELDS = ("DXF", "DGN", "GPX")
-
-
-def driver_for(path: Path) -> str:
-    driver = QgsVectorFileWriter.driverForExtension(path.suffix)
-    if not driver or driver in _WITHOUT_FIELDS:
-        raise TweetAtlasError(f'A "{path.suffix}" file cannot hold this layer. End the name in .gpkg.')
-    return driver
 
 
 def open_bare(uri: str, name: str = "") -> QgsVectorLayer:
@@ -64,20 +54,24 @@ class FileSink(Sink):
         crs: QgsCoordinateReferenceSystem,
         key: str = "",
         when_read: Callable[[QgsVectorLayer], None] = lambda layer: None,
+        driver: str = "",
     ) -> None:
         self._table, self._is_spatial = table, wkb_type != Qgis.WkbType.NoGeometry
-        self._driver, self._when_read = driver_for(table.path), when_read
+        self._driver, self._when_read = driver or driver_for(table.path), when_read
+        self._crs = crs
         self._remedy = "" if self._driver == "GPKG" else ". If the disk has room, save as a GeoPackage."
         self._at_risk = [index for index, field in enumerate(fields) if field.type() in (TEXT, LONG)]
-        self._written, self._all_located = 0, True
-        writer = QgsVectorFileWriter.create(
-            str(table.path),
-            fields,
-            wkb_type,
-            crs,
-            QgsCoordinateTransformContext(),
-            self._options(fields, key),
-        )
+        self._written, self._all_located, self._keeps_crs = 0, True, True
+        # A database would wait for the disk at each of its many small steps.
+        with gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"):
+            writer = QgsVectorFileWriter.create(
+                str(table.path),
+                fields,
+                wkb_type,
+                crs,
+                QgsCoordinateTransformContext(),
+                self._options(fields, key),
+            )
         if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
             cause = writer.errorMessage().rpartition(" failed: ")[2]
             raise TweetAtlasError(f"{table.path.name} could not be written: {cause}")
@@ -107,6 +101,8 @@ class FileSink(Sink):
                 f"{path.name} could not be written whole. The disk may be full, or the format "
                 "may not hold these rows: try a GeoPackage."
             )
+        if not self._keeps_crs:
+            raise TweetAtlasError(f"{path.name} cannot hold this layer's CRS. Save as a GeoPackage.")
         if self._driver == "GPKG" and self._is_spatial and not self._all_located:
             clear_empty_geometries(self._table, progress)
 
@@ -116,6 +112,9 @@ class FileSink(Sink):
         layer = open_bare(str(self._table.path))
         if max(layer.featureCount(), 0) != self._written or not shutil.disk_usage(self._table.path).free:
             return False
+        # GeoJSON names a CRS by its code or not at all, and is then taken for degrees.
+        if self._driver == "GeoJSON" and self._is_spatial and self._written:
+            self._keeps_crs = layer.crs().isGeographic() == self._crs.isGeographic()
         self._when_read(layer)
         return True
 
@@ -124,10 +123,15 @@ class FileSink(Sink):
         options.driverName, options.fileEncoding = self._driver, "UTF-8"
         options.layerName = self._table.name or self._table.path.stem
         options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(self._driver)
+        if self._driver == "SpatiaLite":
+            # By default it would store every CRS that there is, in 7 MB.
+            options.datasourceOptions = ["SPATIALITE=YES", "INIT_WITH_EPSG=NO"]
         # A user's own "fid" need not be a unique integer, so it must not become the key.
         key, geometry = key or free_name("fid", fields.names()), free_name("geom", fields.names())
         options.layerOptions = {
             "GPKG": [f"FID={key}", f"GEOMETRY_NAME={geometry}", "SPATIAL_INDEX=NO"],
+            "SQLite": [f"FID={free_name('ogc_fid', fields.names())}", "LAUNDER=NO"],
+            "SpatiaLite": [f"FID={free_name('ogc_fid', fields.names())}", "LAUNDER=NO"],
             "CSV": ["GEOMETRY=AS_WKT"] if self._is_spatial else [],
             # With an index, this format drops the tweets that have no position.
             "FlatGeobuf": ["SPATIAL_INDEX=NO"],

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,28 +14,29 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsFeatureSink,
+    QgsField,
     QgsFields,
     QgsGeometry,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingParameterFeatureSink,
     QgsProcessingUtils,
 )
 
 from ...core.errors import TweetAtlasError
-from ...core.progress import Progress
+from ...core.progress import SILENT, Progress
 from ...core.projection import WGS84, reproject
-from .columns import Column, fields_of
-from .copying import copy_features, fields_of_copy, names_in_copy
-from .destinations import destination, overlap
-from .dressing import Look, Style
-from .file_sink import FileSink, driver_for
+from .bulk import copy_with_columns
+from .columns import TEXT, Column, attributes, fields_of, free_name
+from .destinations import FileDestination, ProviderDestination, overlap, parse_destination
+from .file_sink import FileSink
 from .geopackage import Table
-from .sink import Sink, as_geometries
+from .sink import HeldSink, Sink, as_geometries
 from .source import Source, crs_text
-from .staging import StagedFile, commit_together
-from .table_copying import change_fields, clone_table
+from .staging import StagedFile, commit_together, server_table_set_aside
+from .styling import Style, Styling
 
 
 class Outputs:
@@ -47,9 +50,10 @@ class Outputs:
         self._algorithm, self._parameters, self._context = algorithm, parameters, context
         self._wanted: set[str] = set()
         self._files: dict[str, StagedFile] = {}
+        self._in_providers: dict[str, ProviderDestination] = {}
         self._layer_ids: dict[str, str] = {}
-        self._sinks: list[Sink] = []
-        self._looks: dict[str, Look] = {}
+        self._sinks: dict[str, Sink] = {}
+        self._stylings: dict[str, Styling] = {}
 
     def reserve(self, inputs: Sequence[Table]) -> None:
         """Refuse, before any work is done, an output that cannot be written or would replace an input."""
@@ -60,22 +64,25 @@ class Outputs:
             if not value:
                 continue
             self._wanted.add(name)
-            target, is_ours = destination(definition, value, self._context)
-            if target is None:
-                continue
-            for owner, other in taken:
-                if overlap(target, other):
-                    raise TweetAtlasError(
-                        f"{name} would overwrite {owner} ({target.path}). Choose another file."
-                    )
-            taken.append((name, target))
-            if is_ours:
-                if isinstance(definition, QgsProcessingParameterFeatureSink):
-                    driver_for(target.path)
-                self._files[name] = StagedFile(target.path, target.name)
+            target = parse_destination(definition, value, self._context)
+            if (replaced := target.replaced) is not None:
+                for owner, other in taken:
+                    if overlap(replaced, other):
+                        raise TweetAtlasError(
+                            f"{name} would overwrite {owner} ({replaced.path}). Choose another file."
+                        )
+                taken.append((name, replaced))
+            if isinstance(target, FileDestination):
+                self._files[name] = StagedFile(target)
+            else:
+                self._in_providers[name] = target
 
     def wants(self, name: str) -> bool:
         return name in self._wanted
+
+    def paths(self) -> list[Path]:
+        """The files that this run will write to."""
+        return [staged.path for staged in self._files.values()]
 
     def file(self, name: str) -> Path:
         """Where to write a file output, such as a report."""
@@ -90,13 +97,13 @@ class Outputs:
         style: Style | None = None,
     ) -> Sink:
         """A wanted layer output to add rows to bit by bit. The columns' values are not used."""
-        self._note_look(name, columns, style)
+        self._note_styling(name, columns, style, [column.name for column in columns if column.alias])
         return self._sink(name, fields_of(columns), wkb_type, crs or QgsCoordinateReferenceSystem())
 
     def package_table(self, name: str, columns: Sequence[Column], style: Style | None = None) -> Table | None:
         """Where a writer of its own puts an output that goes to a GeoPackage. None for any other output."""
-        self._note_look(name, columns, style)
-        return self._draft_table(name)
+        self._note_styling(name, columns, style, [column.name for column in columns if column.alias])
+        return self._package_draft(name)
 
     def write(
         self,
@@ -127,45 +134,54 @@ class Outputs:
         """Every feature and field of `source`, with `columns` added. Their values follow its rows as read."""
         if not self.wants(name):
             return
-        self._note_look(name, columns, style)
-        new_names = names_in_copy(source, columns, progress.part(0, 0))
-        draft = self._draft_table(name)
-        # GDAL cannot rename a table's key.
-        if source.whole_table is not None and draft is not None and source.key not in new_names:
-            clone_table(source.whole_table, draft, progress.part(0, 0.3))
-            if not change_fields(draft, new_names, source.ids, columns, progress.part(0.3, 1)):
+        self._note_styling(
+            name, columns, style, [*source.record.get("fields", ()), *(c.name for c in columns)]
+        )
+        new_names = _names_in_copy(source, columns, progress.part(0, 0))
+        draft, table = self._package_draft(name), source.whole_table
+        # SQLite may need to put its passing files beside the input.
+        if draft is not None and table is not None and os.access(table.path.parent, os.W_OK):
+            if not copy_with_columns(table, draft, new_names, source.ids, columns, progress):
                 raise source.changed()
         else:
-            fields, key = fields_of_copy(source, new_names, columns), new_names.get(source.key, source.key)
+            fields, key = _fields_of_copy(source, new_names, columns), new_names.get(source.key, source.key)
             sink = self._sink(name, fields, source.wkb_type, source.crs, key or "")
-            copy_features(source, new_names, columns, sink, progress)
+            _copy_features(source, new_names, columns, sink, progress)
 
     def commit(self, progress: Progress) -> dict[str, str]:
         """Put all that was written in place, and return where each output is."""
-        for sink in self._sinks:
-            sink.close(progress)
-        results = dict(self._layer_ids)
+        held = {name: sink for name, sink in self._sinks.items() if isinstance(sink, HeldSink)}
+        for name, sink in self._sinks.items():
+            if name not in held:
+                sink.close(progress)
         written = {name: staged for name, staged in self._files.items() if staged.draft.exists()}
-        commit_together(written.values(), progress)
+        with ExitStack() as earlier_tables:
+            for name, sink in held.items():
+                progress.check()
+                earlier_tables.enter_context(server_table_set_aside(self._in_providers[name]))
+                sink.close()
+            # Rows that were appended cannot be taken back, so neither can the run be cancelled now.
+            commit_together(written.values(), SILENT if held else progress)
+        results = dict(self._layer_ids)
         for name, staged in written.items():
             results[name] = staged.uri()
             self._load_when_done(name, results[name])
-        for name, look in self._looks.items():
+        for name, styling in self._stylings.items():
             if name in written and written[name].table is not None:
-                look.save_in(written[name])
+                styling.save_in(written[name])
             elif (layer := self._context.temporaryLayerStore().mapLayer(results[name])) is not None:
-                look.apply(layer)
+                styling.apply(layer)
         return results
 
     def close(self) -> None:
-        for sink in self._sinks:
+        for sink in self._sinks.values():
             sink.abandon()
         for staged in self._files.values():
             staged.discard()
 
-    def _draft_table(self, name: str) -> Table | None:
+    def _package_draft(self, name: str) -> Table | None:
         staged = self._files.get(name)
-        return Table(staged.draft, staged.table) if staged and staged.table else None
+        return staged.draft_table if staged and staged.driver == "GPKG" else None
 
     def _sink(
         self,
@@ -175,21 +191,26 @@ class Outputs:
         crs: QgsCoordinateReferenceSystem,
         key: str = "",
     ) -> Sink:
-        if staged := self._files.get(name):
-            dress = partial(self._looks[name].save_beside, staged)
-            sink: Sink = FileSink(Table(staged.draft, staged.table), fields, wkb_type, crs, key, dress)
-        else:
+        def open_writer() -> QgsFeatureSink:
             writer, self._layer_ids[name] = self._algorithm.parameterAsSink(
                 self._parameters, name, self._context, fields, wkb_type, crs
             )
-            sink = Sink(name, writer, fields)
-        self._sinks.append(sink)
+            return writer
+
+        if staged := self._files.get(name):
+            save_style = partial(self._stylings[name].save_beside, staged)
+            sink: Sink = FileSink(staged.draft_table, fields, wkb_type, crs, key, save_style, staged.driver)
+        elif self._in_providers[name].provider == "memory":
+            sink = Sink(name, open_writer(), fields)
+        else:
+            sink = HeldSink(name, fields, open_writer)
+        self._sinks[name] = sink
         return sink
 
     def _load_when_done(self, name: str, uri: str) -> None:
         value = self._parameters.get(name)
         if (
-            name in self._looks
+            name in self._stylings
             and isinstance(value, QgsProcessingOutputLayerDefinition)
             and value.destinationProject
         ):
@@ -200,8 +221,82 @@ class Outputs:
             self._context.addLayerToLoadOnCompletion(uri, details)
             self.files_to_load.append(uri)
 
-    def _note_look(self, name: str, columns: Sequence[Column], style: Style | None) -> None:
-        self._looks[name] = Look(columns, style, {**self.record, "output": name})
+    def _note_styling(
+        self, name: str, columns: Sequence[Column], style: Style | None, own_fields: Sequence[str]
+    ) -> None:
+        record = {**self.record, "output": name, "fields": list(dict.fromkeys(own_fields))}
+        self._stylings[name] = Styling(columns, style, record)
+
+
+def _names_in_copy(source: Source, columns: Sequence[Column], progress: Progress) -> dict[str, str | None]:
+    """What becomes of the fields that are in the columns' way: None to be replaced, or a new name.
+
+    Only a field that the layer's record lists as ours is replaced.
+    """
+    spelled = {name.casefold(): name for name in source.fields.names()}
+    ours = set(source.record.get("fields", ())) - {source.key}
+    new_names: dict[str, str | None] = {}
+    for column in columns:
+        if (name := spelled.get(column.name)) is not None:
+            is_ours = name in ours and _could_be(source, name, column, progress)
+            new_names[name] = None if is_ours else free_name(f"{name}_input", spelled)
+    return new_names
+
+
+def _fields_of_copy(source: Source, new_names: dict[str, str | None], columns: Sequence[Column]) -> QgsFields:
+    fields = QgsFields()
+    for original in source.fields:
+        name = new_names.get(original.name(), original.name())
+        if name is not None:
+            field = QgsField(original)
+            field.setName(name)
+            if field.type() == TEXT:
+                # Many sources hold longer text than they declare, which QGIS's writer would refuse.
+                field.setLength(0)
+            fields.append(field)
+    for column in columns:
+        fields.append(column.field())
+    return fields
+
+
+def _copy_features(
+    source: Source,
+    new_names: dict[str, str | None],
+    columns: Sequence[Column],
+    sink: Sink,
+    progress: Progress,
+) -> None:
+    replaced = sorted(
+        (source.fields.indexOf(old) for old, new in new_names.items() if new is None), reverse=True
+    )
+    first_new = len(source.fields) - len(replaced)
+    values = [c.values if isinstance(c.values, np.ndarray) else np.array(c.values, object) for c in columns]
+    done = 0
+    for features in source.batches():
+        progress.report(min(done / max(len(source.ids), 1), 1))
+        ids = np.fromiter(map(QgsFeature.id, features), np.int64, len(features))
+        rows = np.searchsorted(source.ids, ids)
+        if rows.max() >= len(source.ids) or (source.ids[rows] != ids).any():
+            raise source.changed()
+        for feature in features:
+            for index in replaced:
+                feature.deleteAttribute(index)
+            feature.padAttributes(len(columns))
+        for index, (column, column_values) in enumerate(zip(columns, values, strict=True), first_new):
+            for feature, value in zip(features, attributes(column.kind, column_values[rows]), strict=True):
+                if value is not None:
+                    feature.setAttribute(index, value)
+        sink.add_features(features)
+        done += len(features)
+    if done != len(source.ids):
+        raise source.changed()
+
+
+def _could_be(source: Source, name: str, column: Column, progress: Progress) -> bool:
+    """A record travels with a style, which may have been pasted onto a layer of the user's own."""
+    if column.kind == TEXT and source.fields.field(name).isNumeric():
+        return False
+    return not column.choices or set(source.read([name], progress).columns[name]) <= set(column.choices)
 
 
 def _geometries(polygons: Sequence[shapely.Polygon], crs: QgsCoordinateReferenceSystem) -> list[QgsGeometry]:

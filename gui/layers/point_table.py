@@ -1,17 +1,16 @@
-"""Points straight into a new GeoPackage through SQLite, several times faster than feature by feature."""
+"""Arrays of points into a new GeoPackage, by the bulk way."""
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from typing import Any
 
 import numpy as np
 from osgeo import ogr, osr
 
-from .columns import BOOLEAN, TIME, Column, free_name
-from .geopackage import Table, add_field, create, quoted, writing
+from .bulk import add_field, cells, insert_rows
+from .columns import Column, free_name
+from .geopackage import Table, create, writing
 
 _EPSG = 4326
 # A GeoPackage geometry: "GP", version 0, little-endian without envelope, the CRS, then the point as WKB.
@@ -25,18 +24,14 @@ def write_points(
 ) -> None:
     """Each batch has WGS 84 longitudes and latitudes, and for each column an array or plain Python values."""
     names = [column.name for column in columns]
-    geometry, name = free_name("geom", names), str(table.name)
-    fields, marks = ", ".join(map(quoted, [geometry, *names])), ", ".join("?" * (len(names) + 1))
-    # Only quoted names enter the statement; values are bound.
-    statement = " ".join(["INSERT INTO", quoted(name), "(", fields, ") VALUES (", marks, ")"])
+    geometry = free_name("geom", names)
+    rows = (
+        [_geometries(lon, lat), *(cells(column, part) for column, part in zip(columns, values, strict=True))]
+        for lon, lat, values in batches
+    )
     with writing(table.path):
         _create(table, columns, geometry)
-        with closing(sqlite3.connect(table.path)) as database:
-            database.execute("PRAGMA journal_mode = OFF")
-            for lon, lat, values in batches:
-                cells = [_cells(column, part) for column, part in zip(columns, values, strict=True)]
-                database.executemany(statement, zip(_geometries(lon, lat), *cells, strict=True))
-            database.commit()
+        insert_rows(table, [geometry, *names], rows)
 
 
 def _create(table: Table, columns: Sequence[Column], geometry: str) -> None:
@@ -49,20 +44,6 @@ def _create(table: Table, columns: Sequence[Column], geometry: str) -> None:
         layer = package.CreateLayer(table.name, crs, ogr.wkbPoint, options)
         for column in columns:
             add_field(layer, column)
-
-
-def _cells(column: Column, values: Sequence[Any] | np.ndarray) -> Sequence[Any]:
-    """SQLite stores NaN as NULL, and takes it far faster than None, which Python first tries to adapt."""
-    if column.kind == TIME:
-        known = np.isfinite(values)
-        moments = np.round(np.where(known, values, 0) * 1000).astype("M8[ms]")
-        cells = np.datetime_as_string(moments, timezone="UTC").astype(object)
-        cells[~known] = np.nan
-        return cells.tolist()
-    plain = values.tolist() if isinstance(values, np.ndarray) else values
-    if column.kind == BOOLEAN:
-        return [np.nan if value is None else int(value) for value in plain]
-    return [np.nan if value is None else value for value in plain] if None in plain else plain
 
 
 def _geometries(lon: np.ndarray, lat: np.ndarray) -> list[bytes | None]:

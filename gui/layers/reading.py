@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...core.errors import TweetAtlasError
-from ...core.importing.columns import detect_columns
+from ...core.importing.columns.roles import detect_columns
 from ...core.progress import Progress
 from ...core.tweets import Tweets
 from .rows import Rows

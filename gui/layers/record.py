@@ -5,12 +5,22 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from qgis.core import QgsMapLayer
+from qgis.core import QgsMapLayer, QgsVectorLayer
 
 from ...core import VERSION
 
 RECORD_KEY = "tweet_atlas/record"
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
+
+_RANKING_FIELDS = ["region", "specificity", "local_rank", "evidence"]
+# Format 1 did not list the fields that are ours. These are what each algorithm then gave its OUTPUT.
+_FIELDS_IN_FORMAT_1 = {
+    "importtweets": ["precision", "uncertainty_m"],
+    "findevents": ["event_id", "role"],
+    "tweetscan": ["event_id", "role"],
+    "findlocaltweets": _RANKING_FIELDS,
+    "summarisetopics": [*_RANKING_FIELDS, "topic", "topic_label", "category"],
+}
 
 
 def store_record(layer: QgsMapLayer, record: dict[str, Any]) -> None:
@@ -18,5 +28,24 @@ def store_record(layer: QgsMapLayer, record: dict[str, Any]) -> None:
 
 
 def read_record(layer: QgsMapLayer) -> dict[str, Any]:
-    """`algorithm`, `output`, `run` (one for a run's layers), `parameters`, `version`; {} if none."""
-    return json.loads(layer.customProperty(RECORD_KEY) or "{}")
+    """`algorithm`, `output`, `run` (one for a run's layers), `parameters`, `version`, `fields`; {} if none.
+
+    `fields` are those that this run or an earlier one made. All others are the user's own.
+    """
+    record = json.loads(layer.customProperty(RECORD_KEY) or "{}")
+    if record.get("format") == 1:
+        is_tweets = record.get("output") == "OUTPUT"
+        record["fields"] = _FIELDS_IN_FORMAT_1.get(record.get("algorithm"), []) if is_tweets else []
+    return record
+
+
+def find_record(layer: QgsVectorLayer) -> dict[str, Any]:
+    """The layer's record, or else the one in its file's style, which Processing does not load."""
+    if (record := read_record(layer)) or layer.providerType() != "ogr":
+        return record
+    # A second layer, since an algorithm never changes its input.
+    options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    options.skipCrsValidation = True
+    styled = QgsVectorLayer(layer.source(), "", "ogr", options)
+    styled.loadNamedStyle(styled.styleURI(), False, QgsMapLayer.StyleCategory.CustomProperties)
+    return read_record(styled)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.errors import TweetAtlasError
-from ...core.importing.times import parse_times
+from ...core.importing.values.times import parse_times
 from ...core.progress import SILENT, Progress
 from ...core.tweets import as_texts
 

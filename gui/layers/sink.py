@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any
 
@@ -54,6 +54,27 @@ class Sink:
         if not succeeded:
             cause = self._writer.lastError().strip() or "the disk may be full"
             raise TweetAtlasError(f"{self._name} could not be written: {cause[-300:]}{self._remedy}")
+
+
+class HeldSink(Sink):
+    """Keeps its features until the run has succeeded, for a destination that has no draft."""
+
+    def __init__(self, name: str, fields: QgsFields, open_writer: Callable[[], QgsFeatureSink]) -> None:
+        super().__init__(name, None, fields)
+        self._open_writer = open_writer
+        self._held: list[list[QgsFeature]] = []
+
+    def add_features(self, features: list[QgsFeature]) -> None:
+        self._held.append(list(map(QgsFeature, features)))
+
+    def close(self, progress: Progress = SILENT) -> None:
+        self._writer = self._open_writer()
+        try:
+            for features in self._held:
+                super().add_features(features)
+            super().close()
+        finally:
+            self.abandon()
 
 
 def points(lon: np.ndarray, lat: np.ndarray) -> Iterator[QgsGeometry]:

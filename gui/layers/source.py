@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from operator import itemgetter
 
 import numpy as np
@@ -24,11 +25,11 @@ from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ...core.projection import WGS84, reproject
 from .columns import BATCH_FEATURES
-from .record import read_record
+from .crs import whole_crs
+from .record import find_record
 from .rows import Rows
 from .storage import storage_of
-from .table_reading import read_batches
-from .values import epoch_seconds, feature_wkb, plain_values, value_text, wkb_points
+from .values import epoch_seconds, feature_wkb, plain_values, stream_table, value_text, wkb_points
 
 _TIME_TYPES = (QMetaType.Type.QDateTime, QMetaType.Type.QDate)
 # Files may hold times without a zone. Qt would read those in this machine's zone; we read them as UTC.
@@ -49,8 +50,8 @@ class Source:
         expressions: QgsExpressionContext | None = None,
     ) -> None:
         self.name, self.fields = layer.name(), layer.fields()
-        self.crs, self.wkb_type = layer.crs(), layer.wkbType()
-        self.record = read_record(layer)
+        self.crs, self.wkb_type = whole_crs(layer), layer.wkbType()
+        self.record = find_record(layer)
         self.ids = np.empty(0, np.int64)
         self._features = QgsVectorLayerFeatureSource(layer)
         self._request = QgsFeatureRequest()
@@ -82,6 +83,13 @@ class Source:
             )
         return self.fields.at(index).name()
 
+    def only(self, rows: np.ndarray) -> Source:
+        """The same snapshot with these rows of the last read alone."""
+        narrowed = copy(self)
+        narrowed.ids, narrowed.whole_table = np.sort(self.ids[rows]), None
+        narrowed._selected, narrowed._expected = narrowed.ids.tolist(), max(len(narrowed.ids), 1)
+        return narrowed
+
     def changed(self) -> TweetAtlasError:
         return TweetAtlasError(f'The layer "{self.name}" changed during the run. Run it again.')
 
@@ -99,9 +107,9 @@ class Source:
         names = list(dict.fromkeys(names))
         positions = positions and self.has_points
         if self.whole_table is not None:
-            batches = read_batches(self.whole_table, names, positions)
+            batches = stream_table(self.whole_table, names, positions)
         else:
-            batches = self._read_batches(names, positions)
+            batches = self._stream_features(names, positions)
         parts, done = [], 0
         for batch in batches:
             parts.append(batch)
@@ -187,7 +195,7 @@ class Source:
         self._request.setLimit(choice.featureLimit)
         return bool(choice.filterExpression or choice.selectedFeaturesOnly or choice.featureLimit >= 0)
 
-    def _read_batches(self, names: list[str], positions: bool) -> Iterator[list[np.ndarray]]:
+    def _stream_features(self, names: list[str], positions: bool) -> Iterator[list[np.ndarray]]:
         request = QgsFeatureRequest(self._request).setSubsetOfAttributes(names, self.fields)
         if not positions:
             request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)

@@ -1,14 +1,17 @@
-"""The values and geometries of features, as arrays."""
+"""Values and points as arrays, from QGIS's features or from GDAL's Arrow stream of a whole table."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import shapely
 from qgis.core import QgsFeature, QgsGeometry
 from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime, QTimeZone, QVariant
+
+from ...core.progress import CHUNK_ROWS
+from .geopackage import Table, opened
 
 _POINT_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
 
@@ -60,3 +63,27 @@ def wkb_points(blobs: Sequence[bytes | None]) -> np.ndarray:
         centres = shapely.centroid(shapely.from_wkb(found, on_invalid="ignore"))
         points[present] = shapely.bounds(centres)[:, :2]
     return points
+
+
+def stream_table(table: Table, names: list[str], points: bool) -> Iterator[list[np.ndarray]]:
+    """Feature ids, then the named columns as `Rows` describes them, then points if asked for."""
+    with opened(table.path) as package:
+        layer = table.layer_in(package)
+        key, geometry = layer.GetFIDColumn(), layer.GetGeometryColumn()
+        ignored = [field.GetName() for field in layer.schema if field.GetName() not in names]
+        layer.SetIgnoredFields(ignored + ([] if points else ["OGR_GEOMETRY"]))
+        for batch in layer.GetArrowStreamAsNumPy([f"MAX_FEATURES_IN_BATCH={CHUNK_ROWS}", "TIMEZONE=UTC"]):
+            columns = [np.array(batch[key]), *(_arrow_values(batch[name]) for name in names)]
+            yield [*columns, wkb_points(batch[geometry].tolist())] if points else columns
+
+
+def _arrow_values(column: np.ndarray) -> np.ndarray:
+    data, missing = np.ma.getdata(column), np.ma.getmaskarray(column)
+    if data.dtype.kind == "M":
+        return np.where(missing, np.nan, (data - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+    values = data.tolist()
+    if data.dtype.kind in "SO":
+        values = [value.decode(errors="replace") if type(value) is bytes else value for value in values]
+    plain = np.fromiter(values, object, len(values))
+    plain[missing] = None
+    return plain

@@ -24,6 +24,7 @@ from qgis.PyQt.QtGui import QIcon
 from ...core.errors import Cancelled, TweetAtlasError
 from ...core.resources import ICON, RESOURCES
 from ...core.settings import Settings
+from ..layers.crs import own_crs_cache
 from ..layers.source import Source
 from .run import Run
 from .setting_parameters import parameter_for
@@ -141,7 +142,10 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         sources, self._sources = self._sources, {}
         try:
-            with Run(self, parameters, context, feedback or QgsProcessingFeedback(), sources) as run:
+            with (
+                own_crs_cache(),
+                Run(self, parameters, context, feedback or QgsProcessingFeedback(), sources) as run,
+            ):
                 results = self.execute(run)
                 run.progress.report(1)
                 self._files_to_load = run.outputs.files_to_load
@@ -172,4 +176,7 @@ class Algorithm(QgsProcessingAlgorithm):
         layer = self.parameterAsVectorLayer({name: choice.source if choice else value}, name, context)
         if layer is None or not layer.isValid():
             raise QgsProcessingException(self.invalidSourceError(parameters, name))
-        return Source(layer, choice, self.createExpressionContext(parameters, context))
+        try:
+            return Source(layer, choice, self.createExpressionContext(parameters, context))
+        except TweetAtlasError as error:
+            raise QgsProcessingException(str(error)) from None

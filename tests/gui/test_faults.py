@@ -21,7 +21,7 @@ from qgis.core import (
 from headless import Log, run
 from layers import at, crowd, point_layer, saved, scan
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.gui.layers.destinations import destination, overlap, server_table
+from tweet_atlas.gui.layers.destinations import overlap, parse_destination, server_table
 from tweet_atlas.gui.layers.record import read_record
 from tweet_atlas.gui.layers.staging import StagedFile
 
@@ -75,11 +75,11 @@ def test_a_table_on_a_server_is_told_from_its_neighbours():
     sink, context = QgsProcessingParameterFeatureSink("OUTPUT"), QgsProcessingContext()
     source = server_table("dbname='city' host=db.example key='id' table=\"public\".\"tweets\" (geom)")
     for table, same in (("tweets", True), ("events", False)):
-        target, is_ours = destination(
+        target = parse_destination(
             sink, f"postgres://dbname='city' host=db.example table=\"{table}\"", context
         )
-        assert (overlap(source, target), is_ours) == (same, False)
-    assert destination(sink, "memory:Tweets by event", context) == (None, False)
+        assert overlap(source, target.replaced) == same
+    assert parse_destination(sink, "memory:Tweets by event", context).replaced is None
 
 
 def test_another_sheet_of_the_input_workbook_is_the_input_too(tweets, tmp_path):
@@ -132,17 +132,20 @@ def test_a_late_fault_in_one_output_spares_all(tweets, tmp_path, monkeypatch, fa
     assert contents(tmp_path) == before
 
 
-def test_a_failure_between_two_outputs_says_which_is_new(tweets, tmp_path, monkeypatch):
-    def commit_one(file, progress, commit=StagedFile.commit):
-        if list(tmp_path.glob("new_*.gpkg")):
-            raise TweetAtlasError("The disk went away.")
-        commit(file, progress)
+def test_a_failure_between_two_tables_says_which_is_new(tweets, tmp_path, monkeypatch):
+    outputs, copied = {"OUTPUT": tmp_path / "out.gpkg", "EVENTS": tmp_path / "events.gpkg"}, []
+    scan(tweets, **outputs)
 
-    monkeypatch.setattr(StagedFile, "commit", commit_one)
+    def copy_one(file, progress, copy=StagedFile.copy_into_database):
+        if copied:
+            raise TweetAtlasError("The disk went away.")
+        copied.append(file.path)
+        copy(file, progress)
+
+    monkeypatch.setattr(StagedFile, "copy_into_database", copy_one)
     with pytest.raises(QgsProcessingException, match="went away") as failure:
-        scan(tweets, OUTPUT=tmp_path / "new_tweets.gpkg", EVENTS=tmp_path / "new_events.gpkg")
-    (new,) = tmp_path.glob("new_*.gpkg")
-    assert f"Only {new} got the new results" in str(failure.value)
+        scan(tweets, **outputs)
+    assert f"Only {copied[0]} got the new results" in str(failure.value)
 
 
 @pytest.mark.parametrize("file", ["tweets.gpkg", "new.gpkg"])

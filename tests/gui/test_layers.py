@@ -20,7 +20,7 @@ from layers import START, altered, at, crowd, point_layer, saved, scan
 from tweet_atlas.gui.layers.basemap import world_map_path
 from tweet_atlas.gui.layers.geopackage import Table, opened
 from tweet_atlas.gui.layers.record import read_record
-from tweet_atlas.gui.layers.table_reading import read_batches
+from tweet_atlas.gui.layers.values import stream_table
 
 
 @pytest.fixture(params=["memory", "gpkg"])
@@ -173,7 +173,7 @@ def test_a_table_with_gaps_in_its_ids_reads_the_same_every_time():
         expected = [feature.GetFID() for feature in countries.layer_in(package)]
     assert expected[-1] > len(expected)
     for _ in range(50):
-        assert [fid for (ids,) in read_batches(countries, [], False) for fid in ids] == expected
+        assert [fid for (ids,) in stream_table(countries, [], False) for fid in ids] == expected
 
 
 def test_features_that_share_an_id_are_refused(tmp_path):

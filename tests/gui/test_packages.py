@@ -6,17 +6,18 @@ import threading
 from contextlib import closing
 
 import pytest
-from faults import disk_full_at
+from faults import CancelAtCheck, disk_full_at
 from qgis.core import Qgis, QgsLayerMetadata, QgsProcessingException, QgsVectorLayer
 
 from headless import Log
 from layers import altered, crowd, point_layer, scan
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.progress import SILENT, Progress
-from tweet_atlas.gui.layers import file_sink, interrupting
+from tweet_atlas.gui.layers import file_sink, geopackage
+from tweet_atlas.gui.layers.bulk import replace_table
+from tweet_atlas.gui.layers.destinations import FileDestination
 from tweet_atlas.gui.layers.geopackage import Table, opened
-from tweet_atlas.gui.layers.staging import StagedFile
-from tweet_atlas.gui.layers.table_copying import copy_table
+from tweet_atlas.gui.layers.staging import StagedFile, commit_together
 
 OTHER_TABLE = "CREATE TABLE notes (note TEXT)"
 
@@ -31,12 +32,12 @@ def dump(path):
         return list(database.iterdump())
 
 
-@pytest.fixture(params=["cloned", "copied", "joined"])
+@pytest.fixture(params=["new", "joined"])
 def through(request, tmp_path):
-    """Scans a package after some SQL into out.gpkg, by each of the three ways that a table can travel."""
+    """Scans a package after some SQL into out.gpkg, which is a new file or one that is there."""
 
     def scanned(*statements):
-        source = altered(tmp_path, *statements, *[OTHER_TABLE] * (request.param == "copied"))
+        source = altered(tmp_path, *statements)
         if request.param == "joined":
             scan(point_layer(crowd(3)), OUTPUT=tmp_path / "out.gpkg")
         return scan(f"{source}|layername=tweets", OUTPUT=tmp_path / "out.gpkg")
@@ -130,16 +131,6 @@ def test_an_input_that_changes_during_the_run_is_refused(tmp_path, change):
         scan(source, feedback=log, OUTPUT=tmp_path / "out.gpkg")
 
 
-class CancelAtCheck(Log):
-    def __init__(self, number):
-        super().__init__()
-        self.left = number
-
-    def isCanceled(self):
-        self.left -= 1
-        return self.left < 0
-
-
 def test_cancel_at_every_check_spares_the_tables_to_be_replaced(tmp_path):
     source, target = altered(tmp_path, OTHER_TABLE), tmp_path / "out.gpkg"
     outputs = {"OUTPUT": f"{target}|layername=out", "EVENTS": f"{target}|layername=events"}
@@ -167,9 +158,9 @@ def test_cancel_breaks_off_the_building_of_an_index(tmp_path, monkeypatch):
             asked.set()
         return asked.is_set()
 
-    monkeypatch.setattr(interrupting, "_POLL_SECONDS", 0.001)
+    monkeypatch.setattr(geopackage, "_POLL_SECONDS", 0.001)
     with pytest.raises(Cancelled) as stop:
-        copy_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
+        replace_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
     assert "interrupted" in str(stop.value.__context__)
     assert dump(target) == before
 
@@ -179,8 +170,8 @@ def test_running_out_of_room_half_way_spares_the_tables_count_and_extent(tmp_pat
     source = altered(tmp_path, "UPDATE tweets SET text = hex(zeroblob(200000))")
     target = tmp_path / "out.gpkg"
     scan(point_layer(crowd(3, lon=9)), OUTPUT=target)
-    with disk_full_at(1_000_000), pytest.raises(TweetAtlasError, match=r"broke off\. Is the disk full"):
-        copy_table(Table(source), Table(target, "out"), SILENT)
+    with disk_full_at(1_000_000), pytest.raises(TweetAtlasError, match="Is the disk full"):
+        replace_table(Table(source), Table(target, "out"), SILENT)
     layer = QgsVectorLayer(str(target))
     assert layer.featureCount() == len(list(layer.getFeatures())) == 3
     assert query(target, "SELECT round(min_x), round(max_x) FROM gpkg_contents WHERE table_name = 'out'") == [
@@ -210,15 +201,15 @@ def test_cancel_empties_a_text_file_that_is_being_read_back(tmp_path, monkeypatc
 
 def test_two_runs_that_start_one_package_at_once_both_keep_their_table(tmp_path):
     target = tmp_path / "both.gpkg"
-    first, second = StagedFile(target, "first"), StagedFile(target, "second")
+    first, second = (StagedFile(FileDestination(target, "GPKG", name)) for name in ("first", "second"))
     for file in (first, second):
         scan(point_layer(crowd(3)), OUTPUT=f"{file.draft}|layername={file.table}")
-    rival = threading.Thread(target=second.commit, args=[SILENT])
+    rival = threading.Thread(target=commit_together, args=[[second], SILENT])
 
     def overtake(_):
         rival.start()
         rival.join(0.5)
 
-    first.commit(Progress(overtake))
+    commit_together([first], Progress(overtake))
     rival.join()
     assert [query(target, f"SELECT count(*) FROM {name}") for name in ("first", "second")] == [[(3,)]] * 2

@@ -17,7 +17,9 @@ Style = Callable[[QgsVectorLayer], None]
 
 
 @dataclass(frozen=True)
-class Look:
+class Styling:
+    """What a result layer carries besides its features."""
+
     columns: Sequence[Column]
     style: Style | None
     record: dict[str, Any]
@@ -30,7 +32,7 @@ class Look:
             self.style(layer)
 
     def save_beside(self, file: StagedFile, draft: QgsVectorLayer) -> None:
-        """Stage the look as a .qml file, for any format but a GeoPackage."""
+        """Stage it as a .qml file, for any format but a database."""
         # Files that differ only in their suffix share this one, so it may be the user's own work.
         qml = file.path.with_suffix(".qml")
         if (
@@ -42,7 +44,7 @@ class Look:
             draft.saveNamedStyle(str(file.draft.with_suffix(".qml")))
 
     def save_in(self, file: StagedFile) -> None:
-        """Store the look in a committed GeoPackage."""
+        """Store it in a committed database."""
         layer = open_bare(file.uri(), file.path.stem)
         if layer.isValid():
             self.apply(layer)

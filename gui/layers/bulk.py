@@ -1,0 +1,210 @@
+"""The bulk way to write a GeoPackage: GDAL defines an empty table, and SQL fills it.
+
+It is several times faster than `FileSink`, the general way, which takes one feature at a time.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from osgeo import gdal, ogr
+
+from ...core.errors import TweetAtlasError
+from ...core.progress import Progress
+from .columns import BOOLEAN, INTEGER, LONG, REAL, TEXT, TIME, Column
+from .geopackage import Table, add_index, create, execute, interrupted_by, literal, opened, quoted, writing
+
+_FIELD_TYPES = {
+    TEXT: ogr.OFTString,
+    INTEGER: ogr.OFTInteger,
+    LONG: ogr.OFTInteger64,
+    REAL: ogr.OFTReal,
+    BOOLEAN: ogr.OFTInteger,
+    TIME: ogr.OFTDateTime,
+}
+
+
+def add_field(layer: ogr.Layer, column: Column) -> None:
+    field = ogr.FieldDefn(column.name, _FIELD_TYPES[column.kind])
+    if column.kind == BOOLEAN:
+        field.SetSubType(ogr.OFSTBoolean)
+    layer.CreateField(field)
+
+
+def insert_rows(table: Table, names: Sequence[str], batches: Iterable[Sequence[Sequence[Any]]]) -> None:
+    """Each batch has a list of cells for each name.
+
+    For drafts only: Python's SQLite and GDAL's may be two libraries, which do not see each other's locks.
+    """
+    # Only quoted names enter the statement; values are bound.
+    fields, marks = ", ".join(map(quoted, names)), ", ".join("?" * len(names))
+    statement = " ".join(["INSERT INTO", quoted(str(table.name)), "(", fields, ") VALUES (", marks, ")"])
+    with closing(sqlite3.connect(table.path)) as database:
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        for batch in batches:
+            database.executemany(statement, zip(*batch, strict=True))
+        database.commit()
+
+
+def cells(column: Column, values: Sequence[Any] | np.ndarray) -> Sequence[Any]:
+    """SQLite stores NaN as NULL, and takes it far faster than None, which Python first tries to adapt."""
+    if column.kind == TIME:
+        seconds = np.ma.filled(np.ma.asarray(values, float), np.nan)
+        known = np.isfinite(seconds)
+        moments = np.round(np.where(known, seconds, 0) * 1000).astype("M8[ms]")
+        texts = np.datetime_as_string(moments, timezone="UTC").astype(object)
+        texts[~known] = np.nan
+        return texts.tolist()
+    plain = values.tolist() if isinstance(values, np.ndarray) else values
+    if column.kind == BOOLEAN:
+        return [np.nan if value is None else int(value) for value in plain]
+    return [np.nan if value is None else value for value in plain] if None in plain else plain
+
+
+def copy_with_columns(
+    source: Table,
+    draft: Table,
+    new_names: Mapping[str, str | None],
+    ids: np.ndarray,
+    columns: Sequence[Column],
+    progress: Progress,
+) -> bool:
+    """Copy a table into a new file, with fields renamed (None leaves one out) and columns added.
+
+    The columns' values follow `ids`, the feature ids. Returns whether the table still had just those.
+    """
+    added = Table(draft.path.with_name("added columns"), "added")
+    with writing(draft.path):
+        _store_columns(added, ids, columns, progress.part(0, 0.4))
+        create(draft.path).Close()
+    with opened(draft.path, draft=True) as package:
+        _attach(package, source=source.path, results=added.path)
+        copied = _copy_rows(source, package, draft, progress, new_names, columns)
+        # Rows are joined by id, so the ids are the same if none was left over on either side.
+        is_same = copied == len(ids) == _count(package, f"source.{quoted(str(source.name))}")
+    added.path.unlink()
+    progress.report(1)
+    return is_same
+
+
+def replace_table(draft: Table, target: Table, progress: Progress) -> None:
+    """Copy a table into a package, over its namesake. Cancel or a failure leaves the package as it was."""
+    with _recounting_on_failure(target), opened(target.path, update=True) as package:
+        _attach(package, source=draft.path)
+        # Closing takes back what is not committed. After a rollback, GDAL would write a wrong feature count.
+        package.StartTransaction()
+        _copy_rows(draft, package, target, progress, {}, ())
+        progress.report(0.5)
+        add_index(package, target, progress)
+        progress.report(1)
+        package.CommitTransaction()
+
+
+def _store_columns(table: Table, ids: np.ndarray, columns: Sequence[Column], progress: Progress) -> None:
+    names = [quoted(column.name) for column in columns]
+    with closing(sqlite3.connect(table.path)) as database:
+        database.execute("PRAGMA synchronous = OFF")
+        database.execute(f"CREATE TABLE added ({', '.join(['feature_id INTEGER PRIMARY KEY', *names])})")
+    values = [_as_array(column) for column in columns]
+    batches = (
+        [
+            ids[rows].tolist(),
+            *(cells(column, part[rows]) for column, part in zip(columns, values, strict=True)),
+        ]
+        for rows in progress.chunks(len(ids))
+    )
+    insert_rows(table, ["feature_id", *(column.name for column in columns)], batches)
+
+
+def _as_array(column: Column) -> np.ndarray:
+    """SQLite would store a numpy scalar from a list as a blob, and infinity as a number."""
+    if column.kind == REAL:
+        return np.ma.masked_invalid(np.ma.asarray(column.values, float))
+    if isinstance(column.values, np.ndarray):
+        return column.values
+    return np.array([v.item() if isinstance(v, np.generic) else v for v in column.values], object)
+
+
+def _attach(package: gdal.Dataset, **files: Path) -> None:
+    for schema, path in files.items():
+        execute(package, "ATTACH", literal(str(path)), "AS", schema)
+
+
+def _copy_rows(
+    source: Table,
+    package: gdal.Dataset,
+    target: Table,
+    progress: Progress,
+    new_names: Mapping[str, str | None],
+    columns: Sequence[Column],
+) -> int:
+    """Define `target` like `source`, which is attached, and fill it. Returns the number of rows."""
+    progress.check()
+    with opened(source.path) as source_package:
+        original = source.layer_in(source_package)
+        name, key, geometry = original.GetName(), original.GetFIDColumn(), original.GetGeometryColumn()
+        # Each field of the copy, and the SQL for its value.
+        selected = {new_names.get(key) or key: f"old.{quoted(key)}"}
+        options = [f"FID={new_names.get(key) or key}", "SPATIAL_INDEX=NO", "OVERWRITE=YES"]
+        options += [f"GEOMETRY_NAME={geometry}"] if geometry else []
+        layer = package.CreateLayer(target.name, original.GetSpatialRef(), original.GetGeomType(), options)
+        for field in original.schema:
+            if (new_name := new_names.get(field.GetName(), field.GetName())) is not None:
+                layer.CreateField(_renamed(field, new_name))
+                selected[new_name] = f"old.{quoted(field.GetName())}"
+    for column in columns:
+        add_field(layer, column)
+        selected[column.name] = f"added.{quoted(column.name)}"
+    layer.SyncToDisk()
+    if geometry:
+        # Each geometry names its CRS by a number, which need not be the same in the two files.
+        old_crs, new_crs = _crs_number(package, "source", name), _crs_number(package, "main", layer.GetName())
+        value = f"old.{quoted(geometry)}"
+        selected[geometry] = value if old_crs == new_crs else f"SetSRID({value}, {new_crs})"
+    copy = f"main.{quoted(layer.GetName())}"
+    rows = f"source.{quoted(name)} AS old"
+    rows += f" JOIN results.added ON added.feature_id = old.{quoted(key)}" if columns else ""
+    fields, values = ", ".join(map(quoted, selected)), ", ".join(selected.values())
+    with interrupted_by(package.AbortSQL, progress):
+        execute(package, "INSERT INTO", copy, "(", fields, ") SELECT", values, "FROM", rows)
+        return _count(package, copy)
+
+
+def _renamed(field: ogr.FieldDefn, name: str) -> ogr.FieldDefn:
+    """Its type and descriptions, without constraints that later edits of the result would run into."""
+    copy = ogr.FieldDefn(name, field.GetType())
+    copy.SetSubType(field.GetSubType())
+    copy.SetWidth(field.GetWidth())
+    copy.SetAlternativeName(field.GetAlternativeName())
+    copy.SetComment(field.GetComment())
+    return copy
+
+
+def _crs_number(package: gdal.Dataset, schema: str, table: str) -> int:
+    where = f"lower(table_name) = lower({literal(table)})"
+    return execute(package, "SELECT srs_id FROM", f"{schema}.gpkg_geometry_columns", "WHERE", where)
+
+
+def _count(package: gdal.Dataset, table: str) -> int:
+    return execute(package, "SELECT count(*) FROM", table)
+
+
+@contextmanager
+def _recounting_on_failure(table: Table) -> Iterator[None]:
+    """On a full disk SQLite ends the transaction itself, and GDAL goes on to store the new table's count
+    and extent with the old one.
+    """
+    try:
+        yield
+    except TweetAtlasError:
+        with suppress(TweetAtlasError), opened(table.path, update=True) as package:
+            name = table.layer_in(package).GetName()
+            where = f"lower(table_name) = lower({literal(name)})"
+            execute(package, "UPDATE gpkg_ogr_contents SET feature_count = NULL WHERE", where)
+            execute(package, "RECOMPUTE EXTENT ON", name)
+        raise
