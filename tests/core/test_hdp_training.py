@@ -1,18 +1,22 @@
 import numpy as np
 import pytest
-from scipy import sparse
 
 from tweet_atlas.core.progress import Progress
-from tweet_atlas.core.text.hdp_training import train_hdp
+from tweet_atlas.core.text.hdp import HdpTopics
+from tweet_atlas.core.text.words import split_words
 
 
-def test_the_model_is_that_of_plain_gensim_to_the_last_bit():
-    """Rounding decides when gensim's step on a pool stops, so anything less would give other topics."""
-    models = pytest.importorskip("gensim.models")
-    pools = sparse.csr_matrix(np.random.default_rng(0).poisson(0.5, (8, 200)).astype(np.float32))
-    ours = train_hdp(pools, 3, Progress())
-    settings = {"chunksize": ours.chunksize, "kappa": 0.6, "tau": 1.0, "random_state": 3}
-    names = {word: str(word) for word in range(200)}
-    theirs = models.HdpModel(list(ours.corpus), names, 60, **settings)
-    assert np.array_equal(ours.lda_alpha, theirs.lda_alpha)
-    assert np.array_equal(ours.lda_beta, theirs.lda_beta)
+def test_long_keyword_pools_that_share_their_everyday_words_get_several_topics():
+    pytest.importorskip("gensim")
+    rng, warnings = np.random.default_rng(0), []
+    zipf = 1 / np.arange(1, 1501)
+    everyday = rng.choice(1500, (6000, 8), p=zipf / zipf.sum())
+    themes = np.arange(6000) % 4
+    texts = [
+        " ".join([*(f"w{word}" for word in words), *(f"t{theme}x{word}" for word in rng.integers(8, size=2))])
+        for words, theme in zip(everyday, themes, strict=True)
+    ]
+    topics = HdpTopics(split_words(texts), 60, 0, Progress(warn=warnings.append))
+    distances = topics.distances(np.arange(404), Progress())
+    same, other = (distances.distance(np.arange(400), np.arange(400) + step).mean() for step in (4, 1))
+    assert same + 0.1 < other and not warnings

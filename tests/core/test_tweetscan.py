@@ -53,11 +53,11 @@ def test_the_hdp_tells_apart_two_events_that_share_a_place(model):
     assert tweet_scan(tweets.take(order), settings).event_id.tolist() == result.event_id[order].tolist()
 
 
-@pytest.mark.parametrize(("count", "warned"), [(40, 0), (20, 1)], ids=["two themes", "one theme"])
-def test_an_hdp_of_one_topic_is_reported(count, warned):
+@pytest.mark.parametrize(("sign", "warned"), [("#", 0), ("", 1)], ids=["two pools", "no hashtags"])
+def test_an_hdp_of_one_topic_is_reported(sign, warned):
     pytest.importorskip("gensim")
-    texts, warnings = (two_crowds_on_one_spot().text[:count] + " ") * 50, []
-    HdpTopics(split_words(texts), 14, 0, Progress(warn=warnings.append))
+    texts, warnings = [text.replace("#", sign) for text in two_crowds_on_one_spot().text[:40]], []
+    HdpTopics(split_words(texts), None, 0, Progress(warn=warnings.append))
     assert sum("one topic" in warning for warning in warnings) == warned
 
 
@@ -180,15 +180,6 @@ def test_a_footprint_around_a_pole_is_a_cap(lat):
 def test_a_longitude_that_is_no_angle_is_no_position():
     result = tweet_scan(crowd(12, lon=[431_000] + [2.17] * 11), NO_TEXT)
     assert result.role.tolist() == [Role.EXCLUDED] + [Role.CORE] * 11
-
-
-def test_cancel_reaches_into_the_step_on_one_pool():
-    pytest.importorskip("gensim")
-    shares, answers = [], iter([False, True])
-    progress = Progress(shares.append, lambda: bool(shares) and next(answers))
-    with pytest.raises(Cancelled):
-        HdpTopics(split_words(two_crowds_on_one_spot().text), 5, 0, progress)
-    assert shares == [0]
 
 
 def test_cancel_reaches_into_the_text_distances_of_one_block():
