@@ -34,7 +34,7 @@ _CROWDED_SHARES = 0.01, 0.5
 # A point with a larger share of all tweets is a city's pin.
 _PIN_SHARE = 0.05
 # Knees whose shares of crowded tweets are this near to each other part off the same crowds.
-_SAME_CROWDS = 0.9
+_SAME_CROWDS = 0.97
 
 
 class Finding(Enum):

@@ -9,9 +9,9 @@ from tweet_atlas.core.text.words import split_words
 def test_long_keyword_pools_that_share_their_everyday_words_get_several_topics():
     pytest.importorskip("gensim")
     rng, warnings = np.random.default_rng(0), []
-    zipf = 1 / np.arange(1, 1501)
-    everyday = rng.choice(1500, (6000, 8), p=zipf / zipf.sum())
-    themes = np.arange(6000) % 4
+    zipf = 1 / np.arange(1, 20_001)
+    everyday = rng.choice(20_000, (12_000, 8), p=zipf / zipf.sum())
+    themes = np.arange(12_000) % 4
     texts = [
         " ".join([*(f"w{word}" for word in words), *(f"t{theme}x{word}" for word in rng.integers(8, size=2))])
         for words, theme in zip(everyday, themes, strict=True)
