@@ -1,4 +1,4 @@
-"""Coordinates between reference systems. The only module that uses pyproj."""
+"""Coordinates between reference systems. The only module that uses pyproj, which it imports on use."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Lock
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-import pyproj
-from pyproj.exceptions import ProjError
 
 from .errors import TweetAtlasError
 from .progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    import pyproj
 
 Answer = TypeVar("Answer")
 
@@ -35,10 +36,16 @@ def reproject(
     x: np.ndarray, y: np.ndarray, source: str, target: str, progress: Progress = SILENT
 ) -> np.ndarray:
     """Points in `target`, one to a row and easting first; infinite where there is no such point."""
-    try:
-        return _on_fresh_thread(lambda: _transform(source, target, [x, y], progress))
-    except ProjError as error:
-        raise TweetAtlasError(f"The layer's CRS cannot be related to the Earth: {error}") from None
+
+    def transform() -> np.ndarray:
+        import pyproj
+
+        try:
+            return _transform(source, target, [x, y], progress)
+        except pyproj.exceptions.ProjError as error:
+            raise TweetAtlasError(f"The layer's CRS cannot be related to the Earth: {error}") from None
+
+    return _on_fresh_thread(transform)
 
 
 def _on_fresh_thread(work: Callable[[], Answer]) -> Answer:
@@ -62,6 +69,8 @@ def _on_fresh_thread(work: Callable[[], Answer]) -> Answer:
 @contextmanager
 def _offline() -> Iterator[None]:
     """PROJ may be set to download datum grids, and then loses every point when there is no connection."""
+    import pyproj
+
     with _NETWORK_SETTING:
         was_enabled = pyproj.network.is_network_enabled()
         pyproj.network.set_network_enabled(False)
@@ -74,6 +83,8 @@ def _offline() -> Iterator[None]:
 def _transform(
     source: str, target: str | pyproj.CRS, axes: list[np.ndarray], progress: Progress
 ) -> np.ndarray:
+    import pyproj
+
     transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
     points = np.array(axes, dtype=np.float64)
     for rows in progress.chunks(points.shape[1], _CHUNK_POINTS):
@@ -82,6 +93,8 @@ def _transform(
 
 
 def _to_plane(lon: np.ndarray, lat: np.ndarray, definition: str, progress: Progress) -> np.ndarray:
+    import pyproj
+
     remedy = "Choose a projected CRS made for the area, or leave it empty for true distances."
     try:
         crs = pyproj.CRS(definition)
@@ -98,6 +111,6 @@ def _to_plane(lon: np.ndarray, lat: np.ndarray, definition: str, progress: Progr
                 raise TweetAtlasError(
                     f"METRIC_CRS ({crs.name}) draws one metre as {scale:.2f} where the tweets are. {remedy}"
                 )
-    except ProjError as error:
+    except pyproj.exceptions.ProjError as error:
         raise TweetAtlasError(f"METRIC_CRS cannot be used: {error}. {remedy}") from None
     return points

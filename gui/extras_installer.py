@@ -6,8 +6,10 @@ import json
 import os
 import re
 import sys
+import sysconfig
 from collections.abc import Iterator, Sequence
-from importlib import metadata
+from importlib import invalidate_caches, metadata
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -20,26 +22,13 @@ from qgis.PyQt.QtNetwork import QNetworkProxy
 
 from ..core.extras import Extra
 from .extras_folder import activate, extras_folder
+from .requirements import find_python, system_command, this_system
 
 _NEVER_INSTALLED = {"numpy": numpy.__version__, "scipy": scipy.__version__}
 _PIP_INSTALL = ["-m", "pip", "install", "--only-binary=:all:", "--no-input", "--disable-pip-version-check"]
 # Linux distributions give some packages versions that pip cannot parse.
 _IS_PIN = re.compile(r"[a-z0-9-]+==\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z0-9.]+)?").fullmatch
 _TRY_IMPORTS = "import sys; sys.path.append(sys.argv[1]); list(map(__import__, sys.argv[2:]))"
-
-
-def find_python(executable: Path, prefix: Path) -> Path | None:
-    """The interpreter of this QGIS. On Windows and macOS `sys.executable` is QGIS itself."""
-    versioned = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    candidates = [
-        prefix / "python.exe",
-        prefix / "bin" / versioned,
-        executable.parent / "bin" / "python3",
-        executable.parent / "python",
-        executable.parent / versioned,
-        executable,
-    ]
-    return next((path for path in candidates if path.name.startswith("python") and path.is_file()), None)
 
 
 class Installer(QObject):
@@ -63,15 +52,27 @@ class Installer(QObject):
     def running(self) -> bool:
         return self._process.state() != QProcess.ProcessState.NotRunning
 
-    def command(self, extras: Sequence[Extra]) -> str:
-        """What to type in a terminal instead."""
-        python = str(self._python or "python")
-        requirements = " ".join(f'"{extra.requirement}"' for extra in extras)
-        return (f'"{python}"' if " " in python else python) + f" -m pip install {requirements}"
+    def advice(self, extras: Sequence[Extra]) -> tuple[str, str]:
+        """What to do after a failure, and the command to type for it."""
+        python, system = str(self._python or "python"), this_system()
+        python = f'"{python}"' if " " in python else python
+        place = "the OSGeo4W Shell" if system == "windows" else "a terminal"
+        if find_spec("pip") is None:
+            command = system_command(["pip"], system) or f"{python} -m ensurepip"
+            return f"Run this in {place}, then try again:", command
+        command = " ".join([python, "-m pip install", *(f'"{extra.requirement}"' for extra in extras)])
+        # Such a system lets pip install nothing beside its own packages.
+        if Path(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED").exists():
+            command += f' --target "{extras_folder() / "packages-by-hand"}"'
+        return f"Check the connection and try again, or run this in {place} and restart QGIS:", command
 
     def start(self, extras: Sequence[Extra]) -> None:
         if self._python is None:
             self.failed.emit("The Python program of this QGIS was not found.")
+            return
+        invalidate_caches()
+        if find_spec("pip") is None:
+            self.failed.emit("The Python of this QGIS has no pip, which fetches the packages.")
             return
         self._cancelled = False
         self._steps = self._plan(extras)

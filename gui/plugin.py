@@ -10,9 +10,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
 
 from .extras_folder import activate
-from .styles.playback import update_playback
 from .toolbox.provider import Provider
-from .widgets.jobs import stop_all
 
 if TYPE_CHECKING:
     from .panels.dock import Dock
@@ -67,8 +65,10 @@ class TweetAtlasPlugin:
             self.dock.setUserVisible(visible)
 
     def unload(self) -> None:
-        stop_all()
         if self.dock is not None:
+            from .widgets.jobs import stop_all
+
+            stop_all()
             QgsSettings().setValue(_WAS_OPEN, not self.dock.isHidden())
             self.dock.release()
             self.iface.removeDockWidget(self.dock)
@@ -88,5 +88,7 @@ class TweetAtlasPlugin:
         return QgsProject.instance().layersAdded, self.iface.mapCanvas().temporalRangeChanged
 
     def _update_playback(self, *_: object) -> None:
+        from .styles.playback import update_playback
+
         playing = self.iface.mapCanvas().mapSettings().isTemporal()
         update_playback(QgsProject.instance().mapLayers().values(), playing)

@@ -86,9 +86,11 @@ def run_as_task(name, **parameters):
 
 
 def _run(runner, name, feedback, parameters):
-    algorithm = QgsApplication.processingRegistry().createAlgorithmById(
-        name if ":" in name else f"tweetatlas:{name}"
-    )
+    algorithm = name
+    if isinstance(name, str):
+        algorithm = QgsApplication.processingRegistry().createAlgorithmById(
+            name if ":" in name else f"tweetatlas:{name}"
+        )
     parameters = {key: str(value) if isinstance(value, Path) else value for key, value in parameters.items()}
     for output in algorithm.destinationParameterDefinitions():
         parameters.setdefault(output.name(), "TEMPORARY_OUTPUT")

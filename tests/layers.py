@@ -50,7 +50,7 @@ def saved(layer, path):
         layer, str(path), QgsProject.instance().transformContext(), options
     )
     assert error[0] == QgsVectorFileWriter.WriterError.NoError, error
-    if not all(feature.hasGeometry() for feature in layer.getFeatures()):
+    if layer.isSpatial() and not all(feature.hasGeometry() for feature in layer.getFeatures()):
         clear_empty_geometries(Table(path), SILENT)
     return QgsVectorLayer(str(path), layer.name(), "ogr")
 

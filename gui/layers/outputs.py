@@ -14,9 +14,7 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsFeature,
     QgsFeatureSink,
-    QgsField,
     QgsFields,
     QgsGeometry,
     QgsProcessingAlgorithm,
@@ -29,7 +27,8 @@ from ...core.errors import TweetAtlasError
 from ...core.progress import SILENT, Progress
 from ...core.projection import WGS84, reproject
 from .bulk import copy_with_columns
-from .columns import TEXT, Column, attributes, fields_of, free_name
+from .columns import Column, fields_of
+from .copying import copy_features, fields_of_copy, in_layer_terms, names_in_copy
 from .destinations import FileDestination, ProviderDestination, overlap, parse_destination
 from .file_sink import FileSink
 from .geopackage import Table
@@ -130,23 +129,30 @@ class Outputs:
         columns: Sequence[Column],
         progress: Progress,
         style: Style | None = None,
+        points: np.ndarray | None = None,
     ) -> None:
-        """Every feature and field of `source`, with `columns` added. Their values follow its rows as read."""
+        """Every feature and field of `source`, with `columns` added. Their values follow its rows as read.
+
+        So do `points`, (rows, 2) in WGS 84, which become the features' positions where they are not NaN.
+        """
         if not self.wants(name):
             return
         self._note_styling(
             name, columns, style, [*source.record.get("fields", ()), *(c.name for c in columns)]
         )
-        new_names = _names_in_copy(source, columns, progress.part(0, 0))
+        new_names = names_in_copy(source, columns, progress.part(0, 0))
         draft, table = self._package_draft(name), source.whole_table
         # SQLite may need to put its passing files beside the input.
-        if draft is not None and table is not None and os.access(table.path.parent, os.W_OK):
+        if draft and table and points is None and os.access(table.path.parent, os.W_OK):
             if not copy_with_columns(table, draft, new_names, source.ids, columns, progress):
                 raise source.changed()
         else:
-            fields, key = _fields_of_copy(source, new_names, columns), new_names.get(source.key, source.key)
-            sink = self._sink(name, fields, source.wkb_type, source.crs, key or "")
-            _copy_features(source, new_names, columns, sink, progress)
+            fields, key = fields_of_copy(source, new_names, columns), new_names.get(source.key, source.key)
+            wkb_type, crs = source.wkb_type, source.crs
+            if points is not None:
+                wkb_type, crs, points = in_layer_terms(source, points)
+            sink = self._sink(name, fields, wkb_type, crs, key or "")
+            copy_features(source, new_names, columns, points, sink, progress)
 
     def commit(self, progress: Progress) -> dict[str, str]:
         """Put all that was written in place, and return where each output is."""
@@ -226,77 +232,6 @@ class Outputs:
     ) -> None:
         record = {**self.record, "output": name, "fields": list(dict.fromkeys(own_fields))}
         self._stylings[name] = Styling(columns, style, record)
-
-
-def _names_in_copy(source: Source, columns: Sequence[Column], progress: Progress) -> dict[str, str | None]:
-    """What becomes of the fields that are in the columns' way: None to be replaced, or a new name.
-
-    Only a field that the layer's record lists as ours is replaced.
-    """
-    spelled = {name.casefold(): name for name in source.fields.names()}
-    ours = set(source.record.get("fields", ())) - {source.key}
-    new_names: dict[str, str | None] = {}
-    for column in columns:
-        if (name := spelled.get(column.name)) is not None:
-            is_ours = name in ours and _could_be(source, name, column, progress)
-            new_names[name] = None if is_ours else free_name(f"{name}_input", spelled)
-    return new_names
-
-
-def _fields_of_copy(source: Source, new_names: dict[str, str | None], columns: Sequence[Column]) -> QgsFields:
-    fields = QgsFields()
-    for original in source.fields:
-        name = new_names.get(original.name(), original.name())
-        if name is not None:
-            field = QgsField(original)
-            field.setName(name)
-            if field.type() == TEXT:
-                # Many sources hold longer text than they declare, which QGIS's writer would refuse.
-                field.setLength(0)
-            fields.append(field)
-    for column in columns:
-        fields.append(column.field())
-    return fields
-
-
-def _copy_features(
-    source: Source,
-    new_names: dict[str, str | None],
-    columns: Sequence[Column],
-    sink: Sink,
-    progress: Progress,
-) -> None:
-    replaced = sorted(
-        (source.fields.indexOf(old) for old, new in new_names.items() if new is None), reverse=True
-    )
-    first_new = len(source.fields) - len(replaced)
-    values = [c.values if isinstance(c.values, np.ndarray) else np.array(c.values, object) for c in columns]
-    done = 0
-    for features in source.batches():
-        progress.report(min(done / max(len(source.ids), 1), 1))
-        ids = np.fromiter(map(QgsFeature.id, features), np.int64, len(features))
-        rows = np.searchsorted(source.ids, ids)
-        if rows.max() >= len(source.ids) or (source.ids[rows] != ids).any():
-            raise source.changed()
-        for feature in features:
-            for index in replaced:
-                feature.deleteAttribute(index)
-            feature.padAttributes(len(columns))
-        for index, (column, column_values) in enumerate(zip(columns, values, strict=True), first_new):
-            for feature, value in zip(features, attributes(column.kind, column_values[rows]), strict=True):
-                if value is not None:
-                    feature.setAttribute(index, value)
-        sink.add_features(features)
-        done += len(features)
-    if done != len(source.ids):
-        raise source.changed()
-
-
-def _could_be(source: Source, name: str, column: Column, progress: Progress) -> bool:
-    """A record travels with a style, which may have been pasted onto a layer of the user's own."""
-    if column.kind == TEXT and source.fields.field(name).isNumeric():
-        return False
-    return not column.choices or set(source.read([name], progress).columns[name]) <= set(column.choices)
 
 
 def _geometries(polygons: Sequence[shapely.Polygon], crs: QgsCoordinateReferenceSystem) -> list[QgsGeometry]:

@@ -14,6 +14,8 @@ from .rows import Rows
 from .source import Source
 
 _SAMPLE_ROWS = 200
+# The values of `precision` that come with an uncertainty.
+_INEXACT = ("place", "text", "profile")
 # The second is what a shapefile leaves of the first.
 _PLACE_SIZE_FIELDS = ("uncertainty_m", "uncertaint")
 
@@ -44,10 +46,10 @@ def read_tweets(
 
 
 def _uncertainty(rows: Rows) -> np.ndarray | None:
-    """From the fields that an import writes. A place of unknown size is too coarse for any distance."""
+    """From our own fields for it. A place of unknown size is too coarse for any distance."""
     if "precision" not in rows.columns:
         return None
-    places = np.flatnonzero(rows.columns["precision"] == "place")
+    places = np.flatnonzero(np.any([rows.columns["precision"] == kind for kind in _INEXACT], axis=0))
     metres = np.zeros(len(rows.lon))
     name = next((name for name in _PLACE_SIZE_FIELDS if name in rows.columns), None)
     sizes = rows.columns[name][places] if name else [None] * len(places)

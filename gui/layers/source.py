@@ -155,7 +155,7 @@ class Source:
             np.array([by_id[key] for key in sorted(by_id)], object), on_invalid="ignore"
         )
         return shapely.transform(
-            shapes, lambda points: reproject(points[:, 0], points[:, 1], self._crs_text(), WGS84)
+            shapes, lambda points: reproject(points[:, 0], points[:, 1], self.crs_text(), WGS84)
         )
 
     def batches(self, request: QgsFeatureRequest | None = None) -> Iterator[list[QgsFeature]]:
@@ -212,7 +212,7 @@ class Source:
                 columns.append(wkb_points(feature_wkb(features)))
             yield columns
 
-    def _crs_text(self) -> str:
+    def crs_text(self) -> str:
         if not self.crs.isValid():
             raise TweetAtlasError(
                 f'The layer "{self.name}" has no CRS. Set one in its properties, under Source.'
@@ -223,8 +223,8 @@ class Source:
         if self.crs.isGeographic():
             # Exporters write (0, 0) for "no position".
             points[(points == 0).all(axis=1)] = np.nan
-        if self._crs_text() != WGS84:
-            points = reproject(points[:, 0], points[:, 1], self._crs_text(), WGS84, progress)
+        if self.crs_text() != WGS84:
+            points = reproject(points[:, 0], points[:, 1], self.crs_text(), WGS84, progress)
         return np.ascontiguousarray(points.T)
 
 

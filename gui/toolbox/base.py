@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from qgis.core import (
     Qgis,
@@ -25,9 +25,11 @@ from ...core.errors import Cancelled, TweetAtlasError
 from ...core.resources import ICON, RESOURCES
 from ...core.settings import Settings
 from ..layers.crs import own_crs_cache
-from ..layers.source import Source
 from .run import Run
 from .setting_parameters import parameter_for
+
+if TYPE_CHECKING:
+    from ..layers.source import Source
 
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
@@ -39,7 +41,8 @@ _FIELD_LABELS = {"text": "Text field", "time": "Time field", "user": "Author fie
 class Algorithm(QgsProcessingAlgorithm):
     """A subclass names itself, adds parameters in `define` and works in `execute`.
 
-    Its help is resources/help/<NAME>.html.
+    Its help is resources/help/<NAME>.html. QGIS loads every algorithm's module as it starts, so the
+    analysis is imported in `execute`.
     """
 
     NAME: ClassVar[str]
@@ -171,6 +174,8 @@ class Algorithm(QgsProcessingAlgorithm):
         return {}
 
     def _snapshot(self, parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Source:
+        from ..layers.source import Source
+
         value = parameters[name]
         choice = value if isinstance(value, QgsProcessingFeatureSourceDefinition) else None
         layer = self.parameterAsVectorLayer({name: choice.source if choice else value}, name, context)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from qgis.core import (
@@ -16,13 +16,13 @@ from qgis.core import (
 
 from ...core.progress import Progress
 from ...core.settings import Settings
-from ...core.tweets import Tweets
-from ..layers.geopackage import Table
-from ..layers.outputs import Outputs
-from ..layers.reading import find_fields, read_tweets
-from ..layers.rows import Rows
-from ..layers.source import Source
 from .setting_parameters import setting_from
+
+# What reads and writes layers is imported on use, since QGIS loads this module as it starts.
+if TYPE_CHECKING:
+    from ...core.tweets import Tweets
+    from ..layers.rows import Rows
+    from ..layers.source import Source
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
 
@@ -38,6 +38,8 @@ class Run:
         feedback: QgsProcessingFeedback,
         sources: dict[str, Source],
     ) -> None:
+        from ..layers.outputs import Outputs
+
         self.algorithm, self.parameters, self.context, self.sources = algorithm, parameters, context, sources
         whole = Progress(
             lambda share: feedback.setProgress(100 * share),
@@ -52,6 +54,8 @@ class Run:
         self.outputs.record.update(algorithm=algorithm.name(), run=uuid4().hex, parameters=self.used)
 
     def __enter__(self) -> Run:
+        from ..layers.geopackage import Table
+
         inputs = [table for source in self.sources.values() for table in source.tables]
         for definition in self.algorithm.parameterDefinitions():
             if isinstance(definition, QgsProcessingParameterFile) and self.text(definition.name()):
@@ -93,6 +97,8 @@ class Run:
 
     def tweets(self, progress: Progress, also: Sequence[str] = ()) -> tuple[Tweets, Rows]:
         """INPUT as tweets, with the fields of `add_tweet_fields`; and its rows, with the fields in `also`."""
+        from ..layers.reading import find_fields, read_tweets
+
         source = self.sources["INPUT"]
         parameters = {role: f"{role.upper()}_FIELD" for role in ("text", "time", "user", "id")}
         chosen = {

@@ -19,7 +19,6 @@ from qgis.core import (
 
 from ...core.errors import TweetAtlasError
 from ...core.settings import Description
-from ..layers.source import crs_text
 
 
 def parameter_for(name: str, default: Any, about: Description) -> QgsProcessingParameterDefinition:
@@ -60,6 +59,8 @@ def setting_from(
     if isinstance(default, bool):
         return algorithm.parameterAsBoolean(*arguments)
     if name.endswith("_CRS"):
+        from ..layers.source import crs_text
+
         crs = algorithm.parameterAsCrs(*arguments)
         if not crs.isValid() and isinstance(parameters.get(name), str) and parameters[name]:
             raise TweetAtlasError(f'{name} is "{parameters[name]}", which is not a CRS that QGIS knows.')

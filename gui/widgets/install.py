@@ -54,8 +54,6 @@ class InstallBar(QFrame):
         if self._installer.running:
             self._installer.cancel()
         elif extras := self._missing():
-            self.command.setText(self._installer.command(extras))
-            self.command.setCursorPosition(0)
             self._installer.start(extras)
         else:
             self._succeeded()
@@ -69,7 +67,9 @@ class InstallBar(QFrame):
         self.installed.emit()
 
     def _failed(self, reason: str) -> None:
-        advice = "Try again when online, or run this in a terminal (on Windows, the OSGeo4W Shell):"
+        advice, command = self._installer.advice(self._missing())
+        self.command.setText(command)
+        self.command.setCursorPosition(0)
         self._show(f"{reason}\nNothing was changed. {advice}", "Try again")
         self.command.show()
 

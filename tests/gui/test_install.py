@@ -13,7 +13,7 @@ from qgis.PyQt.QtTest import QTest
 
 from tweet_atlas.core import extras
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.gui import extras_folder, extras_installer
+from tweet_atlas.gui import extras_folder, extras_installer, requirements
 from tweet_atlas.gui.widgets.install import InstallBar
 
 
@@ -103,6 +103,14 @@ def test_a_failure_changes_nothing_and_shows_the_command(wheels, fault):
     assert list((wheels / "my prófile").iterdir()) == []
 
 
+def test_a_python_without_pip_is_told_how_to_get_it(wheels, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pip", None)
+    monkeypatch.setattr(extras_installer, "this_system", lambda: "apt")
+    bar = press_install()
+    assert "has no pip" in bar.message.text() and "connection" not in bar.message.text()
+    assert bar.command.text() == "sudo apt install python3-pip"
+
+
 def test_closing_the_bar_during_an_installation_leaves_nothing(wheels, monkeypatch):
     errors = []
     monkeypatch.setattr(sys, "excepthook", lambda *error: errors.append(error))
@@ -143,6 +151,4 @@ def test_python_is_found_where_the_executable_is_qgis(tmp_path, qgis, prefix, py
     for path in (tmp_path / name for name in (qgis, python) if name):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-    assert extras_installer.find_python(tmp_path / qgis, tmp_path / prefix) == (
-        python and Path(tmp_path, python)
-    )
+    assert requirements.find_python(tmp_path / qgis, tmp_path / prefix) == (python and Path(tmp_path, python))

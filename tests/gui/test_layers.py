@@ -21,6 +21,7 @@ from tweet_atlas.gui.layers.basemap import world_map_path
 from tweet_atlas.gui.layers.geopackage import Table, opened
 from tweet_atlas.gui.layers.record import read_record
 from tweet_atlas.gui.layers.values import stream_table
+from tweet_atlas.gui.toolbox.base import TABLE, Algorithm
 
 
 @pytest.fixture(params=["memory", "gpkg"])
@@ -145,6 +146,42 @@ def test_a_users_own_fields_are_kept_and_an_earlier_runs_are_replaced(stored, ou
         row = {name: value for name, value in results.rows()[0].items() if not name.startswith("fid")}
         assert list(row)[3:] == ["Role_input", "event_id_input", "event_id", "role"]
         assert list(row.values())[3:] == ["journalist", 77, event_id, role]
+
+
+class Moving(Algorithm):
+    """Gives every second tweet a new position, or keeps the first three alone."""
+
+    NAME = TITLE = GROUP = "moving"
+
+    def define(self):
+        self.add_source(kind=TABLE)
+        self.add_sink("OUTPUT", "Moved")
+        self.add_sink("FIRST", "First")
+
+    def execute(self, run):
+        source = run.sources["INPUT"]
+        source.read([], run.progress)
+        points = np.full((len(source.ids), 2), np.nan)
+        points[::2] = 3, 0
+        run.outputs.copy("OUTPUT", source, [], run.progress, points=points)
+        run.outputs.copy("FIRST", source.only(np.arange(3)), [], run.progress)
+        return {}
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "moved"),
+    [
+        ("dropgeometries", {}, "Point (3 0)"),
+        ("promotetomulti", {}, "MultiPoint ((3 0))"),
+        ("reprojectlayer", {"TARGET_CRS": "EPSG:32631"}, "Point (500000 0)"),
+    ],
+)
+def test_a_copy_may_have_new_positions_or_fewer_rows(stored, output, change, options, moved):
+    changed = run(f"native:{change}", INPUT=point_layer(crowd(4)), **options)
+    kept = next(changed.layer().getFeatures()).geometry().asWkt(0)
+    results = run(Moving().create(), INPUT=stored(changed.layer()), OUTPUT=output)
+    assert [tweet.geometry().asWkt(0) for tweet in results.layer().getFeatures()] == [moved, kept] * 2
+    assert [row["user"] for row in results.rows("FIRST")] == ["u0", "u1", "u2"]
 
 
 def test_a_users_fid_field_need_not_be_unique(tmp_path):
