@@ -1,13 +1,20 @@
 RUN := scripts/run
 PROFILE ?= default
 
-.PHONY: demo test lint bench bench-full zip install env
+.PHONY: demo test test-windows test-oldest lint bench bench-full zip install env
 
 demo: env
 	$(RUN) python scripts/demo.py build/demo
 
 test: env
 	$(RUN) python -m pytest --numprocesses 2 --dist worksteal
+
+test-windows: env
+	scripts/windows_python -m pytest -p no:cacheprovider tests/core
+	$(RUN) python -m pytest tests/platforms
+
+test-oldest:
+	scripts/oldest_python -m pytest -p no:cacheprovider tests/core
 
 lint: env zip
 	$(RUN) ruff check .
