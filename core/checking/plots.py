@@ -28,9 +28,11 @@ def draw_curves(figure: Figure, curves: Columns, reach: tuple[float, float]) -> 
 
     Values under 1 are drawn at 1.
     """
+    grid = figure.add_gridspec(2, 2, width_ratios=(5, 4))
+    places = grid[:, 0], grid[0, 1], grid[1, 1]
     of_ratio = {ratio: curves["ratio"] == ratio for ratio in np.unique(curves["ratio"])}
     for panel, (column, label) in enumerate(zip(CURVE_PANELS, ("eps_space", "eps_time"), strict=True)):
-        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=131 + panel)
+        axes = add_axes(figure, "Tweets, loneliest first", LABELS[label], place=places[panel])
         values = np.maximum(curves[column], 1)
         for ratio, rows in of_ratio.items():
             knee = np.flatnonzero(curves["knee"][rows]).tolist()
@@ -48,7 +50,7 @@ def draw_curves(figure: Figure, curves: Columns, reach: tuple[float, float]) -> 
     add_legend(figure, "ε1/ε2 (m/s)")
 
     share = crowded_share(curves, reach)
-    axes = add_axes(figure, LABELS["eps_space"], LABELS["eps_time"], f"To take in {share:.0%}", 133)
+    axes = add_axes(figure, LABELS["eps_space"], LABELS["eps_time"], f"To take in {share:.0%}", places[2])
     metres = np.maximum([np.quantile(curves["distance"][rows], share) for rows in of_ratio.values()], 1)
     seconds = metres / list(of_ratio)
     axes.loglog(metres, seconds, color=COLOURS[6], linewidth=1)

@@ -93,7 +93,7 @@ _TERMS = {
 
 
 def curves_plot(curves: Sequence[Curve]) -> Plot:
-    return _plot(CURVES_CAPTION, draw_curves, curve_table(curves), suggested(curves).reach)
+    return _plot(CURVES_CAPTION, draw_curves, curve_table(curves), suggested(curves).reach, height=4.6)
 
 
 def curves_report(curves: Sequence[Curve]) -> Report:
@@ -186,7 +186,7 @@ def evaluation_report(
         headlines=headlines,
         sections=[
             Section("Overview", [summary, _plot(MATCHES_CAPTION, draw_matches, matches)]),
-            Section("Missed events", [_missed(scores)]),
+            Section("Missed events", _missed(scores)),
             Section("Each tagged event", [method, _table(matches)]),
         ],
         terms=_terms(*terms),
@@ -194,15 +194,22 @@ def evaluation_report(
     )
 
 
-def _missed(scores: Evaluation) -> str:
-    missed = [match for match in scores.matches if not match.pieces]
-    if not missed:
-        return "None: every tagged event has tweets in a found event."
-    names = [
-        f"{shortened(match.name, 60)} ({counted(match.tweets, 'tweet')})" for match in missed[:_MISSED_NAMED]
-    ]
-    more = f", and {len(missed) - len(names):,} more in the table below" if len(missed) > len(names) else ""
-    return f"No found event has a tweet of {counted(len(missed), 'tagged event')}: {', '.join(names)}{more}."
+def _missed(scores: Evaluation) -> list[str]:
+    kinds = {
+        "In no found event": [match for match in scores.matches if not match.pieces],
+        "Mostly missed, split up or merged (F1 under 0.5)": [
+            match for match in scores.matches if match.pieces and match.f1 < 0.5
+        ],
+    }
+    paragraphs = []
+    for kind, matches in kinds.items():
+        names = [
+            f"{shortened(one.name, 60)} ({counted(one.tweets, 'tweet')})" for one in matches[:_MISSED_NAMED]
+        ]
+        if len(matches) > len(names):
+            names.append(f"and {len(matches) - len(names):,} more")
+        paragraphs.append(f"{kind}: {', '.join(names) or 'none'}.")
+    return paragraphs
 
 
 def studies_report(studies: Studies) -> Report:
@@ -215,8 +222,9 @@ def studies_report(studies: Studies) -> Report:
         rows = np.flatnonzero(studies.trials["study"] == kind.value)
         if not len(rows):
             continue
-        # The last of equals is the setting that ignores most text, or asks for most authors.
-        best = len(rows) - 1 - int(studies.trials["score"][rows][::-1].argmax())
+        # The middle one of equals is furthest from where the score falls.
+        equals = np.flatnonzero(studies.trials["score"][rows] == studies.trials["score"][rows].max())
+        best = int(equals[len(equals) // 2])
         trials = {
             name: studies.trials[name][rows]
             for name in (*varied, "f_measure", "events", "confirmed", "score")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+    from matplotlib.gridspec import SubplotSpec
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and which show on light and dark.
 COLOURS = ("#2b83c6", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8c8c8c", "#b5a300")
@@ -33,8 +34,10 @@ def new_figure(width: float = 8.6, height: float = 3.8) -> Figure:
     return Figure(figsize=(width, height), layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
 
 
-def add_axes(figure: Figure, x_label: str, y_label: str, title: str = "", place: int = 111) -> Axes:
-    """A panel in the shared style. `place` is matplotlib's rows, columns and position, such as 121."""
+def add_axes(
+    figure: Figure, x_label: str, y_label: str, title: str = "", place: int | SubplotSpec = 111
+) -> Axes:
+    """A panel in the shared style. `place` is rows, columns and position, such as 121, or a grid's cells."""
     axes = figure.add_subplot(place)
     axes.set_prop_cycle(color=COLOURS)
     axes.set_xlabel(plain(x_label), fontsize=9.5)

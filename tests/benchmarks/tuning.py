@@ -45,18 +45,19 @@ def measure(file, method, folder):
     tweets, truth = load_tweets(file).tweets, Truth([row["event"] for row in imported.rows()])
     core_single, _ = timed(finder_for(tweets, start).result, start)
     core_many, _ = timed(tune, tweets, truth, start, SearchSettings(max_trials=SETTINGS))
-    print(
-        f"| {file.name} | {method.value} | {single:.1f} s | {many / single:.1f} "
-        f"| {core_many / core_single:.1f} | {tuned['DEFAULT_F']:.2f} | {tuned['HELD_OUT_F']:.2f} |",
-        flush=True,
-    )
+    trials = tuned.rows("TRIALS")
+    default = next(row for row in trials if "defaults" in (row["note"] or ""))
+    gains = (f"{tuned[f'DEFAULT_{name}']:.2f} → {tuned[f'HELD_OUT_{name}']:.2f}" for name in ("SCORE", "F"))
+    counts = (f"{default[name]:,} → {trials[0][name]:,}" for name in ("events", "confirmed"))
+    costs = f"{single:.1f} s", f"{many / single:.1f}", f"{core_many / core_single:.1f}"
+    print("|", " | ".join([file.name, f"`{method.algorithm}`", *gains, *counts, *costs]), "|", flush=True)
 
 
 if __name__ == "__main__":
     start_qgis()
     print(
-        f"| File | Method | One run | {SETTINGS} settings, in runs | The same in core | F, defaults "
-        "| F, tuned and held out |\n|---|---|---|---|---|---|---|"
+        "| File | Finder | Score, held out | F-measure, held out | Events | Confirmed "
+        f"| One run | {SETTINGS} settings, in runs | The same in core |\n" + "|---" * 9 + "|"
     )
     with tempfile.TemporaryDirectory() as folder:
         for name, method in CASES:
