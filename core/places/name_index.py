@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from ..arrays import ranges
 from .gazetteer import FOLDER, read_columns
+from .spelling import KEY_BITS, name_keys
+
+_TRAILING_BITS = KEY_BITS - 23
 
 
 class NameForm(IntEnum):
@@ -31,11 +35,32 @@ class NameIndex:
     form: np.ndarray
     segments: np.ndarray
 
+    def holds(self, keys: np.ndarray) -> np.ndarray:
+        """Which keys are those of names. A table of leading bits spares most of the search."""
+        held = self._leading_bits[keys >> _TRAILING_BITS]
+        held[held] = self.key.take(np.searchsorted(self.key, keys[held]), mode="clip") == keys[held]
+        return held
+
     def entries_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each match of a key with an entry: the position in `keys`, and the entry."""
         first = np.searchsorted(self.key, keys)
         counts = np.searchsorted(self.key, keys, "right") - first
         return np.repeat(np.arange(len(keys)), counts), ranges(first, counts)
+
+    def extended(self, names: Sequence[str], places: np.ndarray) -> NameIndex:
+        """With these main names of these places too."""
+        key, segments = name_keys(names)
+        order = np.argsort(key)
+        at = np.searchsorted(self.key, key[order])
+        added = (key, places, np.full(len(key), NameForm.MAIN), segments.clip(max=255))
+        columns = (self.key, self.place, self.form, self.segments)
+        return NameIndex(*(np.insert(old, at, new[order]) for old, new in zip(columns, added, strict=True)))
+
+    @cached_property
+    def _leading_bits(self) -> np.ndarray:
+        taken = np.zeros(1 << (KEY_BITS - _TRAILING_BITS), bool)
+        taken[self.key >> _TRAILING_BITS] = True
+        return taken
 
 
 @cache

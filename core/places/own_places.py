@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from ..errors import TweetAtlasError
-from .gazetteer import on_sphere
+from .gazetteer import Gazetteer, PlaceKind, on_sphere
+
+# The geoparser weighs a place by its people. The user's word makes each as well known as a town of this size.
+_NOTIONAL_POPULATION = 50_000
 
 
 class OwnPlaces:
@@ -34,3 +38,23 @@ class OwnPlaces:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def joined_by_name(self) -> OwnPlaces:
+        """One place for each name, since a street comes in many pieces."""
+        pieces: dict[str, list[shapely.Geometry]] = {}
+        for name, shape in zip(self.names, self.shapes, strict=True):
+            pieces.setdefault(name, []).append(shape)
+        return OwnPlaces([shapely.GeometryCollection(shapes) for shapes in pieces.values()], list(pieces))
+
+    def added_to(self, places: Gazetteer) -> Gazetteer:
+        """The gazetteer with these as its last rows, each in the areas of its nearest town."""
+        _, nearest = places.town_tree.query(on_sphere(self.lon, self.lat))
+        added = {name: getattr(places, name)[nearest] for name in ("county", "state", "country", "zone")}
+        added |= {"lon": self.lon, "lat": self.lat, "radius": self.radius}
+        for name, value in (("population", _NOTIONAL_POPULATION), ("kind", PlaceKind.OWN), ("parent", -1)):
+            added[name] = np.full(len(self), value, getattr(places, name).dtype)
+        return replace(
+            places,
+            name_lines=places.name_lines + "".join(f"{name}\n" for name in self.names).encode(),
+            **{name: np.append(getattr(places, name), column) for name, column in added.items()},
+        )

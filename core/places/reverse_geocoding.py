@@ -69,6 +69,8 @@ def name_area(lon: np.ndarray, lat: np.ndarray, share: float = _SHARE_OF_POINTS)
 
 def full_name(places: Gazetteer, row: int) -> str:
     """A place with as much of what holds it as a stranger needs: "Harlem, Manhattan, New York"."""
+    if places.kind[row] == PlaceKind.OWN:
+        return places.name(row)
     chain = [row]
     while places.parent[chain[-1]] >= 0:
         chain.append(places.parent[chain[-1]])

@@ -47,7 +47,8 @@ class Segments:
 
     `joined` is all the texts, each after a line break, and `characters` its code points. One value
     for each segment: `text` numbers its text; `start` and `end` are offsets in `joined`; `first_glyph`
-    and `last_glyph` are `Glyph`s. `letters_before` has one value more, as have the two tables of the hash.
+    and `last_glyph` are `Glyph`s; `letters_before` counts those of earlier segments, and lastly all.
+    `running_hash` and `inverse_powers` have a value for each such count.
     """
 
     joined: str
@@ -59,15 +60,18 @@ class Segments:
     first_glyph: np.ndarray
     last_glyph: np.ndarray
     letters_before: np.ndarray
-    hash_before: np.ndarray
-    inverse_power: np.ndarray
+    running_hash: np.ndarray
+    inverse_powers: np.ndarray
 
     def __len__(self) -> int:
         return len(self.start)
 
     def keys(self, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
         """The key of each run of segments `first:stop`."""
-        hashes = (self.hash_before[stop] - self.hash_before[first]) * self.inverse_power[first]
+        return self.keys_of_letters(self.letters_before[first], self.letters_before[stop])
+
+    def keys_of_letters(self, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+        hashes = (self.running_hash[stop] - self.running_hash[first]) * self.inverse_powers[first]
         return (hashes >> np.uint64(64 - KEY_BITS)).view(np.int64)
 
 
@@ -105,8 +109,8 @@ def split_segments(texts: Sequence[str] | np.ndarray) -> Segments:
         first_glyph=glyph[first],
         last_glyph=glyph[last],
         letters_before=letters_before,
-        hash_before=running_hash[letters_before],
-        inverse_power=inverse_powers[letters_before],
+        running_hash=running_hash,
+        inverse_powers=inverse_powers,
     )
 
 
