@@ -51,12 +51,12 @@ def v1(number=1, **changes):
     }
 
 
-def load(folder, content, name="tweets.csv", on_land=None, **settings):
+def load(folder, content, name="tweets.csv", **settings):
     """What `load_tweets` makes of this content, and its log."""
     path, log = folder / name, []
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     progress = Progress(info=log.append, warn=log.append)
-    return load_tweets(path, ImportSettings(**settings), progress, on_land), "\n".join(log)
+    return load_tweets(path, ImportSettings(**settings), progress), "\n".join(log)
 
 
 def essence(loaded):

@@ -1,4 +1,4 @@
-"""A file, folder or archive as a series of streams, within limits."""
+"""Stage 1: the files in a folder or archive, and their text, within limits."""
 
 from __future__ import annotations
 
@@ -8,35 +8,46 @@ import gzip
 import io
 import lzma
 import re
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
 from ..errors import TweetAtlasError
-from ..progress import Progress
+from ..progress import SILENT, Progress
 
 LONGEST_LINE = 32_000_000
 MOST_UNPACKING = 500
 ALWAYS_UNPACKED = 64_000_000
-ENCODING_HINT = "If the text looks wrong, set ENCODING, such as cp1251 (Cyrillic) or cp932 (Shift-JIS)."
+ENCODING_HINT = "If the text looks wrong, set ENCODING, such as cp1250 (Central European) or big5."
+# The styles that the plugin saves with its results hold this.
+RESULT_MARK = "tweet_atlas/record"
 
-_FIRST_BYTES = 64_000
 # One emoji makes a whole piece of text four times as large, so small pieces are quicker.
 _BLOCK_BYTES = 16_000
 _HEAD_BYTES = 256_000
-_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_UP_TO_WHOLE_CHARACTER = re.compile(rb"(?:..)*[\x00-\x7f]{2}", re.DOTALL).match
-_CONTROLS = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
-_SIDE_FILES = {".shx", ".prj", ".cpg", ".qix", ".qml", ".qmd", ".csvt", ".gpkg-wal", ".gpkg-shm"}
-_ARCHIVED_TWEETS = re.compile(r"(.*/)?tweets?(-part\d+|/\d{4}_\d\d)?\.js").fullmatch
+_CODE_PAGES = ["utf_16", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
+_UNPACKERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".tbz2": bz2.open, ".xz": lzma.open,
+}  # fmt: skip
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
+_DEEPEST_ARCHIVE = 3
+_is_archive = re.compile(r"\.(zip|tgz|tbz2|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE).search
+_is_hidden = re.compile(r"(^|/)(\.(?!/)|~\$|__MACOSX/)").search
+_is_side_file = re.compile(r"\.(shx|prj|cpg|qix|qml|qmd|csvt|gpkg-wal|gpkg-shm)$", re.IGNORECASE).search
+_is_archived_tweets = re.compile(r"(^|/)(community-)?tweets?(-part\d+|/\d{4}_\d\d)?\.js$").search
+# Files that fill in the tweets of another, and so are read just before it.
+is_companion = re.compile(r"(^|/)(account\.js|note-tweet(-part\d+)?\.js|users_\d*\.json)$").search
 
 
 class UnreadableFile(TweetAtlasError):
@@ -57,15 +68,111 @@ class File:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
+    @property
+    def is_result(self) -> bool:
+        """Whether the plugin has saved a style beside it."""
+        style = Path(self.location).with_suffix(".qml")
+        return style.is_file() and RESULT_MARK.encode() in style.read_bytes()
 
-def list_files(path: Path, stack: ExitStack) -> list[File]:
-    """The files at a path, by name. `stack` keeps archives open."""
+
+def files_at(path: Path, outputs: Collection[Path] = ()) -> list[File]:
+    """A file with its companions, or the files of a folder but for `outputs`. Archives stay closed."""
     if not path.exists():
         raise TweetAtlasError(f"{path} does not exist. Check the path.")
-    if not path.is_dir() or path.suffix.lower() == ".gdb":
-        return _files_in(path, path.name, stack)
-    found = {item.relative_to(path).as_posix(): item for item in path.rglob("*") if item.is_file()}
-    return [file for name in _wanted(list(found)) for file in _files_in(found[name], name, stack)]
+    if path.is_dir() and path.suffix.lower() != ".gdb":
+        found = {item.relative_to(path).as_posix(): item for item in path.rglob("*") if item.is_file()}
+        written = {output.resolve() for output in outputs}
+        paths = {name: found[name] for name in _wanted(found) if found[name].resolve() not in written}
+    else:
+        beside = [path.name.replace("data_", "users_", 1)]
+        beside += ["account.js", "note-tweet.js"] if _is_archived_tweets(path.name) else []
+        paths = {name: path.parent / name for name in beside if is_companion(name)} | {path.name: path}
+    sizes = {name: item.stat().st_size for name, item in paths.items() if item.exists()}
+    return [
+        File(name, size, size, partial(_opened, paths[name]), str(paths[name]))
+        for name, size in sizes.items()
+    ]
+
+
+def members(file: File, stack: ExitStack, progress: Progress = SILENT, depth: int = 0) -> list[File]:
+    """The files in an archive, which `stack` keeps open, or else the file itself."""
+    if not _is_archive(file.name) or depth == _DEEPEST_ARCHIVE:
+        return [file]
+    path, kind = on_disk(file, stack, progress), "zip" if file.suffix == ".zip" else "tar"
+    try:
+        listed = (_zip_members if kind == "zip" else _tar_members)(path, stack, progress)
+    except _DAMAGE:
+        raise UnreadableFile(f"it is cut off or is not a {kind} file") from None
+    check_unpacking(file.name, file.size, sum(opened_size for _, opened_size, _ in listed.values()))
+    inner = [
+        File(f"{file.name}/{name}", *listed[name], f"/vsi{kind}/{{{path}}}/{name}")
+        for name in _wanted(listed)
+    ]
+    return [found for item in inner for found in members(item, stack, progress, depth + 1)]
+
+
+def list_files(path: Path, stack: ExitStack) -> list[File]:
+    """The files at a path, with every archive opened."""
+    return [member for file in files_at(path) for member in members(file, stack)]
+
+
+def on_disk(file: File, stack: ExitStack, progress: Progress) -> str:
+    """The path of the file, or of an unpacked copy, for readers that jump about in it."""
+    if not file.location.startswith("/vsi") and file.suffix not in _UNPACKERS:
+        return file.location
+    path = Path(stack.enter_context(TemporaryDirectory()), f"unpacked{file.suffix}")
+    with path.open("wb") as copy:
+        copy.writelines(block for block, _ in _blocks(file, progress.part(0, 0)))
+    return str(path)
+
+
+def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
+    """The text in pieces, with \\n for every kind of line end and without NULs."""
+    head = _head(file, progress.part(0, 0))
+    used = standard_name(encoding or encoding_of(head))
+    make_decoder = codecs.getincrementaldecoder(used)
+    try:
+        start = make_decoder("replace").decode(head)
+    except UnicodeError:
+        raise UnreadableFile(f"it is not in {used}; leave ENCODING empty") from None
+    if len(_CONTROLS.findall(start)) > len(start) / 20 + 8:
+        raise UnreadableFile("it is no text, table or archive")
+    if not encoding and not used.startswith("UTF"):
+        progress.warn(f"{file.name} is not in UTF-8, so it is read as {used}. {ENCODING_HINT}")
+    decoder = io.IncrementalNewlineDecoder(make_decoder("replace"), translate=True)
+    damaged, line = 0, 1
+    for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
+        piece = decoder.decode(block, not block)
+        # A replacement character that the file itself spells out is no damage of this reading.
+        lost = "\ufffd" in piece and piece.count("\ufffd") - block.count("\ufffd".encode())
+        if not damaged:
+            line += piece.count("\n", 0, piece.find("\ufffd") if lost > 0 else len(piece))
+        damaged += max(lost, 0)
+        yield piece.replace("\0", "").replace("\ufeff", "")
+    if damaged:
+        progress.warn(
+            f"{file.name}: {damaged:,} character(s) are not {used} and show as \ufffd. "
+            f"The first is on line {line:,}. {ENCODING_HINT}"
+        )
+
+
+def encoding_of(head: bytes) -> str:
+    """UTF-8 if three in four of the bytes beyond ASCII are that, else what charset-normalizer says."""
+    if 4 * (len(head) - len(head.decode(errors="ignore").encode())) <= len(re.findall(b"[\x80-\xff]", head)):
+        return "utf_8"
+    match = from_bytes(head, threshold=1, cp_isolation=_CODE_PAGES).best()
+    return match.encoding if match else "utf_8"
+
+
+def standard_name(encoding: str) -> str:
+    """One that GDAL knows too, such as ISO8859-1 for latin_1."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, UnicodeError):
+        raise TweetAtlasError(
+            f'ENCODING is "{encoding}", which is unknown. Write it like utf-8 or cp1252.'
+        ) from None
+    return codecs.lookup(encoding).name.replace("_", "-").upper()
 
 
 def check_unpacking(name: str, packed: int, unpacked: int) -> None:
@@ -83,40 +190,8 @@ def too_long(name: str, line: int) -> TweetAtlasError:
     )
 
 
-def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
-    """The text in pieces, with \\n for every kind of line end and without NULs."""
-    head = _head(file, progress.part(0, 0))
-    encoding, is_detected = encoding or encoding_of(head), not encoding
-    decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=True)
-    try:
-        start = _decoder(encoding).decode(head[:_FIRST_BYTES])
-    except UnicodeError:
-        raise UnreadableFile(f"it is not in {encoding}; leave ENCODING empty") from None
-    if len(_CONTROLS.findall(start)) > len(start) / 12 + 8:
-        raise UnreadableFile(
-            f"it is no table or archive, or its text is not in {encoding.replace('_', '-')}; for another "
-            "code page, set ENCODING, such as cp1251 or cp932"
-        )
-    if is_detected and not encoding.startswith("utf"):
-        progress.warn(f"{file.name} is not in UTF-8, so it is read as {encoding} (Western). {ENCODING_HINT}")
-    damaged = 0
-    for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
-        piece = decoder.decode(block, not block)
-        damaged += piece.count("\ufffd")
-        yield piece.replace("\0", "").replace("\ufeff", "")
-    if damaged:
-        # A few are in most collections, left by whatever cut a tweet short.
-        (progress.warn if damaged > file.opened_size / 20_000 else progress.info)(
-            f"{damaged:,} characters of {file.name} are damaged or in another code page, and show as "
-            f"\ufffd. {ENCODING_HINT}"
-        )
-
-
-def encoding_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows' Western code page, by which of them the bytes are valid in."""
-    # With chunks to read, the library would go by how tidy the text looks, and tweets are untidy.
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    return match.encoding if match else "utf_8"
+def _opened(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
@@ -124,17 +199,17 @@ def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
     try:
         with file.open() as stored, _UNPACKERS.get(file.suffix, nullcontext)(stored) as stream:
             unpacked = 0
-            while block := stream.read1(_BLOCK_BYTES if unpacked else _FIRST_BYTES):
+            while block := stream.read1(_BLOCK_BYTES if unpacked else 4 * _BLOCK_BYTES):
                 unpacked, packed = unpacked + len(block), stored.tell()
                 check_unpacking(file.name, packed, unpacked)
                 progress.report(min(packed / max(file.opened_size, 1), 1))
                 yield block, packed
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
+    except _DAMAGE as error:
         raise UnreadableFile(f"it is cut off, damaged or locked ({error})") from None
 
 
 def _head(file: File, progress: Progress) -> bytes:
-    """The start, up to a whole character. Unpacking it also refuses a bomb before any of it is parsed."""
+    """The start, in whole characters. Unpacking it also refuses a bomb before any of it is parsed."""
     head = b""
     # Damage is met again, and reported, when the rows before it have been read.
     with suppress(UnreadableFile):
@@ -142,59 +217,38 @@ def _head(file: File, progress: Progress) -> bytes:
             head += block if len(head) < _HEAD_BYTES else b""
             if stored > _HEAD_BYTES:
                 break
-    whole = _UP_TO_WHOLE_CHARACTER(head) if len(head) >= _HEAD_BYTES or not head[-1:].isascii() else None
-    return whole[0] if whole else head
+    # No character of several bytes holds a line end, and those of UTF-16 come in twos.
+    end = head.rfind(b"\n") + 1
+    return head[: end + (end % 2 and b"\0" in head[:200])] if len(head) >= _HEAD_BYTES and end else head
 
 
-def standard_name(encoding: str) -> str:
-    """One that GDAL knows too, such as ISO8859-1 for latin_1."""
-    try:
-        "a".encode(encoding)
-    except (LookupError, UnicodeError):
-        raise TweetAtlasError(
-            f'ENCODING is "{encoding}", which is unknown. Write it like utf-8 or cp1252.'
-        ) from None
-    return codecs.lookup(encoding).name.replace("_", "-").upper()
+def _zip_members(path: str, stack: ExitStack, progress: Progress) -> dict[str, tuple[int, int, Any]]:
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    return {
+        item.filename: (item.compress_size, item.file_size, partial(archive.open, item))
+        for item in archive.infolist()
+        if not item.is_dir()
+    }
 
 
-def _decoder(encoding: str) -> codecs.IncrementalDecoder:
-    return codecs.getincrementaldecoder(standard_name(encoding))("replace")
+def _tar_members(path: str, stack: ExitStack, progress: Progress) -> dict[str, tuple[int, int, Any]]:
+    archive, listed = stack.enter_context(tarfile.TarFile(path)), {}
+    # A tar that is cut off gives the members before the cut, and the last of them reports it.
+    with suppress(tarfile.ReadError):
+        for item in filter(tarfile.TarInfo.isfile, archive):
+            progress.check()
+            listed[item.name] = item.size, item.size, partial(archive.extractfile, item)
+    return listed
 
 
-def _files_in(path: Path, name: str, stack: ExitStack) -> list[File]:
-    size = path.stat().st_size
-    if path.suffix.lower() != ".zip":
-        return [File(name, size, size, lambda: path.open("rb"), str(path))]
-    try:
-        archive = stack.enter_context(zipfile.ZipFile(path))
-    except zipfile.BadZipFile:
-        raise TweetAtlasError(f"{name} is cut off or is not a zip file. Fetch it again.") from None
-    members = {member.filename: member for member in archive.infolist() if not member.is_dir()}
-    check_unpacking(name, size, sum(member.file_size for member in members.values()))
-    return [
-        File(
-            f"{name}/{inner}",
-            members[inner].compress_size,
-            members[inner].file_size,
-            partial(archive.open, members[inner]),
-            f"/vsizip/{{{path}}}/{inner}",
-        )
-        for inner in _wanted(list(members))
-    ]
-
-
-def _wanted(names: list[str]) -> list[str]:
-    shown = [name for name in sorted(names) if not re.search(r"(^|/)(\.|~\$|__MACOSX/)", name)]
+def _wanted(names: Collection[str]) -> list[str]:
+    """The files that may hold tweets, by name, each after its companions."""
+    shown = [name for name in sorted(names) if not _is_hidden(name) and not _is_side_file(name)]
     # An account archive also holds private messages and liked tweets, which must stay out.
-    accounts = [name for name in shown if PurePosixPath(name).name == "account.js"]
-    if tweets := [name for name in shown if _ARCHIVED_TWEETS(name)]:
-        scripts = [name for name in shown if name.endswith(".js") and name not in tweets]
-        if accounts or scripts:
-            return sorted(accounts + tweets)
+    tweets = list(filter(_is_archived_tweets, shown))
+    if tweets and sum(name.endswith(".js") for name in shown) > len(tweets):
+        tweets.sort(key=lambda name: ("community" in name, "-part" in name))
+        return sorted([*filter(is_companion, shown), *tweets], key=lambda name: name.rpartition("/")[0])
     shapes = {name[:-4] for name in shown if name.lower().endswith(".shp")}
-    return [
-        name
-        for name in shown
-        if PurePosixPath(name).suffix.lower() not in _SIDE_FILES
-        and not (name.lower().endswith(".dbf") and name[:-4] in shapes)
-    ]
+    shown = [name for name in shown if not (name.lower().endswith(".dbf") and name[:-4] in shapes)]
+    return sorted(shown, key=lambda name: (name.replace("users_", "data_"), not is_companion(name)))

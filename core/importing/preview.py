@@ -8,13 +8,11 @@ from pathlib import Path
 
 from ..errors import TweetAtlasError
 from ..progress import Progress
-from .importer import import_batches
+from .importer import import_batches, read_batches
 from .load import Loaded, gather
 from .records.batches import Batch
-from .records.reading import read_batches
-from .settings import ImportSettings
-from .values.axes import LandTest
-from .values.times import DateOrder, OpenDateOrder
+from .settings import DateOrder, ImportSettings
+from .values.times import OpenDateOrder
 
 PREVIEW_ROWS = 5_000
 
@@ -53,13 +51,13 @@ def read_start(path: Path, encoding: str, progress: Progress) -> Start:
     return Start(path.name, batches, True)
 
 
-def preview(start: Start, settings: ImportSettings, progress: Progress, on_land: LandTest | None) -> Preview:
+def preview(start: Start, settings: ImportSettings, progress: Progress) -> Preview:
     try:
-        with import_batches(start.name, start.batches, settings, progress, on_land) as imported:
+        with import_batches(start.name, start.batches, settings, progress) as imported:
             return Preview(gather(imported, progress))
     except OpenDateOrder:
-        shown = preview(start, replace(settings, date_order=DateOrder.DAY_FIRST), progress, on_land)
-        doubt = "The dates do not tell day from month; they are shown day first. Choose the date order."
+        shown = preview(start, replace(settings, date_order=DateOrder.DAY_FIRST), progress)
+        doubt = "The dates can be read in several orders; they are shown day first. Choose the date order."
         if start.is_whole:
             return replace(shown, problem=doubt)
         progress.warn(f"{doubt} If you do not, later rows must settle it.")

@@ -1,18 +1,11 @@
-"""An import that has been read and settled, ready to be handed out a batch at a time."""
+"""What an import hands out: its fields, its counts, and cells that wait in a temporary file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
-from itertools import compress
-from typing import Any
-
-import numpy as np
-
-from ..progress import SILENT, Progress
-from .columns.kept import typed
-from .spool import Spool
-from .values.positions import PRECISIONS, Positions
+from typing import IO
 
 # `time` is in seconds since 1970.
 FIELDS: dict[str, type] = {
@@ -24,15 +17,18 @@ SKIPPED_FIELDS: dict[str, type] = {"file": str, "line": int, "reason": str, "con
 
 @dataclass(frozen=True)
 class Counts:
-    exact: int
-    place: int
-    not_located: int
-    merged: int
-    skipped: int
+    exact: int = 0
+    place: int = 0
+    not_located: int = 0
+    merged: int = 0
+    skipped: int = 0
 
     @property
     def read(self) -> int:
         return sum(astuple(self))
+
+    def __add__(self, other: Counts) -> Counts:
+        return Counts(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
         return (
@@ -41,53 +37,36 @@ class Counts:
         )
 
 
-@dataclass(frozen=True)
-class Imported:
-    """`fields` gives each column's type, and `roles` what the first table's columns were taken for."""
+class Spool:
+    """Batches of text columns parked in a file, so that an import holds only numbers in memory.
 
-    counts: Counts
-    fields: dict[str, type]
-    roles: dict[str, str]
-    time: np.ndarray
-    positions: Positions
-    kept: np.ndarray
-    has_ids: bool
-    cells: Spool
-    skipped_cells: Spool
+    Cells must be free of NULs, which part them.
+    """
 
-    def batches(self, progress: Progress = SILENT) -> Iterator[tuple[np.ndarray, np.ndarray, dict[str, Any]]]:
-        """Longitudes, latitudes and the values of `fields`, with None or NaN for no value."""
-        end = 0
-        for cells in self.cells:
-            progress.report(end / len(self.kept))
-            first, end = end, end + len(cells["text"])
-            keep = self.kept[first:end]
-            rows = first + np.flatnonzero(keep)
-            if not keep.all():
-                cells = {name: list(compress(column, keep.tolist())) for name, column in cells.items()}
-            own = {
-                "tweet_id": self._ids(cells["tweet_id"], rows),
-                "time": self.time[rows],
-                "precision": np.array(PRECISIONS, object)[self.positions.precision[rows]],
-                "uncertainty_m": self.positions.uncertainty[rows],
-                "is_retweet": list(map(bool, cells["is_retweet"])),
-            }
-            blank = [""] * len(rows)
-            values = {
-                name: own[name] if name in own else typed(cells.get(name, blank), kind)
-                for name, kind in self.fields.items()
-            }
-            yield self.positions.lon[rows], self.positions.lat[rows], values
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._sizes: list[dict[str, int]] = []
 
-    def skipped(self, progress: Progress = SILENT) -> Iterator[dict[str, list[Any]]]:
-        """The values of `SKIPPED_FIELDS`."""
-        for cells in self.skipped_cells:
-            progress.check()
-            yield {name: typed(cells[name], kind) for name, kind in SKIPPED_FIELDS.items()}
+    def add(self, columns: Mapping[str, Sequence[str]]) -> None:
+        self._sizes.append({name: self._file.write(_packed(cells)) for name, cells in columns.items()})
 
-    def _ids(self, cells: list[str], rows: np.ndarray) -> list[str]:
-        if all(cells):
-            return cells
-        # Among real ids, a bare number could be taken for one.
-        prefix = "row-" * self.has_ids
-        return [cell or f"{prefix}{row + 1}" for cell, row in zip(cells, rows.tolist(), strict=True)]
+    def clear(self) -> None:
+        self._file.truncate(self._file.seek(0))
+        self._sizes.clear()
+
+    def __iter__(self) -> Iterator[dict[str, list[str]]]:
+        self._file.seek(0)
+        for sizes in self._sizes:
+            yield {name: _unpacked(self._file.read(size)) for name, size in sizes.items()}
+
+
+def _packed(cells: Sequence[str]) -> bytes:
+    if all(map(str.isascii, cells)):
+        return "\0".join(cells).encode()
+    # macOS stores accents as characters of their own; composed, equal words are equal text.
+    return b"\0".join([unicodedata.normalize("NFC", cell).encode("utf-8", "replace") for cell in cells])
+
+
+def _unpacked(data: bytes) -> list[str]:
+    # Decoded as a whole, one emoji would make every character take four bytes.
+    return data.decode().split("\0") if data.isascii() else list(map(bytes.decode, data.split(b"\0")))

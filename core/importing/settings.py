@@ -6,12 +6,24 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..settings import Settings, setting
-from .values.times import DateOrder
 
 NO_COLUMN = "-"
 CHOSEN_ROLES = ("text", "time", "user", "id", "lon", "lat", "point")
 
 _COLUMN_HELP = f"A name, or a number counted from 1. Detected when left empty; {NO_COLUMN} for none."
+
+
+class DateOrder(Enum):
+    DETECT = "Detect"
+    DAY_FIRST = "Day first (31/12/2020)"
+    MONTH_FIRST = "Month first (12/31/2020)"
+    YEAR_FIRST = "Year first (20/12/31)"
+
+
+class Precision(Enum):
+    DETECT = "Detect"
+    EXACT = "Exact points"
+    PLACES = "Centres of places"
 
 
 class AxisOrder(Enum):
@@ -28,7 +40,7 @@ class ImportSettings(Settings):
     date_order: DateOrder = setting(
         DateOrder.DETECT,
         "Date order",
-        "Needed only where every date could be read both ways, like 01/02/2020.",
+        "Needed only where every date could be read several ways, like 01/02/2020.",
     )
     text_column: str = setting("", "Text column", _COLUMN_HELP, advanced=True)
     time_column: str = setting("", "Time column", _COLUMN_HELP, advanced=True)
@@ -40,8 +52,18 @@ class ImportSettings(Settings):
     axis_order: AxisOrder = setting(
         AxisOrder.DETECT, "Order in that column", "Which coordinate comes first in a pair.", advanced=True
     )
-    encoding: str = setting(
-        "", "Encoding", "Such as cp1251. Not needed for UTF-8, UTF-16 or cp1252.", advanced=True
+    encoding: str = setting("", "Encoding", "Such as cp1250. Detected when left empty.", advanced=True)
+    crs: str = setting(
+        "",
+        "CRS of the coordinates",
+        "Such as EPSG:27700 for projected columns, or GCJ-02 or BD-09 for Chinese sources. Else WGS 84.",
+        advanced=True,
+    )
+    precision: Precision = setting(
+        Precision.DETECT,
+        "Coordinates are",
+        "Whether they are where the authors were, or stand for a whole place.",
+        advanced=True,
     )
 
     def chosen_columns(self) -> dict[str, str]:

@@ -22,10 +22,8 @@ from qgis.PyQt.QtWidgets import (
 
 from ...core.errors import TweetAtlasError
 from ...core.importing.preview import Preview, Start, preview, read_start
-from ...core.importing.settings import NO_COLUMN, AxisOrder, ImportSettings
-from ...core.importing.values.times import DateOrder
+from ...core.importing.settings import NO_COLUMN, AxisOrder, DateOrder, ImportSettings, Precision
 from ...core.progress import Progress
-from ..layers.land import on_land
 from ..widgets.loader import Loader
 from ..widgets.messages import Level, Messages
 from ..widgets.parts import button, label, row, shrinking
@@ -46,8 +44,24 @@ _LABELS = {
     "TIME_ZONE": "Time zone",
     "DATE_ORDER": "Date order",
     "ENCODING": "Encoding",
+    "CRS": "CRS",
+    "PRECISION": "Coordinates are",
 }
-_ENCODINGS = ("utf-8", "utf-16", *(f"cp125{digit}" for digit in "0123456"), "cp932", "gb18030", "cp949")
+_FORMS = (
+    "TEXT_COLUMN USER_COLUMN ID_COLUMN ENCODING",
+    "TIME_COLUMN TIME_ZONE DATE_ORDER CRS PRECISION",
+    "LON_COLUMN LAT_COLUMN POINT_COLUMN AXIS_ORDER",
+)
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    *(f"cp125{digit}" for digit in "0123456"),
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp949",
+)
+_SYSTEMS = ("GCJ-02", "BD-09", "EPSG:3857", "EPSG:27700")
 
 _Lines = list[tuple[Level, str]]
 
@@ -67,11 +81,12 @@ class ImportDialog(QDialog):
         )
         self.date_order, self.axis_order = _enum_choice(DateOrder), _enum_choice(AxisOrder)
         self.encoding = _typed_choice("Detect", _ENCODINGS)
+        self.crs, self.precision = _typed_choice("WGS 84", _SYSTEMS), _enum_choice(Precision)
         self.swap = button("Swap longitude and latitude", self._swap)
         self.swap.setAutoDefault(False)
         self.tables = ImportTables()
         self.summary, self.messages = label("Reading the first rows…"), Messages()
-        self.messages.reword = _in_own_words
+        self.messages.reword = in_dialog_words
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = self._buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self._lay_out()
@@ -81,7 +96,7 @@ class ImportDialog(QDialog):
         self._loader.failed.connect(self._show_failure)
         self._is_open = True
         self.finished.connect(self._release)
-        for box in (*self.columns.values(), self.date_order, self.axis_order, self.time_zone, self.encoding):
+        for box in self._boxes():
             box.activated.connect(self._refresh)
             if box.isEditable():
                 box.lineEdit().editingFinished.connect(self._refresh)
@@ -95,12 +110,17 @@ class ImportDialog(QDialog):
         """What is left on "Detect" is detected again, on the whole file."""
         return {"INPUT": str(self._path), **self._settings().as_parameters()}
 
+    def _boxes(self) -> list[QComboBox]:
+        """In the order of `_LABELS`."""
+        others = self.axis_order, self.time_zone, self.date_order, self.encoding, self.crs, self.precision
+        return [*self.columns.values(), *others]
+
     def _lay_out(self) -> None:
         self.setWindowTitle(f"Import {self._path.name}")
         self.resize(min(58 * self.fontMetrics().height(), self.screen().availableSize().width()), 600)
-        boxes = [*self.columns.values(), self.axis_order, self.time_zone, self.date_order, self.encoding]
-        named = list(zip(_LABELS.values(), boxes, strict=True))
-        forms = [_form(named[first : first + 4]) for first in (0, 4, 8)]
+        named = dict(zip(_LABELS, zip(_LABELS.values(), self._boxes(), strict=True), strict=True))
+        forms = [_form([named[name] for name in names.split()]) for names in _FORMS]
+        self.crs.setToolTip("Of projected columns, as an EPSG code; or GCJ-02 or BD-09 for Chinese sources")
         self.time_zone.setToolTip("For times that name no zone of their own")
         forms[2].addRow(self.swap)
         choices = row(*forms)
@@ -127,6 +147,8 @@ class ImportDialog(QDialog):
             date_order=DateOrder(self.date_order.currentData()),
             axis_order=AxisOrder(self.axis_order.currentData()),
             encoding=self.encoding.currentText().strip(),
+            crs=self.crs.currentText().strip(),
+            precision=Precision(self.precision.currentData()),
             **{f"{role}_column": name for role, name in chosen.items()},
         )
 
@@ -147,7 +169,7 @@ class ImportDialog(QDialog):
             # What reading the file warned of still holds when only a choice has changed.
             start, warned = starts[settings.encoding]
             lines = list(warned)
-            return start, preview(start, settings, progress, on_land), lines
+            return start, preview(start, settings, progress), lines
 
         self._loader.load(read)
 
@@ -197,10 +219,10 @@ class ImportDialog(QDialog):
             loader.load(lambda progress: None)
 
 
-def _in_own_words(message: str) -> str:
+def in_dialog_words(message: str) -> str:
     """Messages name the algorithm's parameters, which go by their labels here."""
     message = message.replace("Open the file with Import tweets and set", "Set")
-    return re.sub("|".join(_LABELS), lambda found: f"“{_LABELS[found[0]]}”", message)
+    return re.sub(rf"\b({'|'.join(_LABELS)})\b", lambda found: f"“{_LABELS[found[0]]}”", message)
 
 
 def _form(rows: Sequence[tuple[str, QWidget]]) -> QFormLayout:

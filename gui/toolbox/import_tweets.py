@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Callable
 from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsProcessingContext,
+    QgsProcessingOutputString,
     QgsProcessingParameterFile,
 )
 
 from ...core.errors import TweetAtlasError
-from ...core.importing.importer import import_batches
-from ...core.importing.records.reading import read_batches
-from ...core.importing.result import SKIPPED_FIELDS, Imported
+from ...core.importing.result import SKIPPED_FIELDS
 from ...core.importing.settings import ImportSettings
-from ...core.projection import WGS84
 from ..layers.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
-from ..layers.destinations import destination
-from ..layers.land import on_land
-from ..layers.point_table import write_points
-from ..layers.sink import points
-from ..styles.events import style_imported
 from .base import POINTS, Algorithm
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.importing.importer import Imported
 
 ALIASES = {
     "tweet_id": "Tweet id",
@@ -66,39 +65,58 @@ class ImportTweetsAlgorithm(Algorithm):
     def define(self) -> None:
         self.add(
             _FileOrFolder("INPUT", "File or folder of tweets"),
-            "JSON, delimited text, a workbook or a GIS file; or a folder, .zip or .gz of them.",
+            "JSON, delimited text, a workbook or a GIS file; or a folder, .zip, .tar or .gz of them.",
         )
         self.add_settings(ImportSettings)
         self.add_sink("OUTPUT", "Tweets", POINTS)
         self.add_sink("SKIPPED", "Skipped lines", optional=True)
         self.add_numbers(**{name: label for name, (_, label) in _COUNTS.items()})
+        self.addOutput(
+            QgsProcessingOutputString("REPORT", "What was taken from where, with doubts and notes (JSON)")
+        )
 
     def execute(self, run: Run) -> dict[str, Any]:
+        from ...core.importing.importer import import_batches, read_batches
+
         if not run.text("INPUT"):
             raise TweetAtlasError("INPUT is empty. Choose a file or a folder of tweets.")
-        path, settings, progress = Path(run.text("INPUT")), run.settings(ImportSettings), run.progress
+        path, settings = Path(run.text("INPUT")), run.settings(ImportSettings)
+        said: list[str] = []
+        progress = replace(
+            run.progress, info=_noting(run.progress.info, said), warn=_noting(run.progress.warn, said)
+        )
         with (
             closing(
-                read_batches(path, progress.part(0, 0.6), settings.encoding, _output_files(run))
+                read_batches(path, progress.part(0, 0.6), settings.encoding, run.outputs.paths())
             ) as batches,
-            import_batches(path.name, batches, settings, progress, on_land) as imported,
+            import_batches(path.name, batches, settings, progress) as imported,
         ):
             _write(imported, run)
-        progress.info(str(imported.counts))
-        return {name: getattr(imported.counts, count) for name, (count, _) in _COUNTS.items()}
+        report, counts = imported.report, imported.counts
+        notes = [line for line in said if line not in (*report.doubts, report.table())]
+        run.progress.info(str(counts))
+        return {
+            **{name: getattr(counts, count) for name, (count, _) in _COUNTS.items()},
+            "REPORT": json.dumps(
+                {**asdict(report), "notes": notes, "counts": asdict(counts)}, ensure_ascii=False
+            ),
+        }
 
 
-def _output_files(run: Run) -> list[Path]:
-    """They may lie in the folder that is read, left by an earlier run."""
-    wanted = [name for name in ("OUTPUT", "SKIPPED") if run.outputs.wants(name)]
-    tables = (
-        destination(run.algorithm.parameterDefinition(name), run.parameters.get(name), run.context)[0]
-        for name in wanted
-    )
-    return [table.path for table in tables if table]
+def _noting(tell: Callable[[str], None], said: list[str]) -> Callable[[str], None]:
+    def note(line: str) -> None:
+        said.append(line)
+        tell(line)
+
+    return note
 
 
 def _write(imported: Imported, run: Run) -> None:
+    from ...core.projection import WGS84
+    from ..layers.point_table import write_points
+    from ..layers.sink import points
+    from ..styles.events import style_imported
+
     if run.outputs.wants("OUTPUT"):
         columns = [
             Column(name, TIME if name == "time" else _KINDS[kind], alias=ALIASES.get(name, ""))

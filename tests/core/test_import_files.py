@@ -123,11 +123,23 @@ def test_utf_8_that_is_cut_inside_a_character_stays_utf_8(tmp_path):
         assert load(tmp_path, cut)[0].columns["text"][0] == TABLE[1][5]
 
 
-@pytest.mark.parametrize(("encoding", "text"), [("cp1251", "привет всем"), ("cp932", "花火 がきれい")])
-def test_other_code_pages_are_read_once_named(tmp_path, encoding, text):
-    content = as_csv([HEADER, *rows(text=lambda n: text)]).encode(encoding)
-    assert re.search("not in UTF-8.*set ENCODING", load(tmp_path, content[:150])[1])
-    assert load(tmp_path, content, encoding=encoding)[0].columns["text"][0] == text
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "привет всем"),
+        ("cp932", "花火がきれい、です。"),
+        ("gbk", "江边的灯笼都亮起来了"),
+        ("cp1252", "Grüße aus Köln"),
+    ],
+)
+def test_usual_code_pages_are_read_and_named(tmp_path, encoding, text):
+    loaded, log = load(tmp_path, as_csv([HEADER, *rows(text=lambda n: text)]).encode(encoding))
+    assert set(loaded.columns["text"]) == {text} and re.search("not in UTF-8.*set ENCODING", log)
+
+
+def test_any_other_code_page_is_read_once_named(tmp_path):
+    content = as_csv([HEADER, *rows(text=lambda n: "žluťoučký kůň")]).encode("cp1250")
+    assert load(tmp_path, content, encoding="cp1250")[0].columns["text"][0] == "žluťoučký kůň"
 
 
 def test_an_older_account_archive_gives_its_monthly_files(tmp_path):
@@ -149,9 +161,3 @@ def test_a_shapefile_takes_the_same_names_of_code_pages_as_text(tmp_path, encodi
     assert set(load(tmp_path, table, "b.dbf", encoding=encoding)[0].columns["text"]) == {text}
     with pytest.raises(TweetAtlasError, match="which is unknown"):
         load(tmp_path, table, "b.dbf", encoding="western")
-
-
-def test_text_that_no_usual_encoding_can_read_is_refused_with_the_remedy(tmp_path):
-    content = as_csv([HEADER, *rows(text=lambda n: "花火がきれい、です。" * 5)]).encode("cp932")
-    with pytest.raises(TweetAtlasError, match=r"not in utf-8.*set ENCODING"):
-        load(tmp_path, content)

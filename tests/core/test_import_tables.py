@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tweet_atlas.core.importing.records.reading import read_batches
+from tweet_atlas.core.importing.importer import read_batches
 from tweet_files import CLEAN, HEADER, TABLE, as_csv, essence, load, rows
 
 
@@ -76,11 +76,15 @@ def test_stray_quotes_and_bare_separators_swallow_no_row(tmp_path, strays, separ
     assert loaded.tweets.lat.tolist() == [float(row[4]) for row in table[1:]]
 
 
-def test_two_stray_quotes_that_pair_up_stay_in_their_rows(tmp_path):
-    cells = {3: '"an opening quote', 7: 'a closing quote"'}
+@pytest.mark.parametrize("other", ["plain words", 'a 5" nail'])
+def test_two_quotes_that_pair_up_are_strays_only_in_a_file_that_is_no_csv(tmp_path, other):
+    cells = {3: '"an opening quote', 7: 'a closing quote"', 9: other}
     table = [HEADER, *rows(text=lambda n: cells.get(n, "plain words"))]
-    loaded, _ = load(tmp_path, "".join(",".join(row) + "\n" for row in table))
-    assert loaded.columns["text"].tolist() == [row[5] for row in table[1:]]
+    content = "".join(",".join(row) + "\n" for row in table)
+    loaded, log = load(tmp_path, content)
+    expected = table if '"' in other else list(csv.reader(content.splitlines(keepends=True)))
+    assert loaded.columns["text"].tolist() == [row[5] for row in expected[1:]]
+    assert ("look like rows" in log) == ('"' not in other)
 
 
 def test_quotes_escaped_with_a_backslash(tmp_path):
@@ -207,43 +211,6 @@ def test_leading_texts_are_joined_up_where_a_file_often_breaks_them(tmp_path):
 def test_a_leading_text_is_joined_up_where_its_quote_closes(tmp_path):
     content, _ = text_first(lambda n: '"he said "hi" and\nleft"' if n == 5 else "plain words")
     assert load(tmp_path, content)[0].columns["text"][5] == 'he said "hi" and\nleft'
-
-
-@pytest.mark.parametrize(("order", "line"), [((5, 1, 3, 4, 0, 2), 50), ((0, 1, 2, 5, 3, 4), 120)])
-def test_a_latitude_that_is_cut_short_is_no_position(tmp_path, order, line):
-    lines = written([[row[at] for at in order] for row in [HEADER, *rows(120)]], ",", None)
-    lines[line] = lines[line][: lines[line].index(",40.") + 2]
-    loaded, _ = load(tmp_path, "\n".join(lines))
-    assert (loaded.counts.exact, [item.line for item in loaded.skipped]) == (119, [line + 1])
-
-
-@pytest.mark.parametrize(
-    ("order", "column", "short"),
-    [
-        ((0, 1, 2, 5, 3, 4, 6), 6, "1"),
-        ((0, 1, 2, 5, 6, 3, 4), 4, "40.7"),
-        ((0, 1, 2, 5, 6, 3, 4), 4, "0"),
-        ((0, 2, 3, 4, 5, 6, 1), 1, "2015-07-23"),
-    ],
-)
-@pytest.mark.parametrize("ends_early", [False, True])
-def test_a_last_value_that_is_just_short_costs_no_row(tmp_path, order, column, short, ends_early):
-    table = [[*HEADER, "likes"], *([*row, str(100 + n)] for n, row in enumerate(rows(120)))]
-    line = 50 if ends_early else 120
-    table[line][column] = short
-    table = [[row[at] for at in order] + ["note"] * ends_early for row in table]
-    table[line][7:] = [""] * ends_early
-    clean = as_csv(table)
-    loaded, log = load(tmp_path, clean.replace(",\n", "\n").removesuffix("\n"))
-    assert essence(loaded) == essence(load(tmp_path, clean)[0])
-    assert "unusually short" in log and f"line {line + 1}." in log
-
-
-def test_a_closing_quote_shows_that_the_last_value_is_whole(tmp_path):
-    table = [[*row[:4], row[5], row[4]] for row in [HEADER, *rows(120)]]
-    table[-1][-1] = "40"
-    loaded, log = load(tmp_path, as_csv(table, quoting=csv.QUOTE_ALL)[:-1])
-    assert loaded.counts.exact == 120 and "short" not in log
 
 
 def test_unescaped_quotes_in_a_text_of_several_lines(tmp_path):

@@ -134,7 +134,7 @@ def test_result_and_truth_columns_get_no_role():
         ("twarc_csv.csv", 30, 0, 0, 0),
         ("rtweet.csv", 1995, 10, 101, 0),
         ("snscrape.json", 238, 0, 6, 0),
-        ("x_archive_tweets.js", 200, 0, 0, 0),
+        ("x_archive_tweets.js", 197, 0, 0, 0),  # three of its 200 were edited
         ("tags_sheet.csv", 10, 0, 0, 0),
         ("minet.csv", 4, 0, 0, 0),
         ("zeeschuimer.ndjson", 104, 0, 2, 0),

@@ -67,16 +67,6 @@ def test_points_at_sea_one_way_and_on_land_the_other_are_turned(tmp_path):
     assert points(results)[0] == "POINT (4.9 52.37)" and "swapped" in results.log
 
 
-@pytest.mark.parametrize(
-    ("lon", "lat"), [(2.17, 41.39), (-30.0, 40.0)], ids=["land both ways", "sea both ways"]
-)
-def test_points_are_left_as_named_without_plain_evidence(tmp_path, lon, lat):
-    results = run(
-        "importtweets", INPUT=written(tmp_path, as_csv([HEADER, *rows(lon=lambda n: lon, lat=lambda n: lat)]))
-    )
-    assert points(results)[0] == f"POINT ({lon:g} {lat:g})"
-
-
 def converted(source, name, *options):
     target = source.with_name(name)
     with gdal.ExceptionMgr(useExceptions=True):

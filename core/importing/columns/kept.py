@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ...phrasing import numbered
+from ..records.batches import Batch
 from ..values.cells import MISSING
-from .names import key_of
+from .names import is_unnamed, key_of
 
 # Up to 15 digits and no leading zero, so that neither an id nor a postcode changes.
 _WHOLE = r"-?(?:0|[1-9]\d{0,14})"
@@ -18,21 +19,53 @@ _TESTS: dict[type, re.Pattern[str]] = {
     float: re.compile(rf"{_WHOLE}(?:\.\d{{1,20}}(?:[eE]\+?0?\d)?|(?:\.\d+)?[eE]-\d\d?)?", re.ASCII),
 }
 _NAMES_ID = re.compile("(user|status|tweet|author|conversation|place|reply).*id(str)?$").search
+PROFILE_FIELD = "user_location"
+# The output has all that these columns say. Others, which hold more, are kept as well.
+_USED_UP = {"text", "time", "user", "id", "lon", "lat", "point", "clock", "long_text"}
+_USED_UP_IF_OURS = {
+    "is_retweet",
+    "mentions",
+    "reply_to",
+    "links",
+    "precision",
+    "uncertainty_m",
+    "first_version_id",
+    "retweet_text",
+}
 
 
 class KeptColumns:
-    def __init__(self, taken: Collection[str]) -> None:
+    def __init__(self, taken: Collection[str], finds_types: bool) -> None:
+        self._kinds = list(_TESTS) * finds_types
         self._taken = {name.casefold() for name in taken}
         self._reserved = frozenset(self._taken)
         self._names: dict[str, str] = {}
         self._possible: dict[str, list[type]] = {}
         self._filled: set[str] = set()
 
-    def add(self, name: str, cells: Sequence[str]) -> str:
+    def of(self, batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]:
+        """The columns to pass through, under their names in the output."""
+        used = {
+            name for role, name in roles.items() if role in _USED_UP or name.casefold() in _USED_UP_IF_OURS
+        }
+        if "id" in roles and batch.columns[roles["id"]][0].startswith("http"):
+            used.remove(roles["id"])
+        columns = {
+            name: cells
+            for name, cells in batch.columns.items()
+            if name not in used and (any(cells) or not is_unnamed(name))
+        }
+        if "profile" in roles and PROFILE_FIELD not in map(str.casefold, columns):
+            columns[PROFILE_FIELD] = [
+                "" if cell in MISSING else cell for cell in batch.columns[roles["profile"]]
+            ]
+        return {self._add(name, cells): cells for name, cells in columns.items()}
+
+    def _add(self, name: str, cells: Sequence[str]) -> str:
         """Take note of more cells of a column, and return the column's name in the output."""
         if name not in self._names:
             self._names[name] = self._free_name(name)
-            self._possible[self._names[name]] = [] if _NAMES_ID(key_of(name)) else list(_TESTS)
+            self._possible[self._names[name]] = [] if _NAMES_ID(key_of(name)) else self._kinds
         name = self._names[name]
         if self._possible[name] and (values := set(cells) - MISSING):
             self._filled.add(name)
@@ -55,10 +88,12 @@ class KeptColumns:
         return free
 
 
-def typed(cells: Sequence[str], kind: type) -> list[Any]:
+def typed(cells: list[str], kind: type) -> list[Any]:
     """Cells as values of `kind`, with None where empty."""
     if kind is str:
-        return [cell or None for cell in cells]
-    if kind is bool:
-        return [None if cell in MISSING else cell.lower() == "true" for cell in cells]
-    return [None if cell in MISSING else kind(cell) for cell in cells]
+        return cells if all(cells) else [cell or None for cell in cells]
+    values = {
+        cell: None if cell in MISSING else cell.lower() == "true" if kind is bool else kind(cell)
+        for cell in set(cells)
+    }
+    return list(map(values.__getitem__, cells))

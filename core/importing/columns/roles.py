@@ -1,183 +1,333 @@
-"""Which column plays which role, by its name and its values."""
+"""Which column plays which role, judged by its name and its values."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import filterfalse, islice
 
-from ..values.cells import MISSING, to_box, to_number, to_numbers, to_pair, wordiness
-from ..values.times import has_clock, is_written_time
-from .names import NAMES, is_about_tweet, is_unnamed, key_of, named_for
+from ..values.cells import FALSE, MISSING, TRUE, is_box, is_number, is_pair, to_number, to_pair, wordiness
+from ..values.content import ROUNDED_ID
+from ..values.positions import precision_of
+from ..values.times import has_clock, is_time, is_written_time
+from .names import NAMES, is_about_tweet, is_known_name, is_unnamed, key_of, named_for
 
-_HANDLE = re.compile(r"@?(?=.*[^\W\d])[\w.-]{2,64}").fullmatch
-_CLOCK = re.compile(
-    r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(?-i:[A-Z]{1,5}|[-+][\d:]+)?", re.IGNORECASE
-).fullmatch
-_LONG_ID = re.compile(r"x?\d{15,20}|\d([.,]\d+)?[eE]\+?1[5-9]").fullmatch
-TRUE = frozenset({"true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "waar", "verdadero"})
-_FALSE = frozenset({"false", "f", "0", "0.0", "no", "n", "falsch", "faux", "onwaar", "falso"})
+Test = Callable[[str], object]
+
 POSITION_ROLES = ("lon", "lat", "place_lon", "place_lat", "point", "box")
 _SAMPLE_VALUES = 200
+# With fewer rows than this, it says little that no value repeats.
+_TELLING_ROWS = 20
+_is_handle = re.compile(r"@?(?=.*[^\W\d])[\w.:@-]{2,64}").fullmatch
+_is_hash = re.compile(r"[0-9a-f-]{12,}|.*(\d[a-z]+){3}.*", re.IGNORECASE).fullmatch
+_is_clock = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([apAP][mM])? ?([A-Z]{1,5}|[-+][\d:]+)?").fullmatch
+_is_long_id = re.compile(r"x?\d{15,20}|\d([.,]\d+)?[eE]\+?1[5-9]").fullmatch
+_is_permalink = re.compile(r"https?://\S+/status(es)?/\d+/?").fullmatch
+
+
+def _is_flag(cell: str) -> bool:
+    return cell.lower() in TRUE or cell.lower() in FALSE
+
+
+_FITS: dict[str, Test] = {
+    "text": lambda cell: not is_number(cell),
+    "user": lambda cell: not is_written_time(cell) and cell.lower() not in ("true", "false"),
+    "time": lambda cell: is_number(cell) or is_written_time(cell),
+    "clock": lambda cell: re.search(r"\d", cell) and (cell.startswith("1899") or not is_time(cell)),
+    "offset": re.compile(r"[-+](0\d|1[0-4]):?[0134][05]").fullmatch,
+    **dict.fromkeys(("lon", "lat", "place_lon", "place_lat", "uncertainty", "minute", "second"), is_number),
+    # API v2 has a `geo` without a point for each tweet with a place.
+    "point": lambda cell: not math.isnan(to_pair(cell)[0]) or "place_id" in cell,
+    "box": is_box,
+    "precision": precision_of,
+    **dict.fromkeys(("is_retweet", "is_coarse"), _is_flag),
+    "mentions": lambda cell: not is_number(cell) or len(cell) > 4,
+    "links": lambda cell: "http" in cell or cell.startswith("{"),
+}
 
 
 def detect_columns(sample: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """The column for each role of `NAMES` that is present, from names and from some values of each column."""
-    values = {name: _first_values(cells) for name, cells in sample.items()}
-    roles: dict[str, str] = {}
-    for role in NAMES:
-        if named := [name for name in named_for(role, list(values)) if _suits(role, sample[name])]:
-            roles[role] = min(named, key=lambda name: _drawback(role, values[name]))
-    _Guesses(values, roles).fill_in()
-    for pair in (("lon", "lat"), ("place_lon", "place_lat")):
-        if not roles.keys() >= set(pair):
-            roles = {role: name for role, name in roles.items() if role not in pair}
-    if "clock" in roles and ("time" not in roles or any(map(has_clock, values[roles["time"]]))):
-        del roles["clock"]
-    if "precision" not in roles:
-        roles.pop("uncertainty", None)
-    if "text" in roles and roles["text"] == roles.get("long_text") and not all(sample[roles["text"]]):
-        roles["text"] = next((name for name in values if key_of(name) == "text"), roles["text"])
-    return roles
+    return Detection(sample).roles
 
 
-def is_time(cell: str) -> bool:
-    """A written time, or an epoch number from the years of Twitter."""
-    number = to_number(cell)
-    return any(1.14e9 < number / 1000**power < 2.2e9 for power in (0, 1)) or is_written_time(cell)
+class _Column:
+    """`values` are the first that are not missing."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        self.cells = cells
+
+    @cached_property
+    def values(self) -> list[str]:
+        return _first_values(self.cells)
+
+    @cached_property
+    def filled(self) -> int:
+        return len(self.cells) - sum(map(MISSING.__contains__, self.cells))
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(set(self.cells) - MISSING)
+
+    @cached_property
+    def prose(self) -> float:
+        """Words in a row, less for a column that is mostly empty or says the same again and again."""
+        return wordiness(self.values) * math.sqrt(self.distinct / max(len(self.cells), 1))
+
+    def mostly(self, test: Test) -> bool:
+        return bool(self.values) and _share(self.values[:50], test) >= 0.8
 
 
-def is_pair(cell: str) -> bool:
-    small, large = sorted(map(abs, to_pair(cell)))
-    return small <= 90 and large <= 180
+class Detection:
+    """`roles` gives each role's column, `guessed` the roles that no name settled, and `doubts` what to ask.
 
+    `known` roles are taken as they are, and "" there stands for no column.
+    """
 
-def is_box(cell: str) -> bool:
-    return not math.isnan(to_box(cell)[0]) and not is_pair(cell)
+    def __init__(
+        self,
+        sample: Mapping[str, Sequence[str]],
+        known: Mapping[str, str] | None = None,
+        may_guess: bool = True,
+    ) -> None:
+        self._columns = {name: _Column(cells) for name, cells in sample.items()}
+        self._known = known or {}
+        self.roles, self.guessed, self.doubts = dict(self._known), set[str](), list[str]()
+        for role in filterfalse(self._known.__contains__, NAMES):
+            self._by_name(role)
+        self._guess_position()
+        if may_guess:
+            self._guess_time()
+            self._guess_text()
+            self._guess_id()
+            self._guess_author()
+            self._check_time_against_author()
+        self._drop_incomplete()
 
+    def _by_name(self, role: str) -> None:
+        named = [name for name in named_for(role, list(self._columns)) if self._suits(role, name)]
+        if len(named) > 1:
+            named.sort(key=lambda name: self._drawback(role, name))
+        if not named:
+            return
+        best = self.roles[role] = named[0]
+        if role in ("user", "text", "time") and not is_known_name(best, role):
+            self._doubt_rivals(role, [name for name in named[1:] if self._are_rivals(role, best, name)])
 
-def is_number(cell: str) -> bool:
-    return not math.isnan(to_number(cell))
+    def _suits(self, role: str, name: str) -> bool:
+        column = self._columns[name]
+        if role == "id":
+            return self._tells_rows_apart(name) or column.filled < _TELLING_ROWS
+        # Most tweets have no position, so a word such as "absent" counts once however often it stands.
+        values = _first_values(dict.fromkeys(column.cells)) if role in POSITION_ROLES else column.values
+        share = _share(values, _FITS.get(role))
+        if role in ("point", "box") and share:
+            # One column may hold a point for some tweets and a box for the others.
+            share += _share(values, _FITS["box" if role == "point" else "point"])
+        return share >= (0.1 if role == "text" else 0.5)
 
+    def _drawback(self, role: str, name: str) -> int:
+        """What outweighs a better name."""
+        column = self._columns[name]
+        if not column.values:
+            return 4
+        if role not in ("text", "time", "user", "id"):
+            return 0
+        if 2 * column.filled < len(column.cells):
+            return 3
+        is_constant = column.distinct == 1 < column.filled
+        if role == "time":
+            return 2 if _share(column.values, is_time) < 0.5 else int(not any(map(has_clock, column.values)))
+        if role == "text":
+            return int(wordiness(column.values) <= 1)
+        if role == "user":
+            never_repeats = column.distinct == column.filled >= _TELLING_ROWS
+            return int(wordiness(column.values) > 1.2 or is_constant or never_repeats)
+        return int(_share(column.values, ROUNDED_ID) > 0.5 or not self._tells_rows_apart(name))
 
-_FITS: dict[str, Callable[[str], object]] = {
-    "time": lambda cell: is_number(cell) or is_written_time(cell),
-    "clock": _CLOCK,
-    "offset": re.compile(r"[-+](0\d|1[0-4]):?[0134][05]").fullmatch,
-    **dict.fromkeys(("lon", "lat", "place_lon", "place_lat", "uncertainty"), is_number),
-    # API v2 has a `geo` without a point for each tweet with a place.
-    "point": lambda cell: is_pair(cell) or "place_id" in cell,
-    "box": is_box,
-    "precision": {"exact", "place", "none"}.__contains__,
-    "is_retweet": lambda cell: cell.lower() in TRUE or cell.lower() in _FALSE,
-    "mentions": lambda cell: not is_number(cell) or len(cell) > 4,
-    "links": lambda cell: "http" in cell or cell.startswith("{"),
-}
+    def _are_rivals(self, role: str, best: str, other: str) -> bool:
+        """Whether two columns fit alike, and are more than two spellings of one thing."""
+        first, second = self._columns[best], self._columns[other]
+        are_alike = len(set(zip(first.cells, second.cells, strict=True))) <= 1.1 * first.distinct
+        return self._drawback(role, best) == self._drawback(role, other) and not (
+            role == "user" and are_alike
+        )
+
+    def _tells_rows_apart(self, name: str) -> bool:
+        """An id may repeat with its row, or be rounded, but a thread's or an author's stands for several."""
+        column = self._columns[name]
+        facts = [self._columns[other].cells for role in ("text", "user") if (other := self.roles.get(role))]
+        if column.distinct == column.filled or column.mostly(
+            lambda cell: ROUNDED_ID(cell) or cell[15:] in ("000", "0000")
+        ):
+            return True
+        rows = {row for row in zip(column.cells, *facts, strict=True) if row[0] not in MISSING}
+        return column.distinct >= (0.9 * len(rows) if facts else 0.5 * column.filled)
+
+    def _guess_position(self) -> None:
+        if {"lon", "lat"} <= self.roles.keys() or self._is_filled("point"):
+            return
+        degrees = self._free(lambda cell: abs(to_number(cell)) <= 180 and re.search(r"[.,]\d{3}|^0$", cell))
+        # Under a name of their own, such numbers are far more often scores.
+        degrees = [
+            name
+            for name in filter(is_unnamed, degrees)
+            if any(abs(to_number(cell)) > 1 for cell in self._columns[name].values)
+        ]
+        if pairs := self._free(lambda cell: is_pair(cell) and re.search(r"[.,]\d\d", cell)):
+            self._guess("point", pairs)
+        elif len(degrees) == 2:
+            self._guess("lat", degrees[:1])
+            self._guess("lon", degrees[1:])
+
+    def _guess_time(self) -> None:
+        if not self._is_filled("time") or self._drawback("time", self.roles["time"]) == 2:
+            times = self._free(is_time)
+            written = [name for name in times if self._columns[name].mostly(is_written_time)]
+            self._guess("time", sorted(written or times, key=lambda name: -self._columns[name].distinct))
+        if "clock" not in self.roles:
+            self._guess("clock", self._free(_is_clock)[:1])
+
+    def _guess_text(self) -> None:
+        if self._is_filled("text"):
+            return
+        prose = [
+            name
+            for name in self._free(lambda cell: not is_written_time(cell) and not is_pair(cell))
+            if wordiness(self._columns[name].values) >= (1.5 if is_unnamed(name) else 3)
+        ]
+        prose.sort(key=lambda name: -self._columns[name].prose)
+        alike = [name for name in prose if self._columns[name].prose > 0.6 * self._columns[prose[0]].prose]
+        tags = [name for name in self._columns if key_of(name) in ("hashtags", "hashtag", "tags")]
+        self._guess("text", alike or tags[:1])
+
+    def _guess_id(self) -> None:
+        if "id" not in self.roles:
+            links = [name for name, column in self._columns.items() if column.mostly(_is_permalink)]
+            numbered = sorted(
+                filter(is_unnamed, self._free(str.isdigit)),
+                key=lambda name: -len(self._columns[name].values[0]),
+            )
+            found = [
+                *self._free(_is_long_id),
+                *filter(lambda name: is_about_tweet(re.sub("(?i)url|link", "", name)), links),
+                *numbered,
+            ]
+            self._guess("id", list(filter(self._tells_rows_apart, found))[:1])
+
+    def _guess_author(self) -> None:
+        """An author is an identifier that repeats, and that has more values than a category."""
+        if "user" in self.roles:
+            return
+        columns = self._columns
+        found = [
+            name
+            for name in self._free(
+                lambda cell: _is_handle(cell) or cell.isdigit() or key_of(cell).isalpha(), "user"
+            )
+            if columns[name].distinct >= max(3, math.sqrt(columns[name].filled) / 2)
+            and 2 * columns[name].filled > len(columns[name].cells)
+            and (key_of(name) == "name" or wordiness(columns[name].values) < 1.2)
+        ]
+        numbers = [name for name in found if columns[name].mostly(str.isdigit)]
+        hashes = [name for name in found if columns[name].mostly(_is_hash)]
+        repeating = [name for name in found if columns[name].distinct < columns[name].filled]
+        names = [name for name in found if name not in numbers + hashes]
+        coded = [
+            name for name in repeating if name not in names and (is_unnamed(name) or name not in numbers)
+        ]
+        likely = (
+            sorted(set(names) & set(repeating), key=lambda name: (-columns[name].distinct, name)) or coded
+        )
+        self._guess("user", likely or [name for name in names if columns[name].filled < _TELLING_ROWS])
+        if "user" not in self.roles:
+            left_out = [
+                name for name in repeating if key_of(name).endswith("id") or len(columns[name].values[0]) > 4
+            ]
+            for name in (left_out + names)[:1]:
+                self.doubts.append(f'No author was taken, but "{name}" may be one. If so, set USER_COLUMN.')
+        elif len(likely) < 2 and not is_unnamed(name := self.roles["user"]) and key_of(name) != "name":
+            self.doubts.append(
+                f'"{name}" is taken as the author by its values alone. If it is not, set USER_COLUMN.'
+            )
+
+    def _check_time_against_author(self) -> None:
+        """A time that never changes for an author is the date of the account."""
+        if "time" in self._known or not (self._is_filled("time") and self._is_filled("user")):
+            return
+        authors, taken = self._columns[self.roles["user"]], self.roles["time"]
+        texts = self._columns[self.roles["text"]].distinct if self.roles.get("text") else authors.filled
+
+        def follows_author(name: str) -> bool:
+            column = self._columns[name]
+            pairs = len(set(zip(authors.cells, column.cells, strict=True)))
+            return (
+                1 < column.distinct <= pairs <= authors.distinct <= texts - 3
+                and column.distinct > 0.8 * pairs
+            )
+
+        if follows_author(taken) and any(map(has_clock, self._columns[taken].values)):
+            if others := list(filterfalse(follows_author, self._free(is_time))):
+                self._guess("time", others)
+            else:
+                self.doubts.append(
+                    f'"{taken}" is taken as the time, but it never changes for an author, like the date of '
+                    "an account. If so, set TIME_COLUMN."
+                )
+
+    def _drop_incomplete(self) -> None:
+        roles = self.roles = {role: name for role, name in self.roles.items() if name}
+        needs = {
+            "lon": "lat",
+            "lat": "lon",
+            "place_lon": "place_lat",
+            "place_lat": "place_lon",
+            "clock": "time",
+        }
+        if "time" in roles and any(map(has_clock, self._columns[roles["time"]].values)):
+            roles.pop("clock", None)
+        for role, other in {**needs, "minute": "clock", "second": "minute"}.items():
+            if other not in roles:
+                roles.pop(role, None)
+        if roles.get("text", "") == roles.get("long_text") and not all(self._columns[roles["text"]].cells):
+            roles["text"] = next((name for name in self._columns if key_of(name) == "text"), roles["text"])
+        # Beside facts about the author, a bare location is that of the profile.
+        if "profile" not in roles and any("follow" in key_of(name) for name in self._columns):
+            for name in self._columns:
+                if key_of(name) == "location" and name != roles.get("point"):
+                    roles["profile"] = name
+
+    def _guess(self, role: str, names: list[str]) -> None:
+        """The first of columns that fit alike gets the role."""
+        if names and role not in self._known:
+            self.roles[role] = names[0]
+            self.guessed.add(role)
+            self._doubt_rivals(role, names[1:])
+
+    def _doubt_rivals(self, role: str, rivals: list[str]) -> None:
+        if rivals:
+            self.doubts.append(
+                f'"{self.roles[role]}" is taken as the {"author" if role == "user" else role}, but '
+                f'"{rivals[0]}" fits as well. To change that, set {role.upper()}_COLUMN.'
+            )
+
+    def _is_filled(self, role: str) -> bool:
+        return bool(self.roles.get(role) and self._columns[self.roles[role]].values)
+
+    def _free(self, test: Test, role: str = "") -> list[str]:
+        """The columns without a role in which most values pass the test."""
+        return [
+            name
+            for name, column in self._columns.items()
+            if name not in self.roles.values() and is_about_tweet(name, role) and column.mostly(test)
+        ]
 
 
 def _first_values(cells: Iterable[str]) -> list[str]:
     return list(islice(filterfalse(MISSING.__contains__, cells), _SAMPLE_VALUES))
 
 
-def _suits(role: str, cells: Sequence[str]) -> bool:
-    """Most tweets have no position, so a word such as "absent" counts once however often it stands."""
-    values = _first_values(dict.fromkeys(cells) if role in POSITION_ROLES else cells)
-    share = _share(values, _FITS.get(role))
-    if role in ("point", "box") and share:
-        # One column may hold a point for some tweets and a box for the others.
-        share += _share(values, _FITS["box" if role == "point" else "point"])
-    return share >= 0.5
-
-
-def _drawback(role: str, cells: list[str]) -> int:
-    """What outweighs a better name."""
-    if not cells:
-        return 3
-    if role == "time":
-        return 2 if _share(cells, is_time) < 0.5 else int(not any(map(has_clock, cells)))
-    if role == "text":
-        return 2 * (_share(cells, is_number) > 0.9) or int(wordiness(cells) <= 1)
-    if role == "user":
-        return int(wordiness(cells) > 1.2)
-    return int(role == "id" and _share(cells, re.compile(r"[\d.,]+[eE]\+?\d+").fullmatch) > 0.5)
-
-
-def _share(cells: list[str], test: Callable[[str], object] | None) -> float:
+def _share(cells: list[str], test: Test | None) -> float:
     return sum(map(bool, map(test, cells))) / len(cells) if cells and test else 1
-
-
-class _Guesses:
-    """Gives the roles that no name settled to columns whose values leave little doubt."""
-
-    def __init__(self, values: dict[str, list[str]], roles: dict[str, str]) -> None:
-        self._values, self._roles = values, roles
-
-    def fill_in(self) -> None:
-        values, roles = self._values, self._roles
-        if "id" not in roles and (found := self._free(_LONG_ID)):
-            roles["id"] = max(found, key=self._variety)
-        if _drawback("time", values.get(roles.get("time", ""), [])) > 1 and (found := self._free(is_time)):
-            roles["time"] = min(found, key=lambda name: not is_written_time(values[name][0]))
-        numbered = filter(is_unnamed, self._free(str.isdigit))
-        self._take_first("id", [name for name in numbered if self._variety(name) > 0.98])
-        self._take_first("clock", self._free(_CLOCK))
-        if not {"lon", "lat"} <= roles.keys() and not values.get(roles.get("point", "")):
-            self._position()
-        if not values.get(roles.get("text", "")):
-            self._text()
-        if "user" not in roles:
-            self._user()
-
-    def _position(self) -> None:
-        degrees = self._free(lambda cell: abs(to_number(cell)) <= 180 and re.search(r"[.,]\d{3}|^0$", cell))
-        # Under a name of their own, such numbers are far more often scores.
-        degrees = [
-            name for name in filter(is_unnamed, degrees) if max(abs(to_numbers(self._values[name]))) > 1
-        ]
-        if found := self._free(lambda cell: is_pair(cell) and re.search(r"[.,]\d\d", cell)):
-            self._roles["point"] = found[0]
-        elif len(degrees) == 2:
-            self._roles["lat"], self._roles["lon"] = degrees
-
-    def _text(self) -> None:
-        values = self._values
-        prose = self._free(lambda cell: not is_written_time(cell) and not is_pair(cell))
-        best = max(prose, key=lambda name: wordiness(values[name]), default=None)
-        if best is not None and wordiness(values[best]) >= (1.5 if is_unnamed(best) else 3):
-            self._roles["text"] = best
-        self._take_first("text", [name for name in values if key_of(name) in ("hashtags", "hashtag", "tags")])
-
-    def _user(self) -> None:
-        distinct = {name: len(set(cells)) for name, cells in self._values.items()}
-        handles = [
-            name
-            for name in self._free(_HANDLE, "user")
-            if distinct[name] > 2
-            and self._variety(name) > (0.05 if is_unnamed(name) else 0.3)
-            and key_of(name) != "name"
-            and not key_of(name).endswith("id")
-        ]
-        self._take_first("user", sorted(handles, key=lambda name: -distinct[name]))
-        self._take_first(
-            "user", [name for name in distinct if key_of(name) == "name" and "text" in self._roles]
-        )
-        self._take_first("user", list(filter(is_unnamed, self._free(re.compile(r"\d{5,}").fullmatch))))
-
-    def _take_first(self, role: str, names: list[str]) -> None:
-        if names:
-            self._roles.setdefault(role, names[0])
-
-    def _free(self, test: Callable[[str], object], role: str = "") -> list[str]:
-        """The columns without a role in which most values pass the test."""
-        return [
-            name
-            for name, cells in self._values.items()
-            if cells
-            and name not in self._roles.values()
-            and is_about_tweet(name, role)
-            and _share(cells[:50], test) >= 0.8
-        ]
-
-    def _variety(self, name: str) -> float:
-        return len(set(self._values[name])) / len(self._values[name])

@@ -20,14 +20,16 @@ class Skipped:
 
     def __post_init__(self) -> None:
         excerpt = self.content[:_LONGEST_EXCERPT].strip().encode(errors="replace").decode()
-        object.__setattr__(self, "content", excerpt)
+        object.__setattr__(self, "content", excerpt.replace("\0", ""))
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive rows of one table, as text by column. `lines` says where each starts in the file.
+    """Rows of one table, as text by column. `lines` says where each starts in the file.
 
-    `sheet` tells the tables of a workbook or database apart.
+    `sheet` tells the tables of a workbook or database apart, and `is_result` marks one that the plugin
+    wrote. Where the rows have a known `format`, `roles` gives the column that it names for each role, and
+    `origins` the place in the record from which a column was made.
     """
 
     file: str
@@ -35,6 +37,10 @@ class Batch:
     columns: dict[str, list[str]] = field(default_factory=dict)
     skipped: Sequence[Skipped] = ()
     sheet: str = ""
+    is_result: bool = False
+    format: str = ""
+    roles: dict[str, str] = field(default_factory=dict)
+    origins: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -42,6 +48,10 @@ class Batch:
     @property
     def table(self) -> str:
         return f"{self.file}, {self.sheet}" if self.sheet else self.file
+
+    def skip(self, rows: Iterable[int], reason: str) -> list[Skipped]:
+        contents = ((row, filter(None, (cells[row] for cells in self.columns.values()))) for row in rows)
+        return [Skipped(self.file, self.lines[row], reason, ", ".join(cells)) for row, cells in contents]
 
 
 def by_column(names: Sequence[str], cells: Iterable[str]) -> dict[str, list[str]]:

@@ -12,9 +12,8 @@ from itertools import takewhile
 from ...progress import Progress
 from ..containers import LONGEST_LINE, UnreadableFile
 from .batches import Batch, Skipped, by_column
-from .dialect import SEPARATORS, find_dialect
+from .dialect import SEPARATORS, Lines, find_dialect, onwards
 from .header import MOST_COLUMNS, SAMPLE_ROWS, find_grid, usual_width
-from .lines import Lines, onwards
 from .mending import Mender
 
 _MENDED = "with stray quotes, separators or line breaks were mended"
@@ -60,11 +59,7 @@ class _Reader:
         lines, at, self._start = self._lines, self._start, 0
         starts: list[int] = []
         cells: list[str] = []
-        skipped, cut = [], []
-        last = self._mender.judge_last_line()
-        if last.reason:
-            lines.safe -= 1
-            cut = [Skipped(self._name, lines.first + lines.safe, last.reason, lines.held.pop())]
+        skipped = []
         while (at := self._read_clean(at, starts, cells)) < lines.safe:
             self._progress.check()
             if _is_blank(lines.held[at]):
@@ -78,14 +73,12 @@ class _Reader:
                 starts.append(line)
                 cells += found.row
             at += found.count
-        if last.doubt:
-            self._note(last.doubt, lines.first + at - 1)
         lines.drop(at)
         columns = by_column(self._grid.names, cells)
         if self._grid.names[0] == "WKT":
             # The plugin's own CSV files guard such cells against spreadsheets with an apostrophe.
             columns = {name: [_UNPROTECT("", cell) for cell in column] for name, column in columns.items()}
-        return Batch(self._name, starts, columns, skipped + cut)
+        return Batch(self._name, starts, columns, skipped)
 
     def report(self) -> None:
         for note, count in self._noted.items():
@@ -106,7 +99,7 @@ class _Reader:
                 if '"' in held[at]:
                     before, row = reader.line_num, next(reader)
                     end = at + reader.line_num - before
-                    if end - at > 1 and self._mender.swallows(held[at:end]):
+                    if end - at > 1 and self._mender.holds_rows(held[at:end]):
                         break
                 else:
                     # Several times as fast as the csv module.

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+import json
 import re
-import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from ...errors import TweetAtlasError
-from ...progress import Progress
+from ...progress import SILENT, Progress
 from ...projection import WGS84, reproject
-from ..containers import ENCODING_HINT, File, UnreadableFile, check_unpacking, standard_name
+from ..containers import (
+    ENCODING_HINT,
+    RESULT_MARK,
+    File,
+    UnreadableFile,
+    check_unpacking,
+    on_disk,
+    standard_name,
+)
 from .batches import BATCH_ROWS, Batch, Skipped, by_column
 from .header import SAMPLE_ROWS, find_grid
 
@@ -55,13 +62,19 @@ def read_with_gdal(file: File, encoding: str, progress: Progress) -> Iterator[Ba
                 is_latin = not named and marked == _LATIN
                 # QGIS turns GDAL's own choice off, for the whole process, once it has written a shapefile.
                 data = _opened(file, stack, f"ENCODING={(named or marked).upper()}")
-            layers = [data.GetLayer(index) for index in range(data.GetLayerCount())]
-            layers = [layer for layer in layers if layer.GetName() != "layer_styles"]
+            layers = {layer.GetName(): layer for layer in map(data.GetLayer, range(data.GetLayerCount()))}
+            styles = [style.items() for style in layers.pop("layer_styles", ())]
+            results = {
+                style.get("f_table_name") for style in styles if RESULT_MARK in str(style.get("styleQML"))
+            }
             batches = (
-                read(layer, file.name, layer.GetName() * (len(layers) > 1), progress.step(index, len(layers)))
-                for index, layer in enumerate(layers)
+                replace(batch, is_result=name in results)
+                for index, (name, layer) in enumerate(layers.items())
+                for batch in read(
+                    layer, file.name, name * (len(layers) > 1), progress.step(index, len(layers))
+                )
             )
-            yield from _watching_text(chain.from_iterable(batches), is_latin, progress)
+            yield from _watching_text(batches, is_latin, progress)
         except (RuntimeError, ValueError) as error:
             raise UnreadableFile(f"it is damaged, locked or not a {file.suffix} file ({error})") from None
 
@@ -80,7 +93,8 @@ def _opened(file: File, stack: ExitStack, *open_options: str) -> Any:
             options[f"OGR_{driver}_FIELD_TYPES"] = "STRING"
         # GDAL's settings are shared with other plugins, so they change for this call and thread only.
         stack.enter_context(gdal.config_options(options))
-        location = _unpacked(file, stack)
+        # GDAL does not open a workbook inside an archive.
+        location = on_disk(file, stack, SILENT)
     for module in (gdal, ogr, osr):
         stack.enter_context(module.ExceptionMgr(useExceptions=True))
     return stack.enter_context(
@@ -99,16 +113,6 @@ def _watching_text(batches: Iterator[Batch], is_latin: bool, progress: Progress)
             progress.warn(f"{batch.file} {cause}. {remedy}")
             break
     yield from batches
-
-
-def _unpacked(file: File, stack: ExitStack) -> str:
-    """GDAL does not open a workbook inside an archive."""
-    if not file.location.startswith("/vsizip/"):
-        return file.location
-    path = Path(stack.enter_context(TemporaryDirectory()), f"workbook{file.suffix}")
-    with file.open() as source, path.open("wb") as target:
-        shutil.copyfileobj(source, target)
-    return str(path)
 
 
 def _inspect_package(file: File) -> bool:
@@ -162,11 +166,16 @@ def _read_sheet(layer: Any, name: str, sheet: str, progress: Progress, from_1904
 
 def _read_layer(layer: Any, name: str, sheet: str, progress: Progress) -> Iterator[Batch]:
     names = [field.GetName() for field in layer.schema]
+    lists = [
+        field.GetName() for field in layer.schema if field.GetFieldTypeName(field.GetType()).endswith("List")
+    ]
     # A database's key, such as the tweet's id, is no field to GDAL.
     key = layer.GetFIDColumn() if layer.GetFIDColumn() not in ("fid", "ogc_fid", *names) else ""
     features, first = _features(layer, progress), 1
     while part := list(islice(features, BATCH_ROWS)):
         columns = by_column(names, chain(*map(_cells, part)))
+        for listed in lists:
+            columns[listed] = [json.dumps(cell) if (cell := feature[listed]) else "" for feature in part]
         if key:
             columns[key] = [str(feature.GetFID()) for feature in part]
         if layer.GetLayerDefn().GetGeomFieldCount():

@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ..columns.names import is_known_name, unnamed
-from ..columns.roles import is_number, is_pair
-from ..values.cells import MISSING, wordiness
+from ..values.cells import MISSING, is_number, is_pair, wordiness
 from ..values.times import is_written_time
 
 Row = Sequence[str]

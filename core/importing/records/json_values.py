@@ -22,7 +22,8 @@ _OBJECT_LINE = re.compile(r'^(?:\d+\t)?\{".*\}$', re.MULTILINE)
 _ID_BEFORE = re.compile(r"^\d+\t")
 _BETWEEN = re.compile(r"[\s,;\[\]\x1e]*")
 _OPENS_LIST = re.compile(
-    r'\{.{0,4000}?"(?:features|tweets|statuses|results|data|items|records)"\s*:\s*\[', re.DOTALL
+    r'\{.{0,4000}?"(?:features|tweets|statuses|results|data|items|records|messages|posts|feed|photo|orderedItems)"\s*:\s*\[',
+    re.DOTALL,
 )
 _PRINTED = re.compile(r"""b"|.{0,3}'""").match
 # Python 2 printed an L after large numbers.

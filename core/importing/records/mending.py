@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 
-from ..values.cells import MISSING
-from .dialect import Dialect
+from .dialect import Dialect, Lines
 from .header import Grid, is_typed
-from .lines import Lines
 
 _MOST_BARE_BREAKS = 30
 # An oddity that a file has this often comes from the way it was written; a rarer one is taken for damage.
 _HABIT = 3
-# Sound numbers vary in length, so it takes this many rows, of numbers this long, to tell a cut one.
-_ENOUGH_ROWS, _LONG_NUMBER = 100, 6
-_has_no_decimals = re.compile(r"-?[1-9]\d*[.,]?").fullmatch
 _LEADING_TEXT = (
     "start with lines of text alone. They are read as texts with line breaks, but a row that was cut off "
     "looks the same. To be sure, save the file with its texts in quotes"
 )
-_SHORT_VALUE = "end in an unusually short number or time. They are kept, but check that they were not cut off"
+_ENDS_EARLY = "have fewer cells than the table. The rest are left empty; check that they were not cut off"
+_LOOKS_LIKE_ROWS = (
+    "have a quoted text with lines that look like rows. They are read as one text, as CSV demands"
+)
 
 
 @dataclass(frozen=True)
@@ -44,30 +41,24 @@ class Mender:
         mark = re.escape(self._separator)
         self._lenient = re.compile(rf'( *".*?" *|[^{mark}]*){mark}', re.DOTALL)
 
-    def swallows(self, lines: list[str]) -> bool:
-        """Whether quotes that seem to hold one cell together are strays, in rows of their own."""
+    def holds_rows(self, lines: list[str]) -> bool:
+        """Whether the lines of what seems one row would each fit the table on their own."""
         if not self._grid.kinds and self._separator != "\t":
             return False
         # Most cells of several lines fail this test, which is far quicker than splitting.
         wide = [line for line in lines if line.count(self._separator) >= self._width - 1 > 0]
         return len(wide) > 1 and len(list(islice(filter(self._split, wide), 2))) == 2
 
-    def judge_last_line(self) -> Mended:
-        """The reason or doubt, if any, about a last line that has all its cells but no line end."""
-        line = self._held[-1]
-        if line.endswith("\n") or self._width - 1 not in self._grid.kinds:
-            return Mended()
-        row, _ = self._dialect.row_at(self._held, len(self._held) - 1)
-        is_telling = len(row) == self._width and len(self._whole_rows) >= _ENOUGH_ROWS
-        return self._judge_end(row, line) if is_telling else Mended()
-
     def mend(self, at: int) -> Mended:
         """What starts at this line of the window."""
         line = self._held[at]
         parsed, count = self._dialect.row_at(self._held, at)
-        is_sound = bool(parsed) and (count == 1 or not self.swallows(self._held[at : at + count]))
+        holds_rows = bool(parsed) and count > 1 and self.holds_rows(self._held[at : at + count])
+        is_sound = bool(parsed) and not (holds_rows and (len(parsed) != self._width or self._has_strays))
         if is_sound and len(parsed) == self._width:
-            return Mended(None, count, self._grid.reason_to_skip(parsed))
+            return Mended(
+                parsed if holds_rows else None, count, self._grid.reason_to_skip(parsed), _LOOKS_LIKE_ROWS
+            )
         row = self._split(line)
         is_unfinished = row is None or self._is_open(row)
         if not line.endswith("\n") and len(parsed) < self._width and is_unfinished:
@@ -79,7 +70,7 @@ class Mender:
         if row:
             return Mended(row)
         if is_sound and (row := self._widen(parsed)):
-            return replace(self._judge_end(parsed, self._held[at + count - 1]), row=row, count=count)
+            return Mended(row, count, doubt=_ENDS_EARLY)
         found = len(parsed) if is_sound else line.count(self._separator) + 1
         return Mended(reason=f"{found} cell(s) that do not fit the table's {self._width} columns")
 
@@ -118,44 +109,24 @@ class Mender:
         return self._grid.prose[:1] == [0] and not any(is_typed(cell.strip()) for cell in cells)
 
     @cached_property
-    def _survey(self) -> list[list[str]]:
-        """The rows around the first line that is in doubt, without the last, which may be cut."""
-        return [row for row, _ in self._dialect.rows(self._held, len(self._held) - 1) if any(row)]
-
-    @cached_property
-    def _whole_rows(self) -> list[list[str]]:
-        return [row for row in self._survey if len(row) == self._width and not self._grid.reason_to_skip(row)]
+    def _has_strays(self) -> bool:
+        """Whether the lines around have quotes that no CSV writer makes. Only then are others doubted."""
+        mark = re.escape(self._separator)
+        sound = rf'(?<![^{mark}\n]) *"[^"]*(?:""[^"]*)*(?:"(?![^{mark}\n])|\Z)'
+        return '"' in re.sub(
+            sound, "", "".join(self._held).replace('\\"', '""' if self._dialect.backslashes else '\\"')
+        )
 
     @cached_property
     def _breaks_bare(self) -> bool:
         """Whether texts were written as they are, line breaks and all. Then no separator is in quotes."""
+        rows = [row for row, _ in self._dialect.rows(self._held, len(self._held) - 1) if any(row)]
         pieces = sum(
             len(row) < self._width <= len(after) and self._is_leading_text(row)
-            for row, after in pairwise(self._survey)
+            for row, after in pairwise(rows)
         )
-        quoted = sum(self._separator in row[0] or "\n" in row[0] for row in self._whole_rows)
+        quoted = sum(self._separator in row[0] or "\n" in row[0] for row in rows if len(row) == self._width)
         return pieces >= _HABIT and pieces > 2 * quoted
-
-    @cached_property
-    def _usual(self) -> dict[int, tuple[int, str, str]]:
-        """The least length and the two quartiles of numbers or times, where a row's early end is no habit."""
-        endings, usual = Counter(len(row) - 1 for row in self._survey), {}
-        for at in self._grid.kinds:
-            cells = sorted(cell for row in self._whole_rows if (cell := row[at].strip()) not in MISSING)
-            if cells and (endings[at] < _HABIT or at == self._width - 1):
-                usual[at] = min(map(len, cells)), cells[len(cells) // 4], cells[3 * len(cells) // 4]
-        return usual
-
-    def _judge_end(self, cells: list[str], line: str) -> Mended:
-        """A short last value may well be whole, unless it is the mere start of most numbers in its column."""
-        last = cells[-1].strip()
-        shortest, *quartiles = self._usual.get(len(cells) - 1, (0, "", ""))
-        if last in MISSING or len(last) + 1 >= shortest or line.rstrip().endswith('"'):
-            return Mended()
-        is_start = all(len(cell) >= _LONG_NUMBER and cell.startswith(last) for cell in quartiles)
-        if is_start and _has_no_decimals(last) and len(self._whole_rows) >= _ENOUGH_ROWS:
-            return Mended(reason="it is cut off inside a number")
-        return Mended(doubt=_SHORT_VALUE)
 
     def _holds_cells(self, cell: str) -> bool:
         """Whether a cell of several lines has taken in the numbers or times of a row that was cut short."""

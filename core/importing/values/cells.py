@@ -7,18 +7,19 @@ import re
 import struct
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-# How R, pandas, databases and spreadsheets write "no value".
-_NO_VALUE = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "-", "None", "null", "NULL", "\\N"]
-# rtweet's lists: an empty pair and an empty box.
-_NO_VALUES = [
-    form.format(mark.join(["NA"] * count))
-    for count in (2, 8)
-    for form, mark in (("{}", " "), ("{}", "|"), ("c({})", ", "))
-]
-MISSING = frozenset([*_NO_VALUE, *_NO_VALUES, "[]", "{}"])
+# How R, pandas, databases and spreadsheets write "no value", and rtweet an empty pair or box.
+MISSING = frozenset([
+    "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>", "-", "None", "null", "NULL", "\\N",
+    "[]", "{}",
+    *(form.format(mark.join(["NA"] * count))
+      for count in (2, 8) for form, mark in (("{}", " "), ("{}", "|"), ("c({})", ", "))),
+])  # fmt: skip
+TRUE = frozenset({"true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "waar", "verdadero"})
+FALSE = frozenset({"false", "f", "0", "0.0", "no", "n", "falsch", "faux", "onwaar", "falso"})
 
 _DECIMAL = r"[-+]?\d{1,9}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,3})?"
 _is_decimal = re.compile(_DECIMAL).fullmatch
@@ -67,6 +68,19 @@ def to_numbers(cells: Sequence[str] | np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
+def is_number(cell: str) -> bool:
+    return not math.isnan(to_number(cell))
+
+
+def is_pair(cell: str) -> bool:
+    small, large = sorted(map(abs, to_pair(cell)))
+    return small <= 90 and large <= 180
+
+
+def is_box(cell: str) -> bool:
+    return not math.isnan(to_box(cell)[0]) and not is_pair(cell)
+
+
 def wordiness(cells: Sequence[str]) -> float:
     """Words in a cell, on average. Two characters of a script without spaces count as one."""
     starts = [cell[:300] for cell in cells if cell[:2] not in ("[{", '{"', "{'", '["', "['", "<a")]
@@ -101,6 +115,7 @@ def to_pair(cell: str, lat_first: bool = False) -> tuple[float, float]:
     return (second, first) if lat_first else (first, second)
 
 
+@lru_cache(maxsize=20_000)
 def to_box(cell: str) -> tuple[float, float, float, float]:
     """West, south, east and north, from those four numbers or from a ring's corners; else NaN."""
     if cell in MISSING or len(cell) > _LONGEST_POSITION:

@@ -9,16 +9,17 @@ from functools import lru_cache
 from itertools import compress, count
 
 from ..columns.names import key_of
-from ..columns.roles import TRUE
-from ..formats.twitter import LINK, at, links_in, links_in_text, names_in, whole_retweet
+from ..formats.parts import at, links_in, names_in
 from ..records.batches import Batch
 from ..records.json_values import parse_literal
-from .cells import MISSING
+from .cells import MISSING, TRUE
 
 # rtweet puts an x before ids, and people an apostrophe or ="...", to keep spreadsheets off them.
 # GNIP writes tag:search.twitter.com,2005: before them.
-_GUARDED_ID = re.compile(r"""(?:x|'|="|"|(?i:\w*id)[:_ ]*|tag:\S+:)(\d{5,})["']?|(\d{1,15})\.0""").fullmatch
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
+_GUARDED_ID = re.compile(
+    r"""(?:x|'|="|"|(?i:\w*id)[:_ ]*|tag:\S+:|http\S+/status(?:es)?/)(\d{5,})["'/]?|(\d{1,15})\.0"""
+).fullmatch
+ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _unescaped = lru_cache(maxsize=256)(html.unescape)
 _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
@@ -26,11 +27,15 @@ _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
 _R_BYTES = re.compile(r"(?:<[ef][0-9a-f]>(?:<(?:U\+00)?[89ABab][0-9A-Fa-f]>){2,3})+")
 _PROFILE = re.compile(r"^(?:@|https?://(?:twitter|x)\.com/(?=\w+$))")
 _MENTION = re.compile(r"@(?<![A-Za-z0-9_]@)([A-Za-z0-9_]+)")
+_LINK = re.compile(r"https?://[^\s\"<>|…]+")
+_LINK_IN_TEXT = re.compile(rf"{_LINK.pattern}(?<![.,;:!?)'”’])")
+_BREAK, _TAG = re.compile(r"<br ?/?>|</p>\s*<p>"), re.compile("</?[a-z][^<>]*>")
 _NAME_IN_LIST = re.compile(r"[\w.-]+")
 _NAME_IN_PRINT = re.compile(r"""(?:screen_name|username)['"]?\s*[:=]\s*u?['"](\w+)""")
 _RETWEET = re.compile(r"RT @\w").match
 # A short x12345 may well be a name.
 _is_handle = re.compile(r"(?!x\d{7,}$)\w*").fullmatch
+_WORDS_FOR_NOTHING = MISSING - {""}
 _ROLES = (
     "id", "user", "long_text", "retweet_text", "is_retweet", "retweet_of", "mentions", "reply_to",
     "reply_to_id", "links",
@@ -42,35 +47,53 @@ _Given = Mapping[str, list[str]]
 
 def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]:
     """`tweet_id`, `user`, `text`, `is_retweet` ("1" or ""), `mentions`, `reply_to` and `links`."""
-    given = {
-        role: ["" if cell in MISSING else cell for cell in batch.columns[roles[role]]]
-        for role in _ROLES
-        if role in roles
-    }
+    given = {role: _without_missing(batch.columns[roles[role]]) for role in _ROLES if role in roles}
     blank, texts = [""] * len(batch), _texts(batch, roles, given)
-    ids = given.get("id", blank)
+    ids, users = given.get("id", blank), given.get("user", blank)
+    # The lists that a format has read are in order already.
+    names, links = (
+        str if role in batch.roles else read for role, read in (("mentions", _names), ("links", _links))
+    )
+    user_of = {cell: _user(cell) for cell in set(users)}
     return {
         "tweet_id": ids if _are_digits(ids) else list(map(_unguarded, ids)),
-        "user": list(map(_user, given["user"])) if "user" in given else blank,
+        "user": list(map(user_of.__getitem__, users)),
         "text": texts,
         "is_retweet": _retweet_marks(given, texts),
         "mentions": [
-            _names(cell) if cell else _spaced(_MENTION.findall(text)) if "@" in text else ""
+            names(cell) if cell else _spaced(_MENTION.findall(text)) if "@" in text else ""
             for cell, text in zip(given.get("mentions", blank), texts, strict=True)
         ],
         "reply_to": _addressed(given, roles.get("user", ""), texts) or blank,
-        "links": [cell and _links(cell) for cell in given["links"]]
+        "links": [cell and links(cell) for cell in given["links"]]
         if "links" in given
-        else [_spaced(links_in_text(text)) if "http" in text else "" for text in texts],
+        else [found[0] if len(found) == 1 else _spaced(found) for found in map(_LINK_IN_TEXT.findall, texts)],
     }
+
+
+def first_versions(batch: Batch, roles: Mapping[str, str]) -> list[str]:
+    """The id of each post's first version, which its edits share. Empty if the table does not say."""
+    cells = _without_missing(batch.columns[roles["first_version"]]) if "first_version" in roles else []
+    return [cell.strip("[]").partition(",")[0].strip("'\"") for cell in cells] if any(cells) else []
 
 
 def rounded_ids(ids: list[str]) -> list[int]:
     """Where the ids are that a spreadsheet has rounded: to 6.24E+17, or to 15 digits and then zeros."""
     long = [cell for cell in ids[:200] if len(cell) > 16 and cell.isdigit()]
     if len(long) > 1 and not any(cell[15:].strip("0") for cell in long):
-        return [row for row, cell in enumerate(ids) if len(cell) > 15 or _ROUNDED_ID(cell)]
-    return [] if _are_digits(ids) else [row for row, cell in enumerate(ids) if _ROUNDED_ID(cell)]
+        return [row for row, cell in enumerate(ids) if len(cell) > 15 or ROUNDED_ID(cell)]
+    return [] if _are_digits(ids) else [row for row, cell in enumerate(ids) if ROUNDED_ID(cell)]
+
+
+def _without_missing(cells: list[str]) -> list[str]:
+    return (
+        cells if _WORDS_FOR_NOTHING.isdisjoint(cells) else ["" if cell in MISSING else cell for cell in cells]
+    )
+
+
+def _whole_retweet(text: str, original: str) -> str:
+    """A retweet's own text is cut at 140 characters, but the original's is not."""
+    return f"{text.partition(':')[0]}: {original}" if original and text.startswith("RT @") else text
 
 
 def _are_digits(cells: list[str]) -> bool:
@@ -82,7 +105,7 @@ def _texts(batch: Batch, roles: Mapping[str, str], given: _Given) -> list[str]:
     if "long_text" in given:
         texts = [_long_text(long) or short for long, short in zip(given["long_text"], texts, strict=True)]
     if "retweet_text" in given:
-        texts = list(map(whole_retweet, texts, given["retweet_text"]))
+        texts = list(map(_whole_retweet, texts, given["retweet_text"]))
     if batch.columns.keys() >= {"author.username", "conversation_id"}:
         # twarc-csv spells line breaks out.
         texts = [text.replace("\\n", "\n") for text in texts]
@@ -90,7 +113,7 @@ def _texts(batch: Batch, roles: Mapping[str, str], given: _Given) -> list[str]:
 
 
 def _retweet_marks(given: _Given, texts: list[str]) -> list[str]:
-    marks = ["1" if "@" in text and _RETWEET(text) else "" for text in texts]
+    marks = ["1" if found else "" for found in map(_RETWEET, texts)]
     for row, flag in enumerate(given.get("is_retweet", ())):
         if flag.lower() in TRUE:
             marks[row] = "1"
@@ -108,6 +131,8 @@ def _long_text(cell: str) -> str:
 def _decoded(text: str) -> str:
     if text.startswith(("b'", 'b"')) and isinstance(printed := parse_literal(text), bytes):
         text = printed.decode(errors="replace")
+    if text.startswith("<p>") and text.endswith("</p>"):
+        text = _TAG.sub("", _BREAK.sub("\n", text)).strip()
     if "<" in text:
         text = _R_BYTES.sub(_from_bytes, text)
         text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\0", "")
@@ -168,9 +193,9 @@ def _links(cell: str) -> str:
     if listed is None:
         # snscrape prints each link's t.co form beside it.
         spaced = re.sub(r"[,;](?=https?://)|tcourl=\S+", " ", cell)
-        return _spaced([link.rstrip("',;") for link in LINK.findall(spaced)])
+        return _spaced([link.rstrip("',;") for link in _LINK.findall(spaced)])
     return _spaced(links_in(at(listed, "urls") or listed))
 
 
 def _spaced(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else " ".join(dict.fromkeys(items))
+    return " ".join(items if len(items) < 2 else dict.fromkeys(items))

@@ -30,10 +30,18 @@ _MONTHS = {
     for name in names.split()
     for length in range(3, len(name) + 1)
 }
-_FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|t|at|st|nd|rd|th|de|of|um|uhr|[年月日년월일]")
+_FILLER = re.compile(
+    r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|t|at|a|as|las|om|st|nd|rd|th|de|of|um|uhr|"
+    "h|hrs|г|в|[年月日년월일]"
+)
+_HALVES = {"上午": "a", "午前": "a", "오전": "a", "下午": "p", "午後": "p", "오후": "p"}
+# With a dot or nothing between its parts, a clock is one only after a date.
 _CLOCK = re.compile(
-    r"(?<!0)(?P<hour>00?)(?::|(?<=T00)(?=00)|\.(?=00\.00(?:$|Z)))(?P<minute>00?)"
-    r"(?:[:.]?(?P<second>00)(?:[.,](?P<fraction>0{1,9})0*)?)?(?!0)"
+    rf"(?:(?P<half_before>{'|'.join(_HALVES)}) ?)?(?<!0)(?P<hour>00?)"
+    r"(?::|[h時时点시] ?|(?<=T00)(?=00)"
+    r"|(?:(?<=0[ T]00)|(?<=0[ T]0))\.(?=00(?:\.00)?(?![.0]))|(?= ?[ap]\.? ?m\b))"
+    r"(?P<minute>00?)?(?:(?:[:.]|[分분] ?)?(?P<second>00?)(?:[.,](?P<fraction>0{1,9})0*)?)?"
+    r"[分秒분초]?(?![0:])"
     r"(?:\s*(?P<half>[ap])\.? ?m\b\.?)?"
     r"(?:\s*(?:UTC|GMT)?(?P<sign>[-+])(?P<offset_hours>00?):?(?P<offset_minutes>00)?(?![-/.0]))?",
     re.IGNORECASE,
@@ -71,9 +79,12 @@ def layout_of(shape: str) -> Layout | None:
         if plain in _MONTHS:
             month = _MONTHS[plain]
         elif not _FILLER.fullmatch(unicodedata.normalize("NFC", plain)):
-            (before if word.start() < end else after).append(word[0])
+            (after if word.start() >= end else before).append(word[0])
+            # An unknown word may be a weekday in front or in brackets. Elsewhere it could change the time.
+            if date.find("0") < word.start() < end and date[word.start() - 1] != "(":
+                return None
     # Windows spells a zone out, in the user's language.
-    zone = next(filter(_ZONE.fullmatch, after), shape[end:].strip() if len(after) > 1 else "")
+    zone = next(filter(_ZONE.fullmatch, after), shape[end:].strip() if after else "")
     spans, either_order = _date_spans([run.span() for run in re.finditer("0+", date)], month)
     # One unknown word may be a weekday, but USER_79321756 is no date.
     if not spans or len(before) > ("00000000" not in date) or ":" in date[:start]:
@@ -82,7 +93,8 @@ def layout_of(shape: str) -> Layout | None:
         return Layout(spans, month, either_order=either_order)
     spans.update({part: clock.span(part) for part in _CLOCK_PARTS if clock[part]})
     sign = {"+": 1, "-": -1, None: 0}[clock["sign"]]
-    return Layout(spans, month, (clock["half"] or "").lower(), sign, zone, either_order)
+    half = _HALVES.get(clock["half_before"]) or (clock["half"] or "").lower()
+    return Layout(spans, month, half, sign, zone, either_order)
 
 
 def _date_spans(runs: list[tuple[int, int]], month: int) -> tuple[dict[str, tuple[int, int]], bool]:

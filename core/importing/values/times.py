@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from enum import Enum
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -13,7 +12,10 @@ from ...durations import DAY, HOUR, MINUTE
 from ...errors import TweetAtlasError
 from ...progress import SILENT, Progress
 from ...tweets import number_names
-from .cells import to_numbers
+from ..notes import Notes
+from ..records.batches import Batch
+from ..settings import DateOrder, ImportSettings
+from .cells import MISSING, to_number, to_numbers
 from .time_layouts import LONGEST_TIME, Layout, layout_of
 from .zones import chosen_zone, find_zone, to_utc
 
@@ -22,18 +24,15 @@ class OpenDateOrder(TweetAtlasError):
     """Nothing in a column tells its days from its months."""
 
 
-class DateOrder(Enum):
-    DETECT = "Detect"
-    DAY_FIRST = "Day first (31/12/2020)"
-    MONTH_FIRST = "Month first (12/31/2020)"
-
-
 _AS_SHAPE = str.maketrans("123456789", "0" * 9)
 _NUMBER_SHAPE = re.compile(r"-?0+([.,]0*)?([eE]\+?0+)?")
 _COMPACT = re.compile(r"20[0-3]\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?").fullmatch
 # Spreadsheets count days from 1900; these are 1970 and the years 2000 to 2050.
 _SERIAL_EPOCH, _SERIAL_RANGE = 25_569, (36_526, 54_789)
-_READING = np.dtype([("day_first", "f8"), ("month_first", "f8"), ("local", "?"), ("number", "?")])
+_ORDERS = (DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST, DateOrder.YEAR_FIRST)
+# A time in each of `_ORDERS`, whether it names no zone, and whether it was a bare number.
+_READING = np.dtype([("seconds", "f8", 3), ("local", "?"), ("number", "?")])
+_CLOCK_DIGITS = re.compile(r"\d{1,6}(\.0)?").fullmatch
 
 
 def parse_times(
@@ -54,48 +53,108 @@ def is_written_time(cell: str) -> bool:
     return bool(_COMPACT(cell)) if cell.isdigit() else _layout(cell) is not None
 
 
+def is_time(cell: str) -> bool:
+    """A written time, or an epoch number from the years of social media."""
+    number = to_number(cell)
+    return any(1.07e9 < number / 1000**power < 2.2e9 for power in (0, 1, 2)) or is_written_time(cell)
+
+
 def has_clock(cell: str) -> bool:
     """False for a date alone."""
     layout = _layout(cell)
-    return layout is None or "hour" in layout.spans
+    return "hour" in layout.spans if layout else not re.fullmatch(r"\d{5}|20\d{6}", cell)
 
 
-def with_offset(cell: str, offset: str) -> str:
-    """The time with an offset such as +0530 in place of a zone name that cannot be looked up."""
-    layout = _layout(cell)
-    if layout and layout.zone and not layout.offset_sign and offset and not find_zone(layout.zone):
-        return cell.replace(layout.zone, offset)
-    return cell
+class TimeColumns:
+    """The date, clock and offset columns of every table. Those of one name are settled together."""
+
+    def __init__(self, settings: ImportSettings, notes: Notes) -> None:
+        self._settings, self._notes, self._count = settings, notes, 0
+        self._columns: dict[str, tuple[TimeColumn, list[slice]]] = {}
+
+    def add(self, batch: Batch, roles: Mapping[str, str]) -> np.ndarray:
+        """Returns which rows have a time."""
+        rows = slice(self._count, self._count + len(batch))
+        self._count = rows.stop
+        if "time" not in roles:
+            return np.zeros(len(batch), bool)
+        name, settings, notes = roles["time"], self._settings, self._notes
+        cells = batch.columns[name]
+        if "clock" in roles:
+            clocks = _clocks(
+                *(batch.columns[roles[part]] for part in ("clock", "minute", "second") if part in roles)
+            )
+            cells = [
+                day if day in MISSING else f"{_as_date(day)} {clock}"
+                for day, clock in zip(cells, clocks, strict=True)
+            ]
+        if "offset" in roles and not settings.time_zone:
+            named, cells = cells, list(map(_with_offset, cells, batch.columns[roles["offset"]]))
+            changed = [before for before, after in zip(named, cells, strict=True) if before != after]
+            notes.count(
+                '{:,} time(s) such as "{}" name an unknown zone, so the offset in the same row is used. It '
+                "may be an hour off across a change to summer time; set TIME_ZONE to be sure.",
+                changed,
+            )
+        if name not in self._columns:
+            self._columns[name] = TimeColumn(name, settings.time_zone, settings.date_order), []
+        column, stretches = self._columns[name]
+        stretches.append(rows)
+        readable = column.add(cells)
+        unread = [cells[row] for row in np.flatnonzero(~readable).tolist() if cells[row] not in MISSING]
+        notes.count(
+            '{:,} time(s) cannot be read, such as "{}". Those tweets are kept without one.',
+            unread, asks=2 * len(unread) > len(cells),
+        )
+        return readable
+
+    def settle(self) -> np.ndarray:
+        time, self._count = np.full(self._count, np.nan), 0
+        for name, (column, stretches) in self._columns.items():
+            seconds = column.settle(self._notes.progress)
+            self._notes.count(
+                f'{{:,}} date(s) in "{name}" have no time of day, and stand at midnight.', range(column.bare_dates)
+            )
+            column.bare_dates = 0
+            for rows in stretches:
+                time[rows], seconds = np.split(seconds, [rows.stop - rows.start])
+            stretches.clear()
+        return time
 
 
 class TimeColumn:
     """Takes a column bit by bit. What the spelling leaves open is settled once, on all of it."""
 
     def __init__(self, name: str, zone: str = "", order: DateOrder = DateOrder.DETECT) -> None:
+        self.bare_dates = 0
         self._name, self._order, self._zone = name, order, chosen_zone(zone)
-        self._readings = [np.empty(0, _READING)]
-        self._open_example = ""
-        self._only_dots = True
+        self._readings: list[np.ndarray] = []
+        self._open_example, self._only_dots, self._has_told = "", True, False
 
     def add(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
         """Returns which of these are times."""
         cells = [text.strip() if len(text) <= LONGEST_TIME else "" for text in texts]
         if not all(map(str.isascii, cells)):
-            cells = [unicodedata.normalize("NFKC", cell).replace("\u2212", "-") for cell in cells]
+            cells = [_plain(cell) for cell in cells]
         readings = np.zeros(len(cells), _READING)
-        readings["day_first"] = readings["month_first"] = np.nan
+        readings["seconds"] = np.nan
         for shape, rows, alike in _by_shape(cells):
             if _NUMBER_SHAPE.fullmatch(shape):
                 readings[rows] = _read_numbers(alike)
+                self.bare_dates += len(alike) * (not has_clock(alike[0]))
             elif layout := layout_of(shape):
                 readings[rows] = self._read_written(alike, layout)
+                self.bare_dates += len(alike) * ("hour" not in layout.spans)
         self._readings.append(readings)
-        return np.isfinite(readings["day_first"]) | np.isfinite(readings["month_first"])
+        return np.isfinite(readings["seconds"]).any(axis=1)
 
     def settle(self, progress: Progress = SILENT) -> np.ndarray:
-        readings = np.concatenate(self._readings)
+        readings = np.concatenate([np.empty(0, _READING), *self._readings])
         self._readings.clear()
-        seconds, local = self._in_one_order(readings).copy(), readings["local"]
+        if self._order is DateOrder.DETECT and self._open_example:
+            self._order = self._only_order(readings["seconds"])
+        chosen = _ORDERS.index(self._order) if self._order in _ORDERS else 0
+        seconds, local = readings["seconds"][:, chosen].copy(), readings["local"]
         small = readings["number"] & (seconds < 1e6)
         if (
             small.any()
@@ -106,27 +165,32 @@ class TimeColumn:
         local &= np.isfinite(seconds)
         if self._zone is not None:
             seconds[local] = to_utc(seconds[local], self._zone, progress)
-        elif local.any():
+        elif local.any() and not self._has_told:
+            self._has_told = True
             progress.info(
                 f'Times in "{self._name}" name no zone and are taken as UTC. '
                 "If they are local times, import the file with TIME_ZONE set."
             )
         return seconds
 
-    def _in_one_order(self, readings: np.ndarray) -> np.ndarray:
-        by_day, by_month = readings["day_first"], readings["month_first"]
-        if self._order is not DateOrder.DETECT:
-            return by_day if self._order is DateOrder.DAY_FIRST else by_month
-        day_only = (np.isfinite(by_day) & np.isnan(by_month)).any()
-        month_only = (np.isnan(by_day) & np.isfinite(by_month)).any()
-        if day_only != month_only:
-            return by_day if day_only else by_month
+    def _only_order(self, seconds: np.ndarray) -> DateOrder:
+        """The order that reads every date (rows, orders). DETECT if they all give the same times."""
+        seconds = seconds[np.isfinite(seconds).any(axis=1)]
+        day, month, year = fits = np.isfinite(seconds).all(axis=0)
         # No country writes the month first with dots.
-        if not day_only and (self._only_dots or np.array_equal(by_day, by_month, equal_nan=True)):
-            return by_day
-        doubt = "some have the day first and some the month" if day_only else "either could be the day"
+        fits[1] &= not (day and self._only_dots)
+        if year and (day or month):
+            # Read as years, the days of a collection would spread it over far more time.
+            spans = np.ptp(seconds, axis=0) if len(seconds) else np.zeros(3)
+            rival = spans[:2][fits[:2]].min()
+            fits[2] = spans[2] < rival if self._only_dots else spans[2] < rival + 300 * DAY
+        orders = np.flatnonzero(fits)
+        if len(orders) and (seconds[:, orders] == seconds[:, orders[:1]]).all():
+            return _ORDERS[orders[0]] if len(orders) == 1 else DateOrder.DETECT
+        parts = " or the ".join(("day", "month", "year")[order] for order in orders)
+        doubt = f"the {parts} could come first" if len(orders) else "no one order fits them all"
         raise OpenDateOrder(
-            f'The order of day and month in "{self._name}" cannot be settled: in dates such as '
+            f'The order of the dates in "{self._name}" cannot be settled: in dates such as '
             f'"{self._open_example}", {doubt}. Open the file with Import tweets and set DATE_ORDER.'
         )
 
@@ -143,10 +207,47 @@ class TimeColumn:
                     "stands for several. Open the file with Import tweets and set TIME_ZONE, such as "
                     "America/Chicago."
                 )
-            for reading in ("day_first", "month_first"):
-                readings[reading] = to_utc(readings[reading], zone, SILENT)
+            readings["seconds"] = to_utc(readings["seconds"].ravel(), zone, SILENT).reshape(-1, 3)
             readings["local"] = False
         return readings
+
+
+def _clocks(hours: list[str], *smaller: list[str]) -> list[str]:
+    """Times of day as text that can follow a date: 190110 becomes 19:01:10, 19 19:00 and 0.75 18:00:00."""
+    if smaller:
+        return [
+            "" if row[0] in MISSING else ":".join(part.zfill(2) for part in row)
+            for row in zip(hours, *smaller, strict=True)
+        ]
+    # Spreadsheets drop leading zeros, so the longest value tells the width of all.
+    width = max((len(cell.removesuffix(".0")) + 1) // 2 * 2 for cell in ["0", *filter(_CLOCK_DIGITS, hours)])
+    are_fractions = all(0 <= to_number(cell) < 1 for cell in hours if cell not in MISSING)
+
+    def clock(cell: str) -> str:
+        if are_fractions:
+            return str(np.datetime64(min(round(to_number(cell) * DAY), int(DAY) - 1), "s"))[11:]
+        if _CLOCK_DIGITS(cell):
+            return ":".join(re.findall("..", cell.removesuffix(".0").zfill(width).ljust(4, "0")))
+        return re.sub(r"^1899\S+ ", "", cell)
+
+    return ["" if cell in MISSING else clock(cell) for cell in hours]
+
+
+def _as_date(cell: str) -> str:
+    """A spreadsheet's day number as a date that a clock can follow."""
+    return str(np.datetime64(int(cell) - _SERIAL_EPOCH, "D")) if len(cell) == 5 and cell.isdecimal() else cell
+
+
+def _with_offset(cell: str, offset: str) -> str:
+    """The time with an offset such as +0530 in place of a zone name that cannot be looked up."""
+    layout = _layout(cell)
+    if layout and layout.zone and not layout.offset_sign and offset and not find_zone(layout.zone):
+        return cell.replace(layout.zone, offset)
+    return cell
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
 
 
 def _by_shape(cells: list[str]) -> Iterator[tuple[str, np.ndarray | slice, list[str]]]:
@@ -166,7 +267,7 @@ def _by_shape(cells: list[str]) -> Iterator[tuple[str, np.ndarray | slice, list[
 
 
 def _layout(cell: str) -> Layout | None:
-    return layout_of(cell.translate(_AS_SHAPE)) if 6 <= len(cell) <= LONGEST_TIME else None
+    return layout_of(_plain(cell).translate(_AS_SHAPE)) if 6 <= len(cell) <= LONGEST_TIME else None
 
 
 def _read_numbers(cells: list[str]) -> np.ndarray:
@@ -179,8 +280,8 @@ def _read_numbers(cells: list[str]) -> np.ndarray:
     # A spreadsheet's 1.43761E+09 has lost the hour, so it is no time any more.
     rounded = "e" in cells[0].lower() and all(len(cell) <= 11 for cell in cells)
     readings = np.zeros(len(cells), _READING)
-    readings["day_first"] = np.where((np.abs(seconds) < 1e11) & (not rounded), seconds, np.nan)
-    readings["month_first"], readings["number"] = readings["day_first"], True
+    readings["seconds"] = np.where((np.abs(seconds) < 1e11) & (not rounded), seconds, np.nan)[:, None]
+    readings["number"] = True
     return readings
 
 
@@ -199,26 +300,26 @@ def _read_digits(cells: list[str], layout: Layout) -> np.ndarray:
         return end - start
 
     year, month, day = part("year"), part("month") + layout.month, part("day")
-    if width("year") == 2:
-        year += np.where(year < 70, 2000, 1900)
     hour, minute, second = part("hour"), part("minute"), part("second")
-    valid = (hour <= 24) & (minute < 60) & (second <= 60) & (year >= 1000)
+    valid = (hour <= 24) & (minute < 60) & (second <= 60)
     if layout.half:
         hour = hour % 12 + 12 * (layout.half == "p")
     offset = layout.offset_sign * (part("offset_hours") * HOUR + part("offset_minutes") * MINUTE)
     clock = hour * HOUR + minute * MINUTE + second - offset + part("fraction") / 10 ** width("fraction")
     clock[~valid] = np.nan
     readings = np.zeros(len(cells), _READING)
-    readings["day_first"] = _midnights(year, month, day) + clock
-    readings["month_first"] = (
-        _midnights(year, day, month) + clock if layout.either_order else readings["day_first"]
-    )
+    readings["seconds"] = (_midnights(year, month, day, width("year")) + clock)[:, None]
+    if layout.either_order:
+        readings["seconds"][:, 1] = _midnights(year, day, month, width("year")) + clock
+        may_lead = width("day") == width("year")
+        readings["seconds"][:, 2] = _midnights(day, month, year, 2) + clock if may_lead else np.nan
     readings["local"] = not layout.offset_sign
     return readings
 
 
-def _midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+def _midnights(year: np.ndarray, month: np.ndarray, day: np.ndarray, year_digits: int) -> np.ndarray:
+    year = year + np.where(year < 70, 2000, 1900) if year_digits == 2 else year
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
     days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
-    exists = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
+    exists = (year >= 1000) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
     return np.where(exists, days.astype(np.int64) * float(DAY), np.nan)

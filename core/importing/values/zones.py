@@ -10,6 +10,7 @@ from dateutil import tz  # type: ignore[import-untyped]
 
 from ...durations import HOUR, MINUTE
 from ...errors import TweetAtlasError
+from ...places.geography import zone_of_name
 from ...progress import Progress
 
 # CST and IST are left out, since each stands for several zones.
@@ -37,13 +38,13 @@ def find_zone(name: str) -> tzinfo | None:
 
 
 def chosen_zone(name: str) -> tzinfo | None:
-    """The zone that the user gave as TIME_ZONE; None if it was left empty."""
-    zone = find_zone(name.strip())
-    if name.strip() and zone is None:
+    """The zone that the user gave as TIME_ZONE, perhaps by a town; None if it was left empty."""
+    zone = name.strip() and (find_zone(name.strip()) or find_zone(zone_of_name(name)))
+    if name.strip() and not zone:
         raise TweetAtlasError(
-            f'TIME_ZONE is "{name}", which is no known zone. Write it like Europe/Madrid or +05:30.'
+            f'TIME_ZONE is "{name}", which is no known zone. Write it like Europe/Madrid, Madrid or +05:30.'
         )
-    return zone
+    return zone or None
 
 
 def to_utc(local: np.ndarray, zone: tzinfo, progress: Progress) -> np.ndarray:
