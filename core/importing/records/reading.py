@@ -19,7 +19,9 @@ from .json_values import is_json
 _is_no_table = re.compile(r"\.(html?|pdf|png|jpe?g|gif|webp|svg|mp4|ogg|qg[sz]|zst|7z|rar)").fullmatch
 
 
-def read_files(files: Sequence[File], encoding: str = "", progress: Progress = SILENT) -> Generator[Batch, None, None]:
+def read_files(
+    files: Sequence[File], encoding: str = "", progress: Progress = SILENT
+) -> Generator[Batch, None, None]:
     """The rows of every table, some thousands at a time. What cannot be read is in `skipped`."""
     json_reader = JsonReader()
     for outer, share in _by_size(files, progress):

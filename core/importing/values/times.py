@@ -104,7 +104,8 @@ class TimeColumns:
         unread = [cells[row] for row in np.flatnonzero(~readable).tolist() if cells[row] not in MISSING]
         notes.count(
             '{:,} time(s) cannot be read, such as "{}". Those tweets are kept without one.',
-            unread, asks=2 * len(unread) > len(cells),
+            unread,
+            asks=2 * len(unread) > len(cells),
         )
         return readable
 
@@ -113,7 +114,8 @@ class TimeColumns:
         for name, (column, stretches) in self._columns.items():
             seconds = column.settle(self._notes.progress)
             self._notes.count(
-                f'{{:,}} date(s) in "{name}" have no time of day, and stand at midnight.', range(column.bare_dates)
+                f'{{:,}} date(s) in "{name}" have no time of day, and stand at midnight.',
+                range(column.bare_dates),
             )
             column.bare_dates = 0
             for rows in stretches:
