@@ -31,6 +31,7 @@ class Corpus:
     author: ascending numbers, one for each account in each region. Of tweets without an account, those
         from one spot are taken for one author's, and so are copies of one text.
     fingerprint: a hash of the tweet's text, author and position.
+    lon, lat: `lon` is NaN without a valid position.
     """
 
     regions: Regions
@@ -42,6 +43,8 @@ class Corpus:
     accounts: list[str]
     author: np.ndarray
     fingerprint: np.ndarray
+    lon: np.ndarray
+    lat: np.ndarray
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,6 +78,7 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
     texts = tweets.text[rows]
     words = split_words(texts, progress.part(0.15, 1))
     author = np.cumsum(is_first(keys), dtype=np.int32) - 1
+    lon = np.where(tweets.located, tweets.lon, np.nan)
     return Corpus(
         regions,
         rows,
@@ -85,6 +89,8 @@ def build_corpus(tweets: Tweets, regions: Regions, progress: Progress = SILENT) 
         accounts,
         author,
         fingerprint[rows],
+        lon[rows],
+        tweets.lat[rows],
     )
 
 

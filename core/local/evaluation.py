@@ -35,6 +35,7 @@ class LocalEvaluation:
 
     judged, local: how many of each region's tweets were scored, and how many of those are local.
     skipped: why each other scheme could not run.
+    ranked_marks: for each region, whether each scored tweet is local, in the recommended order.
     """
 
     regions: list[str]
@@ -42,6 +43,7 @@ class LocalEvaluation:
     local: np.ndarray
     scores: dict[Scheme, np.ndarray]
     skipped: dict[Scheme, str]
+    ranked_marks: list[np.ndarray]
 
     def mean(self, scheme: Scheme) -> np.ndarray:
         """Each measure, averaged over the regions."""
@@ -83,7 +85,7 @@ def evaluate_local(
         progress.warn(
             f"Tweets of the scored regions that are marked neither way, and not scored: {unmarked:,}."
         )
-    scores, skipped = {}, {}
+    ranked_marks, skipped = {}, {}
     for done, scheme in enumerate(Scheme):
         step = progress.part(0.25, 1).step(done, len(Scheme))
         try:
@@ -93,12 +95,15 @@ def evaluate_local(
             continue
         step.check()
         in_order = marks[rows[sort_with_order(pack_pairs(region[rows], rank[rows]))[1]]] == 1
-        scores[scheme] = np.array(list(map(measure, np.split(in_order, starts_of(judged)[1:-1]))))
+        ranked_marks[scheme] = np.split(in_order, starts_of(judged)[1:-1])
+    scores = {scheme: np.array(list(map(measure, ranked))) for scheme, ranked in ranked_marks.items()}
     for reason in dict.fromkeys(skipped.values()):
         names = ", ".join(scheme.value for scheme in skipped if skipped[scheme] == reason)
         progress.warn(f"Left out: {names}. {reason}")
     names_scored = [regions.names[number] for number in np.flatnonzero(scored)]
-    return LocalEvaluation(names_scored, judged, local[scored], scores, skipped)
+    return LocalEvaluation(
+        names_scored, judged, local[scored], scores, skipped, ranked_marks[Scheme.RECOMMENDED]
+    )
 
 
 def _read_marks(truth: Sequence[object] | np.ndarray, progress: Progress) -> np.ndarray:

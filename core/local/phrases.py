@@ -8,8 +8,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import is_first, pack_pairs, ranges, starts_of
-from ..hashing import hash_texts, mix_bits
+from ..arrays import distinct, is_first, pack_pairs, ranges, starts_of
+from ..hashing import hash_texts
 from ..progress import Progress
 from ..text.words import Kind, is_unspaced
 from .corpus import Corpus
@@ -151,8 +151,10 @@ def usual_spellings(
     uses = ranges(index.starts[entries], index.uses[entries])
     owner = np.repeat(np.arange(len(entries)), index.uses[entries])
     first, lengths = index.first[uses], index.last[uses] - index.first[uses] + 1
-    of_spelling = mix_bits(hash_texts(words.spellings, progress.part(0, 0.2)))
-    form = np.add.reduceat(of_spelling[words.tokens[ranges(first, lengths)]], starts_of(lengths)[:-1])
+    tokens = words.tokens[ranges(first, lengths)]
+    used, of_spelling = distinct(tokens), np.zeros(len(words.spellings), np.uint64)
+    of_spelling[used] = hash_texts([words.spellings[token] for token in used.tolist()], progress.part(0, 0.2))
+    form = np.add.reduceat(of_spelling[tokens], starts_of(lengths)[:-1])
     keys = pack_pairs(owner, form >> 32)
     order = np.argsort(keys, kind="stable")
     progress.report(0.4)

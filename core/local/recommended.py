@@ -1,6 +1,6 @@
 """The recommended ranking: tweets that use a name which belongs to their region, as one uses a place's.
 
-Each author counts once for a term, however often they use it. Nothing here knows any language.
+Each author counts once for a term, however often they use it. There are no word lists of any language.
 """
 
 from __future__ import annotations
@@ -9,63 +9,126 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ..arrays import is_first
+from ..automation import detect_automation
+from ..phrasing import counted
 from ..progress import Progress
 from ..tallies import incidence
+from ..text.words import Kind
+from .context import context_scores, place_cues
 from .corpus import Corpus
-from .hashtags import names_in_hashtags
 from .phrases import PhraseIndex, Scoring, best_uses, index_phrases
-from .surroundings import place_cues, wording
-from .terms import Terms, find_terms
+from .terms import Terms, find_terms, names_in_hashtags
+from .toponyms import RegionExtents, place_odds, town_names
 
 # Authors from elsewhere that each term is assumed to have, so that one of one is not a perfect score.
-DOUBT = 4
+PRIOR_AUTHORS = 3
 # The log-likelihood ratio at which a concentration is half believed.
-HALF_BELIEF = 20
+HALF_BELIEF_LLR = 20
 # Terms that lean less than this to every region are no evidence. Most tokens go here, which saves time.
 LEAST_LEAN = 0.03
-# The weight of a tweet's own wording, and of the wording that its term usually has around it.
-WORDING_POWER = 2
+# The weight of a tweet's own context, and of the context that its term usually has around it.
+CONTEXT_POWER = 2
 COMPANY_POWER = 6
+# The weight of the gazetteer against the factors that the tweets give.
+GAZETTEER_POWER = 2
+# Adverts and check-ins name their town in the clearest way, so only a tiny weight puts them below people.
+ROUTINE_WEIGHT = 1e-7
+# "Just posted a photo" is what an app writes, and says nothing.
+FEWEST_OWN_WORDS = 5
 # The score that gives a specificity of 0.5. It sets the scale, not the order.
-MIDDLE_SCORE = 0.03
+MIDDLE_SCORE = 0.1
 
 
 def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
-    """Score terms by concentration, capitals, place cues and company, and each tweet by its best term."""
-    terms = find_terms(corpus, progress.part(0, 0.2))
+    """Score each term in each region by five factors, and each tweet by its best term and its other words."""
+    tweet_weight = _tweet_weights(corpus, progress.part(0, 0.2))
+    extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region)
+    terms = find_terms(corpus, town_names(extents), progress.part(0.2, 0.35))
     region_share = np.bincount(corpus.region_of_author) / len(corpus.region_of_author)
-    uses = _leaning_terms(corpus, terms, region_share, progress.part(0.2, 0.5))
-    progress.report(0.5)
-    authors = np.bincount(uses.phrase, uses.authors)[uses.phrase]
-    concentration = _concentration(uses, authors, region_share[uses.region])
-    progress.report(0.55)
-    capitals = _capitals(terms, uses)
-    cue = place_cues(corpus.words, uses, concentration * capitals, authors, progress.part(0.6, 0.7))
-    cues = (uses.everywhere(cue) + 1) / (authors + 1)
-    score = concentration * capitals * cues
-    progress.report(0.7)
+    index = _index_leaning_terms(corpus, terms, region_share, progress.part(0.35, 0.55))
+
+    # A first guess from the term alone. These arrays have a value for each entry: one term in one region.
+    authors = np.bincount(index.phrase, index.authors)[index.phrase]
+    concentration = _concentration(index, authors, region_share[index.region])
+    capitals = _capitals(terms, index)
+    gazetteer = _gazetteer(corpus, terms, index, concentration > 0, extents, progress.part(0.55, 0.65))
+    score = concentration * capitals * gazetteer
+
+    # The best guesses teach which words come before a local name.
+    cue_of_use = place_cues(corpus.words, index, score, authors, progress.part(0.65, 0.7))
+    cues = (index.everywhere(cue_of_use) + 1) / (authors + 1)
+    score *= cues
     # A use counts for more after a cue, and for less when its author repeats the term, as adverts do.
-    this_use = np.sqrt(cue * uses.share_of_author)
-    del cue
-    best, evidence = best_uses(uses, score, len(corpus), progress.part(0.7, 0.8), this_use)
-    worded = wording(corpus, terms, uses, best, evidence)
+    use_weight = np.sqrt(cue_of_use * index.share_of_author) * tweet_weight[index.tweet]
+    del cue_of_use
+
+    # The best tweets so far teach which other words go with local names.
+    best, evidence = best_uses(index, score, len(corpus), progress.part(0.7, 0.8), use_weight)
+    context = context_scores(corpus, terms, index, best, evidence)
     progress.report(0.9)
-    usual_wording = uses.total(worded[uses.tweet] * uses.share_of_author) / (uses.authors + DOUBT)
-    company = np.exp(COMPANY_POWER * usual_wording)
+    usual_context = index.total(context[index.tweet] * index.share_of_author) / (
+        index.authors + PRIOR_AUTHORS
+    )
+    company = np.exp(COMPANY_POWER * usual_context)
     score *= company
-    best, evidence = best_uses(uses, score, len(corpus), progress.part(0.9, 0.95), this_use)
-    tweet, entry, in_tag = names_in_hashtags(corpus, terms, uses, score, progress.part(0.95, 1))
+
+    best, evidence = best_uses(index, score, len(corpus), progress.part(0.9, 0.95), use_weight)
+    tweet, entry, in_tag = names_in_hashtags(corpus, terms, index, score, progress.part(0.95, 1))
+    in_tag *= tweet_weight[tweet]
     better = in_tag > best[tweet]
     best[tweet[better]], evidence[tweet[better]] = in_tag[better], entry[better]
-    # Scores span many powers of ten, so their fourth root is what spreads them from 0 to 1.
-    odds = (best * np.exp(WORDING_POWER * worded) / MIDDLE_SCORE) ** 0.25
-    factors = {"concentration": concentration, "capitals": capitals, "cues": cues, "company": company}
+    # Scores span many powers of ten, so a root is what spreads them from 0 to 1.
+    odds = (best * np.exp(CONTEXT_POWER * context) / MIDDLE_SCORE) ** 0.25
+    factors = {
+        "concentration": concentration,
+        "capitals": capitals,
+        "cues": cues,
+        "company": company,
+        "gazetteer": gazetteer,
+    }
     return Scoring(
-        odds / (1 + odds), np.where(best > 0, evidence, -1), uses, score, factors, np.finfo(float).tiny
+        odds / (1 + odds), np.where(best > 0, evidence, -1), index, score, factors, np.finfo(float).tiny
     )
 
 
-def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progress: Progress) -> PhraseIndex:
+def _tweet_weights(corpus: Corpus, progress: Progress) -> np.ndarray:
+    """1 for a tweet in which a person says something, and `ROUTINE_WEIGHT` for feeds and bare check-ins."""
+    words = corpus.words
+    found = detect_automation(words, corpus.account if corpus.accounts else None, None, progress)
+    links = np.flatnonzero((words.kind_of_spelling == Kind.LINK)[words.tokens])
+    has_link = np.bincount(words.text_of_token[links], minlength=len(corpus)) > 0
+    # Without a link, shared wording is mostly people quoting each other.
+    is_feed = found.automated | (found.templated & has_link)
+    is_bare = found.check_in & (found.own_words < FEWEST_OWN_WORDS) & (has_link | (found.own_words == 0))
+    if is_feed.any() or is_bare.any():
+        progress.info(
+            f"Ranked below people's own words: {counted(np.count_nonzero(is_feed), 'tweet')} from feeds and "
+            f"templates, and {counted(np.count_nonzero(is_bare & ~is_feed), 'bare check-in')}."
+        )
+    return np.where(is_feed | is_bare, ROUTINE_WEIGHT, 1).astype(np.float32)
+
+
+def _gazetteer(
+    corpus: Corpus,
+    terms: Terms,
+    index: PhraseIndex,
+    wanted: np.ndarray,
+    extents: RegionExtents,
+    progress: Progress,
+) -> np.ndarray:
+    """The gazetteer's factor for the `wanted` entries, and 1 for the rest."""
+    factor, entries = np.ones(len(index)), np.flatnonzero(wanted)
+    if len(extents.region):
+        for rows in progress.chunks(len(entries)):
+            some = entries[rows]
+            names = terms.spelled(corpus.words.vocabulary, terms.term[index.first[index.starts[some]]])
+            factor[some] = place_odds(names, index.region[some], extents) ** GAZETTEER_POWER
+    return factor
+
+
+def _index_leaning_terms(
+    corpus: Corpus, terms: Terms, region_share: np.ndarray, progress: Progress
+) -> PhraseIndex:
     """All uses of the terms that lean to some region."""
     by_author = terms.counts(
         corpus.words.starts[np.append(np.flatnonzero(is_first(corpus.author)), len(corpus))]
@@ -88,22 +151,22 @@ def _leaning_terms(corpus: Corpus, terms: Terms, region_share: np.ndarray, progr
 
 def _lean(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
     """0 when the region has its usual `share` of a term's authors, and towards 1 when it has them all."""
-    return (here - everywhere * share) / ((everywhere + DOUBT) * (1 - share))
+    return (here - everywhere * share) / ((everywhere + PRIOR_AUTHORS) * (1 - share))
 
 
-def _concentration(uses: PhraseIndex, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
-    here = uses.authors
+def _concentration(index: PhraseIndex, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
+    here = index.authors
     lean = _lean(here, everywhere, share)
-    ratio = rel_entr(here, everywhere * share) + rel_entr(everywhere - here, everywhere * (1 - share))
+    llr = rel_entr(here, everywhere * share) + rel_entr(everywhere - here, everywhere * (1 - share))
     # Significance alone would put frequent dialect words first, so it only discounts the lean.
     # Neighbours talk of a city too, so each region's claim is held against the strongest.
-    strongest = uses.highest(np.where(lean > 0, ratio, 0))
-    return np.where(lean >= LEAST_LEAN, lean**2 * ratio / (strongest + HALF_BELIEF), 0)
+    strongest = index.highest(np.where(lean > 0, llr, 0))
+    return np.where(lean >= LEAST_LEAN, lean**2 * llr / (strongest + HALF_BELIEF_LLR), 0)
 
 
-def _capitals(terms: Terms, uses: PhraseIndex) -> np.ndarray:
+def _capitals(terms: Terms, index: PhraseIndex) -> np.ndarray:
     """The share of authors who capitalise a term where that is a choice: mid-sentence, in a calm tweet."""
-    choice = terms.inside[uses.first] * terms.calm[uses.tweet] ** 2
-    capital = np.minimum(terms.capital[uses.first], terms.capital[uses.last]) * np.float32(0.5)
+    choice = terms.inside[index.first] * terms.calm[index.tweet] ** 2
+    capital = np.minimum(terms.capital[index.first], terms.capital[index.last]) * np.float32(0.5)
     # The prior is about the rate of ordinary words, and is all that hashtags and caseless scripts have.
-    return (uses.everywhere(choice * capital) + 0.05) / (uses.everywhere(choice) + 0.7)
+    return (index.everywhere(choice * capital) + 0.05) / (index.everywhere(choice) + 0.7)

@@ -28,7 +28,7 @@ _METRES_PER_DEGREE = 111_000
 _CHUNK_POINTS = 2_000
 _CHUNK_TESTS = 100_000
 # The outlines of all regions together keep about this many points, since they are stored with the result.
-_OUTLINE_POINTS = 20_000
+_OUTLINE_POINTS = 10_000
 
 
 @dataclass(frozen=True)

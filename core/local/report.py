@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..reports.figures import COLOURS, add_axes, add_legend, new_figure
+from ..reports.measures import bootstrap_interval
 from ..reports.report import Headline, Plot, Report, Section, Table
-from .evaluation import DEPTHS, LocalEvaluation
+from .evaluation import DEPTHS, LocalEvaluation, measure
 from .settings import Scheme
 
 HEADINGS = (*(f"Precision at {depth}" for depth in DEPTHS), "Average precision")
@@ -26,6 +27,22 @@ _CHARTS = (
 )
 _COLOUR = dict(zip(Scheme, (*COLOURS[:5], COLOURS[6]), strict=True))
 _LISTED_REGIONS = 100
+# Drawing more tweets than this a thousand times takes too long to wait for.
+_MOST_RESAMPLED = 100_000
+_PAPER = (
+    "Rakesh, Reddy, Singh and Ramachandran. "
+    "Location-Specific Tweet Detection and Topic Summarization in Twitter."
+)
+_TERMS = {
+    "Precision at 20": "The share of a region's top 20 tweets that are marked as local; likewise at 40 and 60.",
+    "Average precision": "The mean of the precision at the rank of each local tweet. It is 1 only when they "
+    "all come first, and about the share of local tweets for a random order.",
+    "Recommended": "Tweet Atlas's own ranking, by the names that belong to a region.",
+    "LCWC": "Location Centric Word Co-occurrence: the paper's ranking, by pairs of words that are frequent in "
+    "a region and rare elsewhere, and by the share of an author's friends who live there.",
+    "Frequency": "A baseline that ranks a tweet by its most common pair of words.",
+    "Geolocation": "A baseline that takes the region's tweets in random order.",
+}
 
 
 def local_report(evaluation: LocalEvaluation) -> Report:
@@ -33,8 +50,8 @@ def local_report(evaluation: LocalEvaluation) -> Report:
     where = regions[0] if len(regions) == 1 else f"mean of {len(regions):,} regions"
     *_, at_depth, average = evaluation.mean(Scheme.RECOMMENDED)
     headlines = [
-        Headline(HEADINGS[-2], at_depth, f"Recommended, {where}"),
-        Headline(HEADINGS[-1], average, f"Recommended, {where}"),
+        Headline(HEADINGS[-2], at_depth, f"Recommended, {where}", interval=_interval(evaluation, -2)),
+        Headline(HEADINGS[-1], average, f"Recommended, {where}", interval=_interval(evaluation, -1)),
         Headline("Local tweets", local, f"{local / judged:.1%} of the {judged:,} scored"),
     ]
     means = {scheme: evaluation.mean(scheme).tolist() for scheme in evaluation.scores}
@@ -44,11 +61,7 @@ def local_report(evaluation: LocalEvaluation) -> Report:
         [[scheme.value, *means.get(scheme, [None] * len(HEADINGS))] for scheme in Scheme],
         [list(Scheme).index(best)],
     )
-    about = (
-        "Precision at 20 is the share of a region's top 20 tweets that are local. Average precision "
-        "takes the precision at the rank of each local tweet, so it is 1 only when they all come first. "
-        "The scheme with the best average precision stands out."
-    )
+    about = "The scheme with the best average precision stands out."
     charts = [
         _chart(evaluation, schemes, caption)
         for (schemes, caption), needed in zip(
@@ -63,7 +76,26 @@ def local_report(evaluation: LocalEvaluation) -> Report:
     ]
     if len(regions) > 1:
         sections.append(_by_region(evaluation))
-    return Report("Evaluation of local tweets", headlines=headlines, sections=sections)
+    return Report(
+        "Evaluation of local tweets",
+        headlines=headlines,
+        sections=sections,
+        references=[_PAPER],
+        terms=_TERMS,
+    )
+
+
+def _interval(evaluation: LocalEvaluation, column: int) -> tuple[float, float] | None:
+    """The bootstrap interval of one measure's mean, over scored tweets drawn anew."""
+    marks = evaluation.ranked_marks
+    is_local, ends = np.concatenate(marks), np.cumsum(evaluation.judged)
+
+    def mean(rows: np.ndarray) -> float:
+        rows = np.sort(rows)
+        drawn = np.split(is_local[rows], np.searchsorted(rows, ends[:-1]))
+        return float(np.mean([measure(region)[column] if region.any() else 0 for region in drawn]))
+
+    return bootstrap_interval(mean, len(is_local)) if len(is_local) <= _MOST_RESAMPLED else None
 
 
 def _chart(evaluation: LocalEvaluation, schemes: Sequence[Scheme], caption: str) -> Plot:
@@ -74,9 +106,8 @@ def _chart(evaluation: LocalEvaluation, schemes: Sequence[Scheme], caption: str)
     for number, scheme in enumerate(shown):
         offset = (number - (len(shown) - 1) / 2) * width
         heights = evaluation.mean(scheme)[: len(DEPTHS)]
-        bars = axes.bar(places + offset, heights, 0.9 * width, label=scheme.value, color=_COLOUR[scheme])
-        axes.bar_label(bars, fmt="{:.3f}", fontsize=6.5, padding=2)
-    axes.set_xticks(places, [f"Top {depth} tweets" for depth in DEPTHS])
+        axes.bar(places + offset, heights, 0.9 * width, label=scheme.value, color=_COLOUR[scheme])
+    axes.set_xticks(places, [f"Top {depth}" for depth in DEPTHS])
     axes.set_ylim(0, min(max(1.1 * axes.get_ylim()[1], 0.1), 1.09))
     axes.xaxis.grid(False)
     add_legend(figure)

@@ -43,7 +43,7 @@ class EvaluateLocalAlgorithm(CheckingAlgorithm):
         evaluation = evaluate_local(tweets, regions, marks, settings, network, progress.part(0.15, 0.9))
         run.outputs.write("SCORES", _score_columns(evaluation), progress.part(0.9, 0.92))
         if run.outputs.wants("REPORT"):
-            self.write_report(run, local_report(evaluation))
+            self.write_report(run, local_report(evaluation), analysed=[tweets.text, tweets.user, marks])
         return dict(zip(map(str.upper, MEASURES), evaluation.mean(Scheme.RECOMMENDED).tolist(), strict=True))
 
 

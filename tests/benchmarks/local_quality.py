@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from local_data import read_columns, tweets_of
 
 from support import DATA
-from tweet_atlas.core.local import hashtags, recommended, surroundings, terms
+from tweet_atlas.core.local import context, recommended, terms, toponyms
 from tweet_atlas.core.local.evaluation import evaluate_local, measure
 from tweet_atlas.core.local.network import Network
 from tweet_atlas.core.local.ranking import Ranker
@@ -21,10 +21,10 @@ from tweet_atlas.core.progress import SILENT
 
 QUIET = SILENT.quiet()
 CONSTANTS = {
-    recommended: ("DOUBT", "HALF_BELIEF", "LEAST_LEAN", "WORDING_POWER", "COMPANY_POWER"),
-    surroundings: ("EXAMPLES", "CUE_DOUBT", "WORD_DOUBT"),
-    terms: ("PAIR_LIFT",),
-    hashtags: ("NAMES_PER_REGION",),
+    recommended: ("PRIOR_AUTHORS", "HALF_BELIEF_LLR", "LEAST_LEAN", "CONTEXT_POWER", "COMPANY_POWER"),
+    context: ("EXAMPLES", "CUE_PRIOR", "WORD_PRIOR"),
+    terms: ("PAIR_LIFT", "NAMES_PER_REGION"),
+    toponyms: ("PLACE_ODDS", "AREA_ODDS", "OTHER_MEANING", "FAR_DISCOUNT"),
 }
 
 

@@ -1,5 +1,7 @@
 """The recommended ranking, and what holds for every scheme."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,6 +18,7 @@ from tweet_atlas.core.local.ranking import find_local_tweets
 from tweet_atlas.core.local.regions import regions_from_names
 from tweet_atlas.core.local.settings import Scheme
 from tweet_atlas.core.local.sorting import rank_within, sort_with_order
+from tweet_atlas.core.local.toponyms import RegionExtents, place_odds
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.text.language import Language
 from tweet_atlas.core.tweets import Tweets
@@ -39,10 +42,10 @@ def test_a_phrase_scores_the_product_of_its_factors():
     row = phrase_rows(ranked(towns()), "South")["Port Alder"]
     assert (row["rank"], row["tweets"], row["authors"]) == (1, 6, 6)
     assert row["score"] == pytest.approx(
-        row["concentration"] * row["capitals"] * row["cues"] * row["company"]
+        row["concentration"] * row["capitals"] * row["cues"] * row["company"] * row["gazetteer"]
     )
-    # All 6 authors are in a region that has a third of all authors: the lean is 6 / (6 + 4).
-    assert row["concentration"] == pytest.approx(0.6**2 * 6 * np.log(3) / (6 * np.log(3) + 20))
+    # All 6 authors are in a region that has a third of all authors: the lean is 6 / (6 + 3).
+    assert row["concentration"] == pytest.approx((6 / 9) ** 2 * 6 * np.log(3) / (6 * np.log(3) + 20))
 
 
 @pytest.mark.parametrize(
@@ -60,6 +63,46 @@ def test_one_accounts_adverts_stay_below(advert):
     assert rank[: len(rows)][names_its_place(rows)].max() == 6
 
 
+def test_adverts_and_bare_check_ins_stay_below_though_each_has_its_own_account():
+    forms = (
+        "Want to work in {place}? See our latest opening and apply today: https://example.org/{n}",
+        "I'm at Diner{n} in {place} https://example.org/{n}",
+        "Just posted a photo @ {place} https://example.org/{n}",
+    )
+    routine = [
+        (region, f"{region}-{kind}-{n}", form.format(place=place, n=n))
+        for region, place in PLACES.items()
+        for kind, form in enumerate(forms)
+        for n in range(20)
+    ]
+    rows = towns()
+    assert ranked(rows + routine).rank[: len(rows)][names_its_place(rows)].max() == 6
+
+
+def located(extra):
+    """The result for `towns` and some more rows, with North in Detroit and the others in Ohio and Oregon."""
+    tweets, regions = as_tweets(towns() + extra)
+    lon, lat = np.array([(-83.1, 42.4), (-83.0, 40.0), (-122.7, 45.5)])[regions.of_tweet].T
+    return find_local_tweets(replace(tweets, lon=lon, lat=lat), regions)
+
+
+def test_the_gazetteer_knows_one_authors_town_and_that_a_city_is_far():
+    names = ("southfield", "ann arbor", "Inkster's", "Zorblat", "Las Vegas")
+    extra = [("North", f"one{n}", f"we are in {name} today") for n, name in enumerate(names)]
+    result = located([*extra, ("North", "other", "back in Las Vegas today")])
+    factor = {name: row["gazetteer"] for name, row in phrase_rows(result, "North").items()}
+    assert min(factor[name] for name in names[:3]) > 100
+    assert factor["Zorblat"] == factor["Wexcombe"] == 1
+    assert factor["Las Vegas"] < 0.3
+    *towns_here, unknown, far, _ = result.rank[-6:]
+    assert max(towns_here) < min(unknown, far)
+
+
+def test_a_region_without_positions_is_far_from_nothing():
+    extents = RegionExtents.of(np.array([-83.1, np.nan]), np.array([42.4, np.nan]), np.array([0, 1]))
+    assert place_odds(["Las Vegas", "Detroit"], np.array([1, 1]), extents).tolist() == pytest.approx([1, 1])
+
+
 def test_a_name_is_discounted_outside_the_region_with_the_best_claim():
     everyone = [(f"R{region}", f"u{region}_{n}", "so tired") for region in range(20) for n in range(20)]
     home = [("R0", f"u0_{n}", "in Wexcombe") for n in range(15)]
@@ -70,7 +113,7 @@ def test_a_name_is_discounted_outside_the_region_with_the_best_claim():
         """Of the name's 20 authors, one is expected in each region."""
         return here * np.log(here) + (20 - here) * np.log((20 - here) / 19)
 
-    lean = (5 - 1) / (24 * 0.95)
+    lean = (5 - 1) / (23 * 0.95)
     assert phrase_rows(result, "R1")["Wexcombe"]["concentration"] == pytest.approx(
         lean**2 * ratio(5) / (ratio(15) + 20)
     )
@@ -233,13 +276,13 @@ def test_quality_on_real_tweets():
     states = [np.flatnonzero(columns["region"] == state) for state in ("Michigan", "Ohio")]
     scores = [measure(columns["is_local"][rows[np.argsort(rank[rows])]] == "1") for rows in states]
     *_, at_60, average = np.mean(scores, axis=0)
-    assert at_60 >= 0.85
-    assert average >= 0.5
+    assert at_60 >= 0.92
+    assert average >= 0.6
 
 
 def test_scores_are_the_same_whatever_the_chunks_of_uses(monkeypatch):
     whole = ranked(towns())
-    for module in ("phrases", "surroundings"):
+    for module in ("phrases", "context"):
         monkeypatch.setattr(f"tweet_atlas.core.local.{module}.CHUNK_USES", 7)
     chunked = ranked(towns())
     assert np.array_equal(chunked.specificity, whole.specificity)
