@@ -53,7 +53,7 @@ def phrase_rows(result, region):
 
 def read_columns(path):
     with path.open(encoding="utf-8", newline="") as file:
-        rows = csv.reader(file)
+        rows = csv.reader(line.replace("\0", "") for line in file)
         header = next(rows)
         return {
             name: np.array(column, object)

@@ -15,11 +15,8 @@ from ..tweets import Tweets, as_texts, number_names
 from .network import Network
 from .ranking import Ranker
 from .regions import Regions
-from .settings import LocalSettings, Scheme
+from .settings import DEPTHS, LocalSettings, Scheme
 from .sorting import sort_with_order
-
-DEPTHS = (20, 40, 60)
-MEASURES = (*(f"precision_at_{depth}" for depth in DEPTHS), "average_precision")
 
 _UNMARKED = -1
 _MARKS = {

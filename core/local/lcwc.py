@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import distinct, pack_pairs, unpack_pairs
 from ..progress import Progress
 from ..tallies import look_up, tally
-from ..text.language import Language, is_stop_word, stemmed
+from ..text.language import is_stop_word, stemmed
+from ..text.settings import Language
 from ..text.words import Kind
 from .corpus import Corpus
 from .phrases import PhraseIndex, Scoring, best_uses, index_phrases

@@ -15,10 +15,8 @@ from ..progress import Progress
 from ..text.words import Kind, split_words
 from ..tweets import Tweets, as_texts
 from .corpus import Corpus, number_accounts
+from .settings import RECENT_TWEETS
 from .sorting import rank_within
-
-# The paper takes the friends that an author interacts with from this many of their latest tweets.
-RECENT_TWEETS = 200
 
 Column = Sequence[str] | np.ndarray
 

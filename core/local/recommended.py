@@ -17,7 +17,7 @@ from ..text.words import Kind
 from .context import context_scores, place_cues
 from .corpus import Corpus
 from .phrases import PhraseIndex, Scoring, best_uses, index_phrases
-from .terms import Terms, find_terms, names_in_hashtags
+from .terms import Terms, find_terms, names_in_hashtags, repetition_weight
 from .toponyms import RegionExtents, place_odds, town_names
 
 # Authors from elsewhere that each term is assumed to have, so that one of one is not a perfect score.
@@ -50,7 +50,7 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     # A first guess from the term alone. These arrays have a value for each entry: one term in one region.
     authors = np.bincount(index.phrase, index.authors)[index.phrase]
     concentration = _concentration(index, authors, region_share[index.region])
-    capitals = _capitals(terms, index)
+    capitals = capitalised_share(terms, index)
     gazetteer = _gazetteer(corpus, terms, index, concentration > 0, extents, progress.part(0.55, 0.65))
     score = concentration * capitals * gazetteer
 
@@ -59,7 +59,9 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     cues = (index.everywhere(cue_of_use) + 1) / (authors + 1)
     score *= cues
     # A use counts for more after a cue, and for less when its author repeats the term, as adverts do.
-    use_weight = np.sqrt(cue_of_use * index.share_of_author) * tweet_weight[index.tweet]
+    use_weight = (
+        np.sqrt(cue_of_use) * repetition_weight(1 / index.share_of_author) * tweet_weight[index.tweet]
+    )
     del cue_of_use
 
     # The best tweets so far teach which other words go with local names.
@@ -138,7 +140,7 @@ def _index_leaning_terms(
     by_author.data[:] = 1
     progress.report(0.4)
     here = (incidence(corpus.region_of_author, len(region_share)) @ by_author).tocoo()
-    lean = _lean(here.data, np.bincount(here.col, here.data)[here.col], region_share[here.row])
+    lean = lean_to_region(here.data, np.bincount(here.col, here.data)[here.col], region_share[here.row])
     leaning = np.zeros(terms.none + 1, bool)
     leaning[here.col[lean >= LEAST_LEAN]] = True
     leaning[terms.none] = False
@@ -149,14 +151,14 @@ def _index_leaning_terms(
     return index_phrases(corpus, term, first, first + (term >= terms.first_pair), progress.part(0.6, 1))
 
 
-def _lean(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
+def lean_to_region(here: np.ndarray, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
     """0 when the region has its usual `share` of a term's authors, and towards 1 when it has them all."""
     return (here - everywhere * share) / ((everywhere + PRIOR_AUTHORS) * (1 - share))
 
 
 def _concentration(index: PhraseIndex, everywhere: np.ndarray, share: np.ndarray) -> np.ndarray:
     here = index.authors
-    lean = _lean(here, everywhere, share)
+    lean = lean_to_region(here, everywhere, share)
     llr = rel_entr(here, everywhere * share) + rel_entr(everywhere - here, everywhere * (1 - share))
     # Significance alone would put frequent dialect words first, so it only discounts the lean.
     # Neighbours talk of a city too, so each region's claim is held against the strongest.
@@ -164,7 +166,7 @@ def _concentration(index: PhraseIndex, everywhere: np.ndarray, share: np.ndarray
     return np.where(lean >= LEAST_LEAN, lean**2 * llr / (strongest + HALF_BELIEF_LLR), 0)
 
 
-def _capitals(terms: Terms, index: PhraseIndex) -> np.ndarray:
+def capitalised_share(terms: Terms, index: PhraseIndex) -> np.ndarray:
     """The share of authors who capitalise a term where that is a choice: mid-sentence, in a calm tweet."""
     choice = terms.inside[index.first] * terms.calm[index.tweet] ** 2
     capital = np.minimum(terms.capital[index.first], terms.capital[index.last]) * np.float32(0.5)

@@ -9,10 +9,8 @@ import numpy as np
 from ..reports.figures import COLOURS, add_axes, add_legend, new_figure
 from ..reports.measures import bootstrap_interval
 from ..reports.report import Headline, Plot, Report, Section, Table
-from .evaluation import DEPTHS, LocalEvaluation, measure
-from .settings import Scheme
-
-HEADINGS = (*(f"Precision at {depth}" for depth in DEPTHS), "Average precision")
+from .evaluation import LocalEvaluation, measure
+from .settings import DEPTHS, HEADINGS, Scheme
 
 _BASELINES = (Scheme.FREQUENCY, Scheme.GEOLOCATION)
 _CHARTS = (
@@ -34,11 +32,11 @@ _PAPER = (
     "Location-Specific Tweet Detection and Topic Summarization in Twitter."
 )
 _TERMS = {
-    "Precision at 20": "The share of a region's top 20 tweets that are marked as local; likewise at 40 and 60.",
+    "Precision at 20": "The share of a region's top 20 tweets that are local; likewise at 40 and 60.",
     "Average precision": "The mean of the precision at the rank of each local tweet. It is 1 only when they "
     "all come first, and about the share of local tweets for a random order.",
     "Recommended": "Tweet Atlas's own ranking, by the names that belong to a region.",
-    "LCWC": "Location Centric Word Co-occurrence: the paper's ranking, by pairs of words that are frequent in "
+    "LCWC": "Location Centric Word Co-occurrence: the paper's ranking, by pairs of words that are common in "
     "a region and rare elsewhere, and by the share of an author's friends who live there.",
     "Frequency": "A baseline that ranks a tweet by its most common pair of words.",
     "Geolocation": "A baseline that takes the region's tweets in random order.",

@@ -1,4 +1,4 @@
-"""The choices for ranking local tweets."""
+"""The choices for ranking local tweets, and the measures that rankings are scored by."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..settings import Settings, setting
-from ..text.language import Language
+from ..text.settings import Language
+
+# LCWC takes the friends that an author interacts with from this many of their latest tweets.
+RECENT_TWEETS = 200
+
+DEPTHS = (20, 40, 60)
+MEASURES = (*(f"precision_at_{depth}" for depth in DEPTHS), "average_precision")
+HEADINGS = (*(f"Precision at {depth}" for depth in DEPTHS), "Average precision")
 
 
 class Scheme(Enum):

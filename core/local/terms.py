@@ -20,6 +20,8 @@ PAIR_LIFT = 20
 NAMES_PER_REGION = 20
 # Shorter words turn up in hashtags by accident.
 SHORTEST_NAME = 4
+# An author who uses a term more often than this is signing their tweets with it.
+HABIT_REPEATS = 8
 _CHUNK_TOKENS = 1_000_000
 
 
@@ -44,12 +46,12 @@ class Terms:
     calm: np.ndarray
 
     def spelled(self, vocabulary: list[str], terms: np.ndarray) -> list[str]:
-        """These terms in lower case, without spaces."""
+        """These terms in lower case."""
         first, second = (half.tolist() for half in unpack_pairs(self.pairs))
         return [
             vocabulary[term]
             if (pair := term - self.first_pair) < 0
-            else vocabulary[first[pair]] + vocabulary[second[pair]]
+            else f"{vocabulary[first[pair]]} {vocabulary[second[pair]]}"
             for term in terms.tolist()
         ]
 
@@ -134,6 +136,11 @@ def _find_pairs(
     return np.concatenate(starts), np.concatenate(numbers)
 
 
+def repetition_weight(repeats: np.ndarray) -> np.ndarray:
+    """What one use of a term counts, if its author uses it so many times: a habit next to nothing."""
+    return 1 / (np.sqrt(repeats) * (1 + (repeats / HABIT_REPEATS) ** 4))
+
+
 def names_in_hashtags(
     corpus: Corpus, terms: Terms, index: PhraseIndex, score: np.ndarray, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -159,7 +166,7 @@ def names_in_hashtags(
     found = entries[number] >= 0
     tweet, tag_word, entry = tweet[found], tag_word[found], entries[number[found]]
     habit = number_keys(pack_pairs(entry, corpus.author[tweet]))
-    in_tag = score[entry] / np.sqrt(np.bincount(habit)[habit])
+    in_tag = score[entry] * repetition_weight(np.bincount(habit)[habit])
     compound = np.flatnonzero(tag_word != terms.term[index.first[index.starts[entry]]])
     compound = compound[np.lexsort((-in_tag[compound], tweet[compound]))]
     best = compound[is_first(tweet[compound])]

@@ -83,8 +83,24 @@ def town_names(extents: RegionExtents) -> list[str]:
 def place_odds(names: list[str], region: np.ndarray, extents: RegionExtents) -> np.ndarray:
     """For each name and region: above 1 for a place in the region, below 1 for a far one, else 1.
 
-    It is the mean of the odds of all that the name may mean, each weighed by its population.
+    It is the mean of the odds of all that the name may mean, each weighed by how likely it is meant.
     """
+    name, weight, odds = _meanings(names, region, extents)
+    total = OTHER_MEANING + np.bincount(name, weight, len(names))
+    return (OTHER_MEANING + np.bincount(name, weight * odds, len(names))) / total
+
+
+def place_shares(names: list[str], region: np.ndarray, extents: RegionExtents) -> np.ndarray:
+    """For each name and region, how likely it is that a place is meant, whether near or far."""
+    name, weight, _ = _meanings(names, region, extents)
+    as_place = np.bincount(name, weight, len(names))
+    return as_place / (as_place + OTHER_MEANING)
+
+
+def _meanings(
+    names: list[str], region: np.ndarray, extents: RegionExtents
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each place that bears one of the names: the name's position, the place's weight, and its odds."""
     places, index = load_gazetteer(), load_name_index()
     name, entry = index.entries_of(name_keys([name.removesuffix("'s") for name in names])[0])
     place = index.place[entry]
@@ -96,7 +112,4 @@ def place_odds(names: list[str], region: np.ndarray, extents: RegionExtents) -> 
     is_town = places.kind[place] <= PlaceKind.COUNTY
     odds = np.select([is_inside & is_town, is_inside, is_far], [PLACE_ODDS, AREA_ODDS, 0], 1)
     people = places.population[place] * np.where(index.form[entry] == NameForm.MAIN, 1, OTHER_NAME_SHARE)
-    weight = people / np.where(is_inside | is_near, 1, FAR_DISCOUNT)
-    return (OTHER_MEANING + np.bincount(name, weight * odds, len(names))) / (
-        OTHER_MEANING + np.bincount(name, weight, len(names))
-    )
+    return name, people / np.where(is_inside | is_near, 1, FAR_DISCOUNT), odds

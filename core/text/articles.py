@@ -16,13 +16,12 @@ from charset_normalizer import from_bytes
 
 from ..errors import TweetAtlasError
 from ..extras import require
-from ..importing.cells import MISSING
-from ..importing.columns import wordiness
-from ..importing.files import File, UnreadableFile, list_files, read_text
-from ..importing.json_records import JsonReader
-from ..importing.names import key_of
-from ..importing.sheets import DRIVERS
-from ..importing.tables import read_file
+from ..importing.columns.names import key_of
+from ..importing.containers import File, UnreadableFile, list_files, read_text
+from ..importing.records.gdal_tables import DRIVERS
+from ..importing.records.json_records import JsonReader
+from ..importing.records.reading import read_file
+from ..importing.values.cells import MISSING, wordiness
 from ..progress import SILENT, Progress
 
 LARGEST_DOCUMENT_BYTES = 5_000_000

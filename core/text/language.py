@@ -3,70 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from enum import Enum
 
 import numpy as np
 
 from ..extras import require
 from ..progress import SILENT, Progress
 from ..tweets import number_names
+from .settings import Language
 from .words import Kind, Words, normalise
 
 # The stemmers are pure Python, and take some tens of microseconds for a word.
 _CHUNK_WORDS = 2_000
-
-
-class Language(Enum):
-    """Names are ISO 639-1 codes. Stored settings hold a position here, so new languages go last."""
-
-    EN = "English"
-    NONE = "Any (no stop words, no stemming)"
-    AR = "Arabic"
-    HY = "Armenian"
-    EU = "Basque"
-    BN = "Bengali"
-    BG = "Bulgarian"
-    CA = "Catalan"
-    ZH = "Chinese"
-    HR = "Croatian"
-    CS = "Czech"
-    DA = "Danish"
-    NL = "Dutch"
-    ET = "Estonian"
-    FI = "Finnish"
-    FR = "French"
-    DE = "German"
-    EL = "Greek"
-    HE = "Hebrew"
-    HI = "Hindi"
-    HU = "Hungarian"
-    ID = "Indonesian"
-    GA = "Irish"
-    IT = "Italian"
-    JA = "Japanese"
-    KO = "Korean"
-    LT = "Lithuanian"
-    MS = "Malay"
-    NO = "Norwegian"
-    FA = "Persian"
-    PL = "Polish"
-    PT = "Portuguese"
-    RO = "Romanian"
-    RU = "Russian"
-    ES = "Spanish"
-    SW = "Swahili"
-    SV = "Swedish"
-    TL = "Tagalog"
-    TH = "Thai"
-    TR = "Turkish"
-    UK = "Ukrainian"
-    UR = "Urdu"
-    VI = "Vietnamese"
-
-    @property
-    def extras(self) -> tuple[str, ...]:
-        """The optional packages that this language needs."""
-        return () if self is Language.NONE else ("stopwordsiso", "snowballstemmer")
 
 
 def is_stop_word(words: Words, language: Language, progress: Progress = SILENT) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Give the most location-specific tweets of each region a topic, a label and a category."""
+"""Apply a trained model: give each text a topic, a label and a category."""
 
 from __future__ import annotations
 
@@ -8,23 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..errors import TweetAtlasError
 from ..progress import SILENT, Progress
-from ..settings import setting
 from ..tallies import incidence
 from ..tweets import as_texts, number_names
 from .categories import clear_category, likeliest_category
 from .inference import infer_topics
+from .settings import SummarySettings  # noqa: F401
 from .topic_model import TopicModel
-from .training import TrainSettings, train_on_tweets
 from .words import Kind, split_words
 
 NO_TOPIC = "No clear topic"
 # The share of tweets that the LCWC paper's annotators found location-specific.
 TOP_SHARE = 0.03
 
-_FEWEST_TRAINING_TWEETS = 2_000
-_MOST_TRAINING_TWEETS = 50_000
 _LEADING_KEYWORDS = 10
 _SMALLEST_LEADING_WEIGHT = 0.25
 _SMALLEST_LABEL_SHARE = 0.15
@@ -33,61 +29,12 @@ _SMALLEST_TOPIC_SHARE = 0.25
 
 
 @dataclass(frozen=True)
-class SummarySettings(TrainSettings):
-    """The settings of training apply where no model is given."""
-
-    top_n: int = setting(
-        0,
-        "Tweets per region",
-        "How many of each region's top tweets to summarise; 0 takes its top 3%.",
-        minimum=0,
-    )
-
-
-@dataclass(frozen=True)
 class Summary:
-    """For each tweet. `topic` counts from 1, with 0 for none. `label` is NO_TOPIC for a tweet that fits
-    none, and None for one that was not summarised. `category` is None without one.
-    """
+    """For each text. `topic` counts from 1; one that fits none has 0 and NO_TOPIC. `category` may be None."""
 
     topic: np.ndarray
     label: np.ndarray
     category: np.ndarray
-
-
-def summarise(
-    texts: Sequence[str] | np.ndarray,
-    regions: Sequence[str] | np.ndarray,
-    ranks: np.ndarray,
-    model: TopicModel | None,
-    settings: SummarySettings,
-    progress: Progress = SILENT,
-    authors: Sequence[str] | np.ndarray | None = None,
-) -> Summary:
-    """`ranks` count from 1 in each region; NaN or 0 marks a tweet that is never to be summarised."""
-    texts = as_texts(texts)
-    region = number_names(as_texts(regions), progress.part(0, 0.02))[0] + 1
-    sizes = np.bincount(region)[region]
-    ranked = np.flatnonzero(ranks > 0)
-    top = ranked[ranks[ranked] <= (settings.top_n or np.ceil(TOP_SHARE * sizes[ranked]))]
-    if not len(top):
-        raise TweetAtlasError(
-            "No tweet here is among the top of its region. Use the whole result of Find local tweets, "
-            "or raise TOP_N."
-        )
-    if model is None:
-        model = _own_model(
-            texts[ranked], ranks[ranked], sizes[ranked], len(top), settings, progress.part(0, 0.8)
-        )
-        progress = progress.part(0.8, 1)
-    of_top = apply_model(
-        model, texts[top], progress.part(0.02, 1), None if authors is None else as_texts(authors)[top]
-    )
-    summary = Summary(np.zeros(len(texts), np.int32), *np.full((2, len(texts)), None, object))
-    summary.topic[top] = of_top.topic
-    summary.label[top] = of_top.label
-    summary.category[top] = of_top.category
-    return summary
 
 
 def apply_model(
@@ -112,10 +59,10 @@ def apply_model(
         fits &= category_of_topic == likeliest_category(chunk, model.category_weights)[:, None]
         topic[rows] = np.where(fits.any(axis=1), (explained * fits).argmax(axis=1) + 1, 0)
     author = np.full(len(texts), -1) if authors is None else number_names(as_texts(authors))[0]
-    # Each tweet by an unknown author is a voice of its own.
-    voice = np.where(author < 0, -1 - np.arange(len(texts)), author)
+    # Each tweet by an unknown author counts as another's.
+    author = np.where(author < 0, -1 - np.arange(len(texts)), author)
     labels = [
-        _label(model, keywords, _by_voice(counts[topic == number], voice[topic == number]))
+        _label(model, keywords, _by_author(counts[topic == number], author[topic == number]))
         for number, keywords in enumerate(model.keywords, 1)
     ]
     return Summary(
@@ -147,34 +94,18 @@ def _clues(model: TopicModel) -> sparse.csr_matrix:
     return sparse.csr_matrix((worth, (model.keywords[topic, place], topic)), model.word_counts.T.shape)
 
 
-def _by_voice(counts: sparse.csr_matrix, voice: np.ndarray) -> sparse.csr_matrix:
+def _by_author(counts: sparse.csr_matrix, author: np.ndarray) -> sparse.csr_matrix:
     """One row for each author, so that one account's repeated advert does not name a topic."""
-    voices, row = np.unique(voice, return_inverse=True)
-    return incidence(row, len(voices)) @ counts
+    distinct, row = np.unique(author, return_inverse=True)
+    return incidence(row, len(distinct)) @ counts
 
 
-def _label(model: TopicModel, keywords: np.ndarray, voices: sparse.csr_matrix) -> str:
+def _label(model: TopicModel, keywords: np.ndarray, by_author: sparse.csr_matrix) -> str:
     """The keywords that most of the topic's authors use. Names from the news that none uses come last."""
     keywords = keywords[keywords >= 0]
-    uses = np.bincount(voices.indices, minlength=voices.shape[1])[keywords]
+    uses = np.bincount(by_author.indices, minlength=by_author.shape[1])[keywords]
     is_name = [model.spellings[word] != model.spellings[word].lower() for word in keywords]
     order = np.lexsort((is_name & (uses == 0), -uses))
     # A word that few of them use would mislabel the rest. A handful cannot tell.
-    enough = max(_SMALLEST_LABEL_SHARE * voices.shape[0], 2) if voices.shape[0] > _HANDFUL else 0
+    enough = max(_SMALLEST_LABEL_SHARE * by_author.shape[0], 2) if by_author.shape[0] > _HANDFUL else 0
     return model.label(keywords[order[uses[order] >= min(enough, uses.max(initial=0))]])
-
-
-def _own_model(
-    texts: np.ndarray,
-    ranks: np.ndarray,
-    sizes: np.ndarray,
-    top: int,
-    settings: TrainSettings,
-    progress: Progress,
-) -> TopicModel:
-    """Trained on the most local tweets, since the topics of all would be those of everyday chatter."""
-    depth = (ranks - 1) / sizes
-    wanted = min(np.clip(top, _FEWEST_TRAINING_TWEETS, _MOST_TRAINING_TWEETS), len(texts))
-    is_chosen = depth <= np.partition(depth, wanted - 1)[wanted - 1]
-    is_sampled = ranks % (1 + len(texts) // _MOST_TRAINING_TWEETS) == 0
-    return train_on_tweets(texts[is_chosen], settings, progress, texts[is_sampled & ~is_chosen])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +16,10 @@ from scipy.special import digamma
 from .. import VERSION
 from ..errors import TweetAtlasError
 from .categories import MOST_CATEGORIES
+from .settings import MOST_TOPICS
+from .words import normalise
 
 FORMAT = 1
-MOST_TOPICS = 500
 LARGEST_VOCABULARY = 30_000
 LARGEST_MODEL_BYTES = 100_000_000
 LABEL_WORDS = 3
@@ -52,12 +54,8 @@ class TopicModel:
         return np.exp(digamma(posterior) - digamma(posterior.sum(axis=1, keepdims=True)))
 
     def label(self, words: np.ndarray) -> str:
-        """The first of these words as written, passing over "films" after "film"."""
-        chosen: dict[str, str] = {}
-        for word in words[words >= 0]:
-            stem = self.vocabulary[word].partition("'")[0].removesuffix("s")[:5]
-            chosen.setdefault(stem, self.spellings[word])
-        return ", ".join(list(chosen.values())[:LABEL_WORDS])
+        """The first of these words, as written."""
+        return joined_label(self.spellings[word] for word in words[words >= 0])
 
     def save(self, path: Path | str) -> None:
         about = {name: getattr(self, name) for name in (*_LISTS, "alpha", "eta")}
@@ -67,6 +65,14 @@ class TopicModel:
             for name, kind in _ARRAYS.items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, getattr(self, name).astype(kind), allow_pickle=False)
+
+
+def joined_label(terms: Iterable[str]) -> str:
+    """The first few terms, passing over "films" after "film"."""
+    chosen: dict[str, str] = {}
+    for term in terms:
+        chosen.setdefault(normalise(term).partition("'")[0].removesuffix("s")[:5], term)
+    return ", ".join(list(chosen.values())[:LABEL_WORDS])
 
 
 def load_model(path: Path | str) -> TopicModel:

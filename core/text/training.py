@@ -1,11 +1,12 @@
-"""Train a topic model on news articles, or on pooled tweets."""
+"""Train a topic model, latent Dirichlet allocation, on news articles."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,48 +16,25 @@ from ..arrays import starts_of
 from ..errors import TweetAtlasError
 from ..extras import require
 from ..progress import SILENT, Progress
-from ..settings import Settings, setting
+from ..tallies import incidence
 from .articles import Article
 from .categories import learn_categories
-from .language import Language, is_stop_word
-from .lda import ETA, fit_lda
-from .pooling import pool_by_hashtag, pool_by_keyword
-from .topic_model import LARGEST_VOCABULARY, MOST_TOPICS, TopicModel
+from .language import is_stop_word
+from .settings import Language, TrainSettings
+from .topic_model import LARGEST_VOCABULARY, TopicModel
 from .words import Kind, Words, split_words
 
+ETA = 0.05
 KEYWORDS = 30
 MOST_ARTICLES = 100_000
 MOST_CHARACTERS = 200_000_000
 
 _ARTICLES_PER_TOPIC = 3
-_TWEETS_PER_TOPIC = 25
-_SMALLEST_POOL = 3
-_CHATTER_SHARE = 0.002
+_PASSES = 4
+_CLUSTERING_ROUNDS = 8
+# Words x topics in one call of gensim: about a quarter of a second.
+_CHUNK_CELLS = 10_000_000
 _PASSAGES = re.compile(r"(?s).{1,200}\S*").findall
-
-
-@dataclass(frozen=True)
-class TrainSettings(Settings):
-    topics: int = setting(
-        200,
-        "Topics",
-        "How many topics to learn, at most. Little text gives fewer.",
-        minimum=2,
-        maximum=MOST_TOPICS,
-    )
-    language: Language = setting(Language.EN, "Language", "Its stop words are left out of the topics.")
-    seed: int = setting(
-        0, "Seed", "The same text and seed give the same topics.", minimum=0, maximum=2**31 - 1, advanced=True
-    )
-
-    @property
-    def extras(self) -> tuple[str, ...]:
-        """The optional packages that training needs."""
-        return ("gensim",) if self.language is Language.NONE else ("gensim", "stopwordsiso")
-
-    def require_extras(self) -> None:
-        for name in self.extras:
-            require(name)
 
 
 def train_on_articles(
@@ -75,7 +53,7 @@ def train_on_articles(
     ]
     words = split_words(list(chain.from_iterable(passages)), progress.part(0, 0.15))
     words = replace(words, starts=words.starts[starts_of(np.array(list(map(len, passages)), int))])
-    words, counts, columns = _count(words, settings.language, "articles", progress)
+    words, counts, columns = _count(words, settings.language, progress)
     # An article that repeats a name twenty times is not twenty times as much about it.
     counts.data = 1 + np.log(counts.data)
     useful = np.flatnonzero(np.diff(counts.indptr))
@@ -89,31 +67,6 @@ def train_on_articles(
     model = _fit(counts, words, columns, topics, settings.seed, progress.part(0.2, 1))
     categories, weights = learn_categories(counts, [distinct[row].category for row in useful], progress)
     return replace(model, categories=categories, category_weights=weights)
-
-
-def train_on_tweets(
-    texts: Sequence[str] | np.ndarray,
-    settings: TrainSettings,
-    progress: Progress = SILENT,
-    others: Sequence[str] | np.ndarray = (),
-) -> TopicModel:
-    """Tweets are pooled by hashtag and by keyword. Such a model has no categories.
-
-    Words that are also common in `others`, a sample of ordinary tweets, are chatter and left out.
-    """
-    settings.require_extras()
-    progress.check()
-    distinct, ordinary = sorted(set(texts)), sorted(set(others))
-    words = _without_chatter(split_words(distinct + ordinary, progress.part(0, 0.15)), len(distinct))
-    words, counts, columns = _count(words, settings.language, "tweets", progress)
-    counts = counts.sign()
-    topics = min(settings.topics, max(len(words) // _TWEETS_PER_TOPIC, 2))
-    by_hashtag = pool_by_hashtag(words, counts)
-    # A hashtag that few tweets carry gathers nothing.
-    by_hashtag = by_hashtag[by_hashtag.max(axis=1).toarray().ravel() >= _SMALLEST_POOL]
-    pools = sparse.vstack([by_hashtag, pool_by_keyword(counts, topics)], format="csr")
-    progress.info(f"Learning {topics} topics from {len(words):,} tweets in {pools.shape[0]:,} pools.")
-    return _fit(pools, words, columns, topics, settings.seed, progress.part(0.2, 1))
 
 
 def _within_limits(articles: Iterable[Article]) -> list[Article]:
@@ -131,20 +84,8 @@ def _within_limits(articles: Iterable[Article]) -> list[Article]:
     return taken
 
 
-def _without_chatter(words: Words, kept: int) -> Words:
-    """The first `kept` texts, less the words that the rest use often and at least half as much."""
-    counts = words.counts()
-    here, elsewhere = (
-        np.bincount(part.indices, minlength=counts.shape[1]) for part in (counts[:kept], counts[kept:])
-    )
-    is_common = elsewhere >= max(_CHATTER_SHARE * (len(words) - kept), _SMALLEST_POOL)
-    is_chatter = is_common & (2 * elsewhere * kept >= here * (len(words) - kept))
-    words = words.take(np.arange(kept))
-    return words.where(~is_chatter[words.word_of_spelling[words.tokens]])
-
-
 def _count(
-    words: Words, language: Language, noun: str, progress: Progress
+    words: Words, language: Language, progress: Progress
 ) -> tuple[Words, sparse.csr_matrix, np.ndarray]:
     """The telling tokens, their counts for each text, and the word that each column stands for."""
     is_noise = is_stop_word(words, language) | [len(word) < 2 for word in words.vocabulary]
@@ -160,8 +101,8 @@ def _count(
     columns = np.sort(candidates[np.argsort(-texts_with[candidates], kind="stable")[:LARGEST_VOCABULARY]])
     if len(columns) < 2:
         raise TweetAtlasError(
-            f"There is too little text to learn topics from: the {len(words):,} distinct {noun} have hardly "
-            f"a word in common. Give more {noun}."
+            f"There is too little text to learn topics from: the {len(words):,} distinct articles have "
+            "hardly a word in common. Give more articles."
         )
     return words, counts[:, columns].astype(np.float64), columns
 
@@ -205,3 +146,64 @@ def _spellings(words: Words, columns: np.ndarray) -> list[str]:
     by_use = np.argsort(-np.bincount(words.tokens, minlength=len(words.spellings)), kind="stable")
     _, first = np.unique(words.word_of_spelling[by_use], return_index=True)
     return [words.spellings[spelling] for spelling in by_use[first[columns]]]
+
+
+def fit_lda(counts: sparse.csr_matrix, topics: int, seed: int, progress: Progress) -> Any:
+    """gensim's LdaModel for these documents (rows), by batch variational Bayes."""
+    ldamodel = require("gensim.models.ldamodel")
+    names = dict.fromkeys(range(counts.shape[1]), "")
+    # In single precision, gensim's guard against division by zero outweighs the rarer words.
+    model = ldamodel.LdaModel(None, topics, names, eta=ETA, random_state=seed, dtype=np.float64)
+    progress.check()
+    # From gensim's random start, a few thousand documents leave most of 200 topics a jumble of stories.
+    model.state.sstats = (_clusters(counts, topics, seed, progress.part(0, 0.1)) @ counts).toarray()
+    chunk_rows = max(1, _CHUNK_CELLS * counts.shape[0] // (counts.nnz * max(topics, 100)))
+    # `update` has no callback, so its steps are taken here.
+    for done in range(_PASSES):
+        progress.check()
+        model.sync_state()
+        state = ldamodel.LdaState(model.eta, model.state.sstats.shape, model.dtype)
+        this_pass = progress.part(0.1, 1).step(done, _PASSES)
+        for rows in this_pass.chunks(counts.shape[0], chunk_rows):
+            model.do_estep(list(bags_of_words(counts[rows])), state)
+        model.state = state
+    model.sync_state()
+    return model
+
+
+def bags_of_words(counts: sparse.csr_matrix) -> Iterator[list[tuple[int, float]]]:
+    """Each row as gensim takes a document."""
+    for start, end in pairwise(counts.indptr):
+        yield list(zip(counts.indices[start:end].tolist(), counts.data[start:end].tolist(), strict=True))
+
+
+def _clusters(counts: sparse.csr_matrix, clusters: int, seed: int, progress: Progress) -> sparse.csr_matrix:
+    """Clusters x documents, by k-means on the cosine of TF-IDF vectors."""
+    documents = counts.shape[0]
+    rarity = np.log((documents + 1) / np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1))
+    vectors = _unit_rows(counts @ sparse.diags(rarity))
+    centres = _spread_rows(vectors, clusters, seed, progress.part(0, 0.5))
+    for done in range(_CLUSTERING_ROUNDS):
+        this_round = progress.part(0.5, 1).step(done, _CLUSTERING_ROUNDS)
+        columns = np.ascontiguousarray(centres.toarray().T)
+        nearest = [(vectors[rows] @ columns).argmax(axis=1) for rows in this_round.chunks(documents, 2_000)]
+        members = incidence(np.concatenate(nearest), clusters)
+        centres = _unit_rows(members @ vectors)
+    return members
+
+
+def _spread_rows(vectors: sparse.csr_matrix, count: int, seed: int, progress: Progress) -> sparse.csr_matrix:
+    """The k-means++ start: a row is the likelier to be drawn, the further it is from those drawn."""
+    generator = np.random.default_rng(seed)
+    distance, drawn = np.ones(vectors.shape[0]), []
+    for done in range(count):
+        progress.report(done / count)
+        odds = distance**2 + 1e-12
+        drawn.append(generator.choice(len(odds), p=odds / odds.sum()))
+        distance = np.minimum(distance, 1 - vectors @ vectors[drawn[-1]].toarray().ravel())
+    return vectors[drawn]
+
+
+def _unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    lengths = np.sqrt(np.asarray(matrix.multiply(matrix).sum(axis=1)).ravel())
+    return sparse.diags(1 / np.maximum(lengths, 1e-12)) @ matrix

@@ -12,7 +12,7 @@ from qgis.PyQt.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QPlainText
 
 from ...core.phrasing import numbered
 from ...core.text.articles import extras_for
-from ...core.text.training import TrainSettings
+from ...core.text.settings import TrainSettings
 from ..toolbox.fetching import FetchSettings
 from ..toolbox.train_topics import MODEL_FILTER
 from ..widgets.install import InstallBar

@@ -5,13 +5,13 @@ from __future__ import annotations
 from ...core.errors import TweetAtlasError
 from ...core.places.own_places import OwnPlaces
 from ...core.progress import Progress
-from .region_sources import _find_name_field
+from .region_sources import find_name_field
 from .source import Source
 
 
 def read_own_places(source: Source, name_field: str | None, progress: Progress) -> OwnPlaces:
     """The layer's named shapes. Without `name_field`, the field that looks most like names is taken."""
-    name_field = name_field or _find_name_field(source)
+    name_field = name_field or find_name_field(source)
     if name_field is None:
         raise TweetAtlasError(f'The layer "{source.name}" has no field with names. Add one, or choose one.')
     names = source.read([name_field], progress).texts(name_field)

@@ -24,7 +24,7 @@ _OUTLINE_DECIMALS = 5
 
 def regions_from_layer(tweets: Tweets, source: Source, name_field: str | None, progress: Progress) -> Regions:
     """Polygons that share a name are one region if the user chose the field, and else stay apart."""
-    field = name_field or _find_name_field(source)
+    field = name_field or find_name_field(source)
     rows = source.read([field] if field else [], progress.part(0, 0.1))
     ids = list(map(str, source.ids))
     if not ids:
@@ -63,7 +63,7 @@ def recorded_outlines(source: Source) -> dict[str, shapely.Geometry]:
     return {name: shapely.from_wkt(text) for name, text in source.record.get("outlines", {}).items()}
 
 
-def _find_name_field(source: Source) -> str | None:
+def find_name_field(source: Source) -> str | None:
     """The text field whose values best tell the polygons apart, with words rather than codes."""
     sample = source.sample(_SAMPLE_ROWS)
 

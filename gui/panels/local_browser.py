@@ -89,12 +89,23 @@ class LocalBrowser(Browser):
                 if position == 0:
                     return [cell("All tweets, most local first"), cell(len(self._in_region))]
                 name = names[self._groups[position - 1]]
+                if grouping == "topic_label" and (where := self._where(self._groups[position - 1])):
+                    name = f"{name} · {where}"
                 return [cell(name, name), cell(int(sizes[position - 1]))]
 
             self.groups.model().setHorizontalHeaderLabels([GROUPINGS[grouping]])
             self.groups.show_rows(len(sizes) + 1, lambda positions: list(map(cells, positions)))
             self.groups.mark(0)
         self._list_tweets(self._in_region)
+
+    def _where(self, topic: int) -> str:
+        """The places that a listed topic's tweets name. Each of its tweets holds them."""
+        layer, codes = self.layer("OUTPUT"), self.index.groupings["topic_label"][0]
+        if layer is None or layer.fields().lookupField("topic_where") < 0:
+            return ""
+        member = self._in_region[np.argmax(codes[self._in_region] == topic)]
+        feature = layer.getFeature(int(self.index.fid[member]))
+        return str(feature["topic_where"] or "") if feature.isValid() else ""
 
     def _choose_group(self, position: int) -> None:
         if position == 0:

@@ -11,9 +11,8 @@ from qgis.gui import QgsFileWidget
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox
 
-from ...core.extras import missing
 from ...core.local.settings import LocalSettings
-from ...core.text.summary import SummarySettings
+from ...core.text.settings import SummarySettings
 from ..dialogs.train_dialog import TrainTopicsDialog
 from ..toolbox.train_topics import MODEL_FILTER
 from ..widgets.parts import button, column, folded, row, shrinking
@@ -60,7 +59,7 @@ class LocalPage(AnalysisPage):
         topics.add(
             "Topic model",
             self.model,
-            "Trained on news, it gives categories. Left empty, the tweets are used.",
+            "Optional. Trained on local news, it adds its topics and categories.",
         )
         self.train_button = button("Train a model…", self._train)
         training = row(None, self.train_button)
@@ -108,9 +107,6 @@ class LocalPage(AnalysisPage):
         if result is None or layer is None:
             return
         settings = self.topics_form.settings()
-        if not self.model.filePath() and missing(*settings.extras):
-            self.install.offer(*settings.extras)
-            return
         name = result.title().partition(": ")[2] or layer.name()
         self.workspace.run(
             "summarisetopics",

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...core.local.evaluation import MEASURES, LocalEvaluation, evaluate_local
-from ...core.local.report import HEADINGS, local_report
-from ...core.local.settings import LocalSettings, Scheme
+from ...core.local.settings import HEADINGS, MEASURES, LocalSettings, Scheme
 from ..layers.columns import INTEGER, REAL, TEXT, Column
 from .checking import CheckingAlgorithm
 from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.local.evaluation import LocalEvaluation
 
 
 class EvaluateLocalAlgorithm(CheckingAlgorithm):
@@ -36,6 +37,9 @@ class EvaluateLocalAlgorithm(CheckingAlgorithm):
         )
 
     def check(self, run: Run) -> dict[str, Any]:
+        from ...core.local.evaluation import evaluate_local
+        from ...core.local.report import local_report
+
         settings, progress = run.settings(LocalSettings), run.progress
         del run.used["SCHEME"]
         truth = run.used["TRUTH_FIELD"] = run.sources["INPUT"].field(run.text("TRUTH_FIELD"), "TRUTH_FIELD")

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ...core.errors import TweetAtlasError
 from ...core.extras import require
-from ...core.importing.files import UnreadableFile
 from ...core.links import AddressRule, most_linked
 from ...core.progress import Progress
 from ...core.settings import Settings, setting
-from ...core.text.articles import Article
-from ..downloads import download
-from ..layers.reading import find_fields
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.text.articles import Article
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Fetcher:
 
     def links(self, run: Run, progress: Progress) -> list[str]:
         """The most shared links of INPUT; none unless the user allows fetching them."""
+        from ..layers.reading import find_fields
+
         source, most = run.sources.get("INPUT"), self._settings.max_links
         if not self._settings.fetch_links:
             if source is not None:
@@ -76,6 +78,9 @@ class Fetcher:
     def articles(
         self, noun: str, urls: Sequence[str], parse: Callable[[bytes], list[Article]], progress: Progress
     ) -> Iterator[Article]:
+        from ...core.importing.containers import UnreadableFile
+        from ..downloads import download
+
         failures: Counter[str] = Counter()
         for page in download(urls, self._rule, self._settings.timeout, progress):
             try:

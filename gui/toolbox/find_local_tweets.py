@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...core.local.ranking import Phrases, find_local_tweets
 from ...core.local.settings import LocalSettings
 from ..layers.columns import INTEGER, REAL, TEXT, Column
-from ..layers.region_sources import outlines_for_record
-from ..styles.local import style_local_tweets
 from .base import POINTS, Algorithm
 from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.local.ranking import Phrases
 
 _ACRONYMS = ("pmi", "tf", "idf")
 
@@ -30,6 +30,10 @@ class FindLocalTweetsAlgorithm(Algorithm):
         self.add_sink("PHRASES", "Local phrases", optional=True)
 
     def execute(self, run: Run) -> dict[str, Any]:
+        from ...core.local.ranking import find_local_tweets
+        from ..layers.region_sources import outlines_for_record
+        from ..styles.local import style_local_tweets
+
         settings, progress = run.settings(LocalSettings), run.progress
         tweets, regions, network, _ = read_inputs(run, settings.scheme, progress.part(0, 0.2))
         result = find_local_tweets(tweets, regions, settings, network, progress.part(0.2, 0.7))

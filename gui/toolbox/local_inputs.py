@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...core.errors import TweetAtlasError
-from ...core.local.network import RECENT_TWEETS, Network
-from ...core.local.regions import Regions, regions_from_names
-from ...core.local.settings import Scheme
+from ...core.local.settings import RECENT_TWEETS, Scheme
 from ...core.progress import Progress
 from ...core.tweets import Tweets
-from ..layers.reading import find_fields
-from ..layers.region_sources import regions_from_layer, regions_from_world_map
 from ..layers.rows import Rows
 from ..layers.source import Source
 from .base import POLYGONS, TABLE, Algorithm
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.local.network import Network
+    from ...core.local.regions import Regions
 
 LOCAL_GROUP = "Local tweets"
 
@@ -54,6 +54,11 @@ def read_inputs(
     run: Run, scheme: Scheme, progress: Progress, also: Sequence[str] = ()
 ) -> tuple[Tweets, Regions, Network, list[np.ndarray]]:
     """What `scheme` needs. The last are the columns of the fields in `also`."""
+    from ...core.local.network import Network
+    from ...core.local.regions import regions_from_names
+    from ..layers.reading import find_fields
+    from ..layers.region_sources import regions_from_layer, regions_from_world_map
+
     source = run.sources["INPUT"]
     field = _region_field(run, source)
     contacts = [

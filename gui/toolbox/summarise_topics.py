@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
 from qgis.core import QgsProcessingParameterFile
 
 from ...core.errors import TweetAtlasError
-from ...core.importing.cells import to_numbers
-from ...core.text.summary import SummarySettings, summarise
-from ...core.text.topic_model import load_model
+from ...core.text.settings import SummarySettings
 from ..layers.columns import INTEGER, TEXT, Column
-from ..styles.local import specificity_field, style_local_tweets
 from .base import POINTS, TABLE, Algorithm
 from .local_inputs import LOCAL_GROUP
 from .run import Run
@@ -32,12 +28,18 @@ class SummariseTopicsAlgorithm(Algorithm):
             QgsProcessingParameterFile(
                 "MODEL", "Topic model", optional=True, fileFilter=f"{MODEL_FILTER};;All files (*.*)"
             ),
-            "Made by Train topics. Left empty, topics are learnt from the tweets, without categories.",
+            "Made by Train topics. Its topics come first. Left empty, all come from the tweets.",
         )
         self.add_settings(SummarySettings)
         self.add_sink("OUTPUT", "Local tweets by topic", POINTS)
 
     def execute(self, run: Run) -> dict[str, Any]:
+        from ...core.importing.values.cells import to_numbers
+        from ...core.local.regions import regions_from_names
+        from ...core.local.topics import summarise_topics
+        from ...core.text.topic_model import load_model
+        from ..styles.local import specificity_field, style_local_tweets
+
         source, progress, settings = run.sources["INPUT"], run.progress, run.settings(SummarySettings)
         ranking = ("region", "local_rank", specificity_field(source.fields))
         if lacking := [name for name in ranking if source.fields.lookupField(name) < 0]:
@@ -56,13 +58,13 @@ class SummariseTopicsAlgorithm(Algorithm):
             else to_numbers(rows.texts(name))
             for name in (rank, specificity)
         )
-        summary = summarise(
-            tweets.text, rows.texts(region), ranks, model, settings, progress.part(0.15, 0.75), tweets.user
-        )
+        regions = regions_from_names(rows.texts(region), progress.part(0.15, 0.2))
+        summary = summarise_topics(tweets, regions, ranks, model, settings, progress.part(0.2, 0.75))
         columns = [
             Column("topic", INTEGER, np.ma.masked_equal(summary.topic, 0), "Topic number"),
             Column("topic_label", TEXT, summary.label, "Topic"),
             Column("category", TEXT, summary.category, "Category"),
+            Column("topic_where", TEXT, summary.where, "Where"),
         ]
         run.outputs.record["outlines"] = source.record.get("outlines", {})
         run.outputs.copy(
@@ -72,9 +74,9 @@ class SummariseTopicsAlgorithm(Algorithm):
             progress.part(0.75, 1),
             lambda layer: style_local_tweets(layer, scores),
         )
-        topics, summarised = Counter(summary.topic[summary.topic > 0]), np.count_nonzero(summary.label)
+        summarised, in_topics = np.count_nonzero(summary.label), np.count_nonzero(summary.topic)
         progress.info(
-            f"Of the top {summarised:,} tweets, {topics.total():,} fall in {len(topics):,} topics "
-            f"and {summarised - topics.total():,} fit none."
+            f"Of the top {summarised:,} tweets, {in_topics:,} have a topic "
+            f"and {summarised - in_topics:,} fit none."
         )
         return {}

@@ -17,8 +17,7 @@ from qgis.core import (
 from ...core.errors import TweetAtlasError
 from ...core.extras import require
 from ...core.links import is_public
-from ...core.text.articles import from_feed, from_page, read_articles
-from ...core.text.training import TrainSettings, train_on_articles
+from ...core.text.settings import TrainSettings
 from .base import TABLE, Algorithm
 from .fetching import Fetcher, FetchSettings
 from .local_inputs import LOCAL_GROUP
@@ -62,6 +61,9 @@ class TrainTopicsAlgorithm(Algorithm):
         )
 
     def execute(self, run: Run) -> dict[str, Any]:
+        from ...core.text.articles import from_feed, from_page, read_articles
+        from ...core.text.training import train_on_articles
+
         settings, progress = run.settings(TrainSettings), run.progress
         fetcher = Fetcher(run.settings(FetchSettings), self.address_rule)
         paths, feeds = _paths_and_feeds(run)

@@ -1,8 +1,7 @@
-"""How often tweets get the category that people gave them. Prints the table in docs/topics.md."""
+"""Print the tables of docs/topics.md: categories against people's labels, and topics of the states named."""
 
 import json
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -10,11 +9,16 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from local_data import read_columns, tweets_of
+
 from support import DATA
+from tweet_atlas.core.local.ranking import find_local_tweets
+from tweet_atlas.core.local.regions import regions_from_names
+from tweet_atlas.core.local.topics import summarise_topics
+from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.text.articles import read_articles
-from tweet_atlas.core.text.inference import infer_topics
-from tweet_atlas.core.text.summary import apply_model, known_words
-from tweet_atlas.core.text.training import TrainSettings, train_on_articles, train_on_tweets
+from tweet_atlas.core.text.summary import apply_model
+from tweet_atlas.core.text.training import TrainSettings, train_on_articles
 
 CATEGORY_OF_LABEL = {
     "sports": "sport",
@@ -25,78 +29,49 @@ CATEGORY_OF_LABEL = {
     "music": "entertainment",
     "celebrity_&_pop_culture": "entertainment",
 }
-SEEDS, FOLDS = range(3), 5
 
 
 def labelled_tweets():
-    """All texts, those that map to no category, and the texts and categories of those that map to one."""
+    """The texts that map to no category, and the texts and categories of those that map to one."""
     tweets = list(map(json.loads, (DATA / "news/topic_tweets.jsonl").read_bytes().splitlines()))
     mapped = [{name for label, name in CATEGORY_OF_LABEL.items() if tweet[label]} for tweet in tweets]
     kept = [(tweet["text"], *names) for tweet, names in zip(tweets, mapped, strict=True) if len(names) == 1]
     others = [tweet["text"] for tweet, names in zip(tweets, mapped, strict=True) if not names]
-    return [tweet["text"] for tweet in tweets], others, *np.array(kept, object).T
+    return others, *np.array(kept, object).T
 
 
-def topic_shares(model, texts):
-    explained = infer_topics(known_words(model, texts), model.alpha, model.beta) - np.float32(model.alpha)
-    return explained / np.maximum(explained.sum(axis=1, keepdims=True), 1e-9)
-
-
-def vote(shares, known_shares, known_categories):
-    """Each topic stands for the categories of the known texts that use it, and a text's topics vote."""
-    names, numbers = np.unique(known_categories, return_inverse=True)
-    members = np.eye(len(names))[numbers]
-    of_topic = known_shares.T @ members + 1e-3 * members.mean(axis=0)
-    scores = shares @ (of_topic / of_topic.sum(axis=1, keepdims=True)) + 1e-6 * members.mean(axis=0)
-    return names[scores.argmax(axis=1)]
-
-
-def cross_validated_vote(shares, truth):
-    answers, fold = np.empty(len(truth), object), np.arange(len(truth)) % FOLDS
-    for held in (fold == number for number in range(FOLDS)):
-        answers[held] = vote(shares[held], shares[~held], truth[~held])
-    return answers
-
-
-def main():
-    every_text, others, texts, truth = labelled_tweets()
+def category_table():
+    others, texts, truth = labelled_tweets()
     articles = list(read_articles(DATA / "news/bbc.csv"))
-    article_texts, article_categories = zip(*articles, strict=True)
-    runs, seconds, fitted = [], [], []
-    for seed in SEEDS:
-        started = time.process_time()
-        news = train_on_articles(articles, TrainSettings(seed=seed))
-        seconds.append(time.process_time() - started)
-        own = train_on_tweets(every_text, TrainSettings(seed=seed))
-        summary = apply_model(news, texts)
-        fits, stray = summary.topic > 0, apply_model(news, others)
-        right = (summary.category == truth)[fits].mean()
-        fitted.append([fits.mean(), right, (stray.topic > 0).mean(), stray.category.astype(bool).mean()])
-        runs.append(
-            {
-                "Tweet Atlas, trained on news": summary.category,
-                "Vote of the LDA topics, trained on news": vote(
-                    topic_shares(news, texts), topic_shares(news, article_texts), article_categories
-                ),
-                "Vote of the LDA topics, trained on the tweets alone": cross_validated_vote(
-                    topic_shares(own, texts), truth
-                ),
-                "Majority class": np.full(len(truth), Counter(truth).most_common(1)[0][0], object),
-            }
-        )
-    print(f"{len(texts)} tweets, {len(articles):,} articles, mean of {len(SEEDS)} seeds\n")
-    print("| Method | Accuracy | Mean recall of the categories |\n|---|---|---|")
-    for method in runs[0]:
-        right = np.array([run[method] == truth for run in runs])
-        recall = np.mean([right[:, truth == name].mean() for name in set(truth)])
-        print(f"| {method} | {right.mean():.2f} | {recall:.2f} |")
-    fit, right, stray_topic, stray_category = np.mean(fitted, 0)
-    print(f"\n{fit:.0%} of the tweets fit a news topic; their category is right in {right:.0%}.")
-    print(
-        f"Of {len(others)} on other subjects, {stray_topic:.0%} get a topic, {stray_category:.0%} a category."
+    print(f"{len(texts)} tweets on the five subjects, {len(others)} on others\n")
+    print("| Articles | Off-subject, with a category | On-subject, with a category | Of those, right |")
+    print("|--:|--:|--:|--:|")
+    for some in (articles, articles[::4], articles[::20]):
+        # Categories do not depend on the topics or on the seed.
+        model = train_on_articles(some, TrainSettings(topics=2))
+        category, stray = apply_model(model, texts).category, apply_model(model, others).category
+        given = category.astype(bool)
+        shares = stray.astype(bool).mean(), given.mean(), (category == truth)[given].mean()
+        print(f"| {len(some):,} | {' | '.join(f'{share:.0%}' for share in shares)} |")
+
+
+def topic_table(states):
+    columns = read_columns(DATA / "regions/us_tweets.csv")
+    tweets, regions = tweets_of(columns), regions_from_names(columns["region"])
+    found = summarise_topics(
+        tweets, regions, find_local_tweets(tweets, regions, progress=SILENT.quiet()).rank
     )
-    print(f"Training on the news takes {np.mean(seconds):.1f} s of processor time.")
+    print("\n| State | Top tweets | No topic | Alone in their topic | The ten largest topics |")
+    print("|---|--:|--:|--:|---|")
+    for state in states or [None]:
+        is_top = found.label.astype(bool) & ((columns["region"] == state) if state else True)
+        topics = Counter(zip(regions.of_tweet[is_top], found.topic[is_top], found.label[is_top], strict=True))
+        alone = sum(size == 1 for (_, topic, _), size in topics.items() if topic) / is_top.sum()
+        largest = [label for (_, topic, label), _ in topics.most_common() if topic][:10]
+        none = (found.topic[is_top] == 0).mean()
+        print(f"| {state or 'All'} | {is_top.sum():,} | {none:.0%} | {alone:.0%} | {'; '.join(largest)} |")
 
 
 if __name__ == "__main__":
-    main()
+    category_table()
+    topic_table(sys.argv[1:])

@@ -10,7 +10,7 @@ from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.local.evaluation import evaluate_local, measure
 from tweet_atlas.core.local.report import local_report
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
-from tweet_atlas.core.text.language import Language
+from tweet_atlas.core.text.settings import Language
 
 PLAIN = LocalSettings(language=Language.NONE)
 
@@ -53,5 +53,5 @@ def test_unusable_truth_is_refused(mark, message):
 def test_report_has_two_charts_and_keeps_names_as_text():
     rows = [(region.replace("West", "<b>$x^$"), user, text) for region, user, text in towns()]
     page = local_report(evaluate_local(*as_tweets(rows), names_its_place(towns()), PLAIN)).html()
-    assert page.count("data:image/png") == 2
+    assert page.count("<figure") == 2
     assert "&lt;b&gt;$x^$" in page

@@ -14,7 +14,7 @@ from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.local.network import Network
 from tweet_atlas.core.local.ranking import find_local_tweets
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
-from tweet_atlas.core.text.language import Language
+from tweet_atlas.core.text.settings import Language
 
 ROWS = [
     ("North", "ann", "Harbour bridge closed @bob @cat"),

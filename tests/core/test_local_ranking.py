@@ -20,7 +20,7 @@ from tweet_atlas.core.local.settings import Scheme
 from tweet_atlas.core.local.sorting import rank_within, sort_with_order
 from tweet_atlas.core.local.toponyms import RegionExtents, place_odds
 from tweet_atlas.core.progress import Progress
-from tweet_atlas.core.text.language import Language
+from tweet_atlas.core.text.settings import Language
 from tweet_atlas.core.tweets import Tweets
 
 
@@ -88,8 +88,8 @@ def located(extra):
 
 def test_the_gazetteer_knows_one_authors_town_and_that_a_city_is_far():
     names = ("southfield", "ann arbor", "Inkster's", "Zorblat", "Las Vegas")
-    extra = [("North", f"one{n}", f"we are in {name} today") for n, name in enumerate(names)]
-    result = located([*extra, ("North", "other", "back in Las Vegas today")])
+    extra = [("North", f"one{n}", f"lunch in {name} today") for n, name in enumerate(names)]
+    result = located([*extra, ("North", "other", "lunch in Las Vegas today")])
     factor = {name: row["gazetteer"] for name, row in phrase_rows(result, "North").items()}
     assert min(factor[name] for name in names[:3]) > 100
     assert factor["Zorblat"] == factor["Wexcombe"] == 1

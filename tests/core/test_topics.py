@@ -17,10 +17,9 @@ from tweet_atlas.core.text import topic_model, training
 from tweet_atlas.core.text.articles import Article
 from tweet_atlas.core.text.categories import learn_categories
 from tweet_atlas.core.text.inference import infer_topics
-from tweet_atlas.core.text.lda import bags_of_words, fit_lda
-from tweet_atlas.core.text.summary import NO_TOPIC, SummarySettings, apply_model, summarise
+from tweet_atlas.core.text.summary import NO_TOPIC, apply_model
 from tweet_atlas.core.text.topic_model import TopicModel, load_model
-from tweet_atlas.core.text.training import TrainSettings, train_on_articles
+from tweet_atlas.core.text.training import TrainSettings, bags_of_words, fit_lda, train_on_articles
 
 ARTICLES = [Article(*story) for story in stories()]
 
@@ -118,6 +117,13 @@ def test_training_can_be_cancelled_at_any_stage(can_train, share):
         train_on_articles(ARTICLES, TrainSettings(), Progress(shares.append, lambda: shares[-1] >= share))
 
 
+def test_a_category_needs_a_clear_lead(model):
+    weights = np.array([[2, 0.3, 0.3, 0.3, -2, -1], [-2, -0.3, -0.3, -0.3, 2, 1]], np.float32)
+    texts = ["Rooney", "goal", "Rooney in the snow", "snow and ice", "goal goals match", "nothing known"]
+    categories = apply_model(replace(model, category_weights=weights), texts).category
+    assert list(categories) == ["sport", None, None, "weather", None, None]
+
+
 def test_labels_name_only_those_whom_the_tweets_name(model):
     assert apply_model(model, ["what a match"]).label[0] == "match, goal, Rooney"
     assert apply_model(model, ["Rooney!", "rooney goals"]).label[0] == "Rooney, goals, match"
@@ -134,33 +140,6 @@ def test_one_authors_repeats_do_not_name_a_topic(model):
 def test_any_text_gets_a_label(model, texts):
     summary = apply_model(model, texts)
     assert [label == NO_TOPIC for label in summary.label] == list(summary.topic == 0)
-
-
-def test_only_the_top_of_each_region_is_summarised(model):
-    regions = ["north"] * 100 + ["south"] * 10 + [""]
-    ranks = np.array([*range(100, 0, -1), *range(1, 11), np.nan])
-    by_default = summarise(["snow"] * 111, regions, ranks, model, SummarySettings())
-    assert (
-        list(np.flatnonzero(by_default.label)) == list(np.flatnonzero(by_default.topic)) == [97, 98, 99, 100]
-    )
-    two = summarise(["snow"] * 111, regions, ranks, model, SummarySettings(top_n=2))
-    assert list(np.flatnonzero(two.category)) == [98, 99, 100, 101]
-    with pytest.raises(TweetAtlasError, match="raise TOP_N"):
-        summarise(["snow"], ["north"], np.array([50]), model, SummarySettings())
-
-
-def test_without_a_model_tweets_are_grouped_by_theme_and_chatter_is_ignored(can_train):
-    local = stories(each=700, words=5)
-    texts = np.array([f"haha {text}" for text, _ in local] + [f"haha number {n}" for n in range(500)], object)
-    ranks = np.concatenate([np.random.default_rng(0).permutation(2100) + 1, np.arange(2101, 2601)])
-    regions, settings = ["north"] * len(texts), SummarySettings(top_n=2100, topics=3)
-    summary = summarise(texts, regions, ranks, None, settings)
-    assert len({(theme, topic) for (_, theme), topic in zip(local, summary.topic[:2100], strict=True)}) == 3
-    assert set(summary.topic[:2100]) == {1, 2, 3} and not any(summary.category)
-    assert not any("haha" in label for label in summary.label[:2100])
-    assert list(summarise(texts[::-1], regions, ranks[::-1], None, settings).label[::-1]) == list(
-        summary.label
-    )
 
 
 def test_a_saved_model_is_applied_without_any_extra(model, tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from qgis.core import (
 from headless import run
 from layers import point_layer
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
-from tweet_atlas.core.text.language import Language
+from tweet_atlas.core.text.settings import Language
 from tweet_atlas.gui.layers.region_sources import recorded_outlines
 from tweet_atlas.gui.layers.source import Source
 from tweet_atlas.gui.styles.local import style_local_tweets
