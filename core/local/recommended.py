@@ -104,8 +104,8 @@ def _tweet_weights(corpus: Corpus, progress: Progress) -> np.ndarray:
     is_bare = found.check_in & (found.own_words < FEWEST_OWN_WORDS) & (has_link | (found.own_words == 0))
     if is_feed.any() or is_bare.any():
         progress.info(
-            f"Ranked below people's own words: {counted(np.count_nonzero(is_feed), 'tweet')} from feeds and "
-            f"templates, and {counted(np.count_nonzero(is_bare & ~is_feed), 'bare check-in')}."
+            f"Ranked below people's own words: {counted(int(is_feed.sum()), 'tweet')} from feeds and "
+            f"templates, and {counted(int((is_bare & ~is_feed).sum()), 'bare check-in')}."
         )
     return np.where(is_feed | is_bare, ROUTINE_WEIGHT, 1).astype(np.float32)
 

@@ -98,7 +98,9 @@ def regions_from_polygons(
     used = np.flatnonzero(tally(polygon_of_tweet))
     full_names = list(names)
     if groups is not None:
-        namesakes = Counter(key for key, _ in {(_key(names[number]), groups[number]) for number in used})
+        namesakes = Counter(
+            key for key, _ in {(_key(names[number]), groups[number]) for number in used.tolist()}
+        )
         full_names = [
             f"{name} ({group})" if namesakes[_key(name)] > 1 else name
             for name, group in zip(names, groups, strict=True)

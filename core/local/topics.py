@@ -165,7 +165,8 @@ def _is_near_name(vocabulary: Vocabulary, uses: np.ndarray) -> np.ndarray:
     """Marks those of the uses that stand close to a local name, as "back" does in "back to Flint"."""
     index = vocabulary.index
     position = pack_pairs(index.tweet[uses], index.first[uses])
-    of_names = position[(vocabulary.is_place | vocabulary.is_own)[index.entry[uses]]]
+    is_local_name = vocabulary.is_place | (vocabulary.is_own & (index.authors > 1))
+    of_names = position[is_local_name[index.entry[uses]]]
     steps = np.array([step for step in range(-_HINT_REACH, _HINT_REACH + 1) if step])
     return np.isin(position, of_names[:, None] + steps)
 
