@@ -84,9 +84,13 @@ def copy_with_columns(
         create(draft.path).Close()
     with opened(draft.path, draft=True) as package:
         _attach(package, source=source.path, results=added.path)
-        copied = _copy_rows(source, package, draft, progress, new_names, columns)
+        copied = _copy_table(source, package, draft, progress, new_names, columns)
         # Rows are joined by id, so the ids are the same if none was left over on either side.
-        is_same = copied == len(ids) == _count(package, f"source.{quoted(str(source.name))}")
+        is_same = (
+            copied
+            == len(ids)
+            == execute(package, "SELECT count(*) FROM", f"source.{quoted(str(source.name))}")
+        )
     added.path.unlink()
     progress.report(1)
     return is_same
@@ -98,9 +102,7 @@ def replace_table(draft: Table, target: Table, progress: Progress) -> None:
         _attach(package, source=draft.path)
         # Closing takes back what is not committed. After a rollback, GDAL would write a wrong feature count.
         package.StartTransaction()
-        _copy_rows(draft, package, target, progress, {}, ())
-        progress.report(0.5)
-        add_index(package, target, progress)
+        _copy_table(draft, package, target, progress, {}, ())
         progress.report(1)
         package.CommitTransaction()
 
@@ -135,7 +137,7 @@ def _attach(package: gdal.Dataset, **files: Path) -> None:
         execute(package, "ATTACH", literal(str(path)), "AS", schema)
 
 
-def _copy_rows(
+def _copy_table(
     source: Table,
     package: gdal.Dataset,
     target: Table,
@@ -143,36 +145,84 @@ def _copy_rows(
     new_names: Mapping[str, str | None],
     columns: Sequence[Column],
 ) -> int:
-    """Define `target` like `source`, which is attached, and fill it. Returns the number of rows."""
+    """Define `target` like `source`, which is attached, then fill and index it. Returns its row count."""
     progress.check()
     with opened(source.path) as source_package:
         original = source.layer_in(source_package)
         name, key, geometry = original.GetName(), original.GetFIDColumn(), original.GetGeometryColumn()
-        # Each field of the copy, and the SQL for its value.
-        selected = {new_names.get(key) or key: f"old.{quoted(key)}"}
-        options = [f"FID={new_names.get(key) or key}", "SPATIAL_INDEX=NO", "OVERWRITE=YES"]
-        options += [f"GEOMETRY_NAME={geometry}"] if geometry else []
-        layer = package.CreateLayer(target.name, original.GetSpatialRef(), original.GetGeomType(), options)
-        for field in original.schema:
-            if (new_name := new_names.get(field.GetName(), field.GetName())) is not None:
-                layer.CreateField(_renamed(field, new_name))
-                selected[new_name] = f"old.{quoted(field.GetName())}"
+        # An index is copied many times faster than it is built, but its nodes are sized to the file's pages.
+        copies_index = original.TestCapability(ogr.OLCFastSpatialFilter) and (
+            execute(package, "PRAGMA source.page_size") == execute(package, "PRAGMA main.page_size")
+        )
+        layer, values = _define_like(original, package, str(target.name), new_names)
     for column in columns:
         add_field(layer, column)
-        selected[column.name] = f"added.{quoted(column.name)}"
+        values[column.name] = f"added.{quoted(column.name)}"
     layer.SyncToDisk()
+    copy = layer.GetName()
     if geometry:
         # Each geometry names its CRS by a number, which need not be the same in the two files.
-        old_crs, new_crs = _crs_number(package, "source", name), _crs_number(package, "main", layer.GetName())
+        old_crs, new_crs = _crs_number(package, "source", name), _crs_number(package, "main", copy)
         value = f"old.{quoted(geometry)}"
-        selected[geometry] = value if old_crs == new_crs else f"SetSRID({value}, {new_crs})"
-    copy = f"main.{quoted(layer.GetName())}"
+        values[geometry] = value if old_crs == new_crs else f"SetSRID({value}, {new_crs})"
     rows = f"source.{quoted(name)} AS old"
     rows += f" JOIN results.added ON added.feature_id = old.{quoted(key)}" if columns else ""
-    fields, values = ", ".join(map(quoted, selected)), ", ".join(selected.values())
-    with interrupted_by(package.AbortSQL, progress):
-        execute(package, "INSERT INTO", copy, "(", fields, ") SELECT", values, "FROM", rows)
-        return _count(package, copy)
+    if geometry and copies_index:
+        add_index(package, target, progress)
+    with interrupted_by(package.AbortSQL, progress), _without_triggers(package, copy):
+        fields, selected = ", ".join(map(quoted, values)), ", ".join(values.values())
+        execute(
+            package, "INSERT INTO", f"main.{quoted(copy)}", "(", fields, ") SELECT", selected, "FROM", rows
+        )
+        count = execute(package, "SELECT changes()")
+        if geometry and copies_index:
+            _copy_index(package, f"rtree_{name}_{geometry}", f"rtree_{copy}_{geometry}")
+    _store_count(package, copy, count)
+    add_index(package, target, progress)
+    return count
+
+
+def _define_like(
+    original: ogr.Layer, package: gdal.Dataset, name: str, new_names: Mapping[str, str | None]
+) -> tuple[ogr.Layer, dict[str, str]]:
+    """The new, empty table; and for its key and each field, the SQL for its value in the `old` row."""
+    key, geometry = original.GetFIDColumn(), original.GetGeometryColumn()
+    values = {new_names.get(key) or key: f"old.{quoted(key)}"}
+    options = [f"FID={new_names.get(key) or key}", "SPATIAL_INDEX=NO", "OVERWRITE=YES"]
+    options += [f"GEOMETRY_NAME={geometry}"] if geometry else []
+    layer = package.CreateLayer(name, original.GetSpatialRef(), original.GetGeomType(), options)
+    for field in original.schema:
+        if (new_name := new_names.get(field.GetName(), field.GetName())) is not None:
+            layer.CreateField(_renamed(field, new_name))
+            values[new_name] = f"old.{quoted(field.GetName())}"
+    return layer, values
+
+
+@contextmanager
+def _without_triggers(package: gdal.Dataset, table: str) -> Iterator[None]:
+    """They would keep the table's count and index, row by row. After a failure the table is not kept."""
+    query = ["SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name =", literal(table)]
+    with package.ExecuteSQL(" ".join(query)) as rows:
+        triggers = {row.GetField(0): row.GetField(1) for row in rows}
+    for name in triggers:
+        execute(package, "DROP TRIGGER", f"main.{quoted(name)}")
+    yield
+    for definition in triggers.values():
+        execute(package, definition)
+
+
+def _copy_index(package: gdal.Dataset, original: str, copy: str) -> None:
+    for part in ("node", "parent", "rowid"):
+        old, new = f"source.{quoted(f'{original}_{part}')}", f"main.{quoted(f'{copy}_{part}')}"
+        execute(package, "DELETE FROM", new)
+        execute(package, "INSERT INTO", new, "SELECT * FROM", old)
+
+
+def _store_count(package: gdal.Dataset, table: str, count: int | None) -> None:
+    """Only packages that GDAL made have a place for it. None has it counted again."""
+    if execute(package, "SELECT count(*) FROM main.sqlite_master WHERE name = 'gpkg_ogr_contents'"):
+        value, where = "NULL" if count is None else str(count), f"lower(table_name) = lower({literal(table)})"
+        execute(package, "UPDATE main.gpkg_ogr_contents SET feature_count =", value, "WHERE", where)
 
 
 def _renamed(field: ogr.FieldDefn, name: str) -> ogr.FieldDefn:
@@ -190,10 +240,6 @@ def _crs_number(package: gdal.Dataset, schema: str, table: str) -> int:
     return execute(package, "SELECT srs_id FROM", f"{schema}.gpkg_geometry_columns", "WHERE", where)
 
 
-def _count(package: gdal.Dataset, table: str) -> int:
-    return execute(package, "SELECT count(*) FROM", table)
-
-
 @contextmanager
 def _recounting_on_failure(table: Table) -> Iterator[None]:
     """On a full disk SQLite ends the transaction itself, and GDAL goes on to store the new table's count
@@ -204,7 +250,6 @@ def _recounting_on_failure(table: Table) -> Iterator[None]:
     except TweetAtlasError:
         with suppress(TweetAtlasError), opened(table.path, update=True) as package:
             name = table.layer_in(package).GetName()
-            where = f"lower(table_name) = lower({literal(name)})"
-            execute(package, "UPDATE gpkg_ogr_contents SET feature_count = NULL WHERE", where)
+            _store_count(package, name, None)
             execute(package, "RECOMPUTE EXTENT ON", name)
         raise

@@ -27,10 +27,11 @@ def own_crs_cache() -> Iterator[None]:
 
 def whole_crs(layer: QgsVectorLayer) -> QgsCoordinateReferenceSystem:
     """The layer's CRS, made again if other work has had it emptied. Call this on the main thread."""
+    # Out of the cache, it cannot be emptied later either.
+    QgsCoordinateReferenceSystem.invalidateCache()
     crs = layer.crs()
     if not crs.isValid() or crs.toWkt():
         return crs
-    QgsCoordinateReferenceSystem.invalidateCache()
     renewed = QgsCoordinateReferenceSystem(crs.authid())
     if not renewed.isValid() and crs == layer.dataProvider().crs():
         options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)

@@ -102,15 +102,16 @@ def execute(package: gdal.Dataset, *words: str) -> Any:
 
 
 def add_index(package: gdal.Dataset, table: Table, progress: Progress) -> None:
-    """Give a new table its spatial index and its extent. Left to GDAL, this would ignore Cancel."""
+    """Give a table its spatial index if it has none, and its extent. Left to GDAL, this ignores Cancel."""
     layer = table.layer_in(package)
-    if not layer.GetGeometryColumn() or layer.TestCapability(ogr.OLCFastSpatialFilter):
+    if not layer.GetGeometryColumn():
         return
-    # An interrupted write ends the transaction, so none may be left for GDAL to do afterwards.
-    layer.SyncToDisk()
-    names = ", ".join(map(literal, (layer.GetName(), layer.GetGeometryColumn())))
-    with interrupted_by(package.AbortSQL, progress):
-        execute(package, "SELECT CreateSpatialIndex(", names, ")")
+    if not layer.TestCapability(ogr.OLCFastSpatialFilter):
+        # An interrupted write ends the transaction, so none may be left for GDAL to do afterwards.
+        layer.SyncToDisk()
+        names = ", ".join(map(literal, (layer.GetName(), layer.GetGeometryColumn())))
+        with interrupted_by(package.AbortSQL, progress):
+            execute(package, "SELECT CreateSpatialIndex(", names, ")")
     execute(package, "RECOMPUTE EXTENT ON", layer.GetName())
 
 

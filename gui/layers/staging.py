@@ -69,8 +69,7 @@ class StagedFile:
             _check_no_other_layers(self.path, self.driver, self._layer)
 
     def finish(self, progress: Progress) -> None:
-        """Index a GeoPackage draft, unless it is to be copied into a package and indexed there."""
-        if self.driver == "GPKG" and not self.joins_database():
+        if self.driver == "GPKG":
             with geopackage.opened(self.draft, draft=True) as package:
                 geopackage.add_index(package, self.draft_table, progress)
 

@@ -83,7 +83,7 @@ def _arrow_values(column: np.ndarray) -> np.ndarray:
         return np.where(missing, np.nan, (data - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     values = data.tolist()
     if data.dtype.kind in "SO":
-        values = [value.decode(errors="replace") if type(value) is bytes else value for value in values]
+        values = [value.decode("utf-8", "replace") if type(value) is bytes else value for value in values]
     plain = np.fromiter(values, object, len(values))
     plain[missing] = None
     return plain

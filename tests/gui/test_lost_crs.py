@@ -1,6 +1,7 @@
 """A CRS that QGIS first makes on a pooled thread goes empty when that thread expires. No result shows it."""
 
 import threading
+import time
 
 import pytest
 from osgeo import ogr, osr
@@ -27,6 +28,8 @@ def as_after_starting_qgis():
 
 def expire_threads():
     assert QgsApplication.taskManager().threadPool().waitForDone(60_000)
+    # Qt reports a thread as ended just before it destroys that thread's own objects.
+    time.sleep(0.2)
 
 
 def tweets_in(definition):

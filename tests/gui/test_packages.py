@@ -7,7 +7,14 @@ from contextlib import closing
 
 import pytest
 from faults import CancelAtCheck, disk_full_at
-from qgis.core import Qgis, QgsLayerMetadata, QgsProcessingException, QgsVectorLayer
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsLayerMetadata,
+    QgsProcessingException,
+    QgsRectangle,
+    QgsVectorLayer,
+)
 
 from headless import Log
 from layers import altered, crowd, point_layer, scan
@@ -63,6 +70,35 @@ def test_every_value_and_id_arrives_with_an_index_and_an_extent(through, tmp_pat
     assert layer.hasSpatialIndex() == Qgis.SpatialIndexPresence.Present
     assert (layer.featureCount(), len(list(layer.getFeatures(layer.extent().buffered(0.01))))) == (14, 13)
     assert layer.extent().center().x() == pytest.approx(2.17)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [[], ["SELECT DisableSpatialIndex('tweets', 'geom')"], ["PRAGMA page_size = 1024", "VACUUM"]],
+    ids=["indexed", "not indexed", "small pages"],
+)
+def test_the_index_and_count_are_sound_and_follow_later_edits(through, tmp_path, changes):
+    layer = through(*["INSERT INTO tweets (geom) SELECT geom FROM tweets"] * 4, *changes).layer()
+    added = next(point_layer(crowd(lon=9)).getFeatures())
+    added.setFields(layer.fields())
+    assert layer.dataProvider().addFeature(added) and layer.dataProvider().deleteFeatures([1, 2])
+    assert [tweet.id() for tweet in layer.getFeatures(QgsRectangle(8, 41, 10, 42))] == [241]
+    checks = "rtreecheck('rtree_out_geom'), count(*), (SELECT count(*) FROM rtree_out_geom)"
+    assert query(tmp_path / "out.gpkg", f"SELECT {checks} FROM out") == [("ok", 239, 239)]
+    assert QgsVectorLayer(layer.source()).featureCount() == 239
+
+
+def test_geometries_name_their_crs_by_its_number_in_the_file_that_they_join(tmp_path):
+    for name, longitude in (("first", 2), ("second", 3)):
+        layer = point_layer(crowd())
+        layer.setCrs(
+            QgsCoordinateReferenceSystem(f"PROJ:+proj=laea +lat_0=41 +lon_0={longitude} +datum=WGS84")
+        )
+        scan(layer, OUTPUT=f"{tmp_path / 'both.gpkg'}|layername={name}")
+    numbers = dict(query(tmp_path / "both.gpkg", "SELECT table_name, srs_id FROM gpkg_geometry_columns"))
+    assert numbers["first"] != numbers["second"]
+    ((header,),) = query(tmp_path / "both.gpkg", "SELECT DISTINCT substr(geom, 5, 4) FROM second")
+    assert int.from_bytes(header, "little") == numbers["second"]
 
 
 @pytest.mark.parametrize("table", ["private", "gpkg_private", "rtree_private", "layer_styles"])
