@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from qgis.core import (
@@ -14,15 +14,16 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ...core.checking.tags import clean_tags, join_tags
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
-from ...core.reports.measures import Truth, Verdicts
-from ...core.reports.report import Report, file_checksum, values_checksum
 from ..layers.columns import INTEGER, REAL, TEXT, Column
-from ..layers.rows import Rows
 from .base import TABLE, Algorithm
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.reports.measures import Truth, Verdicts
+    from ...core.reports.report import Report
+    from ..layers.rows import Rows
 
 _KINDS = {"f": REAL, "O": TEXT}
 
@@ -107,6 +108,9 @@ class CheckingAlgorithm(Algorithm):
         return [field]
 
     def read_truth(self, run: Run, rows: Rows, progress: Progress) -> Truth:
+        from ...core.checking.tags import clean_tags, join_tags
+        from ...core.reports.measures import Truth
+
         table = run.sources.get("TRUTH_TABLE")
         if table is None:
             tags = rows.columns[run.used["TRUTH_FIELD"]]
@@ -133,6 +137,8 @@ class CheckingAlgorithm(Algorithm):
         return [source.field("verdict", "VERDICT_FIELD")] if source.fields.lookupField("verdict") >= 0 else []
 
     def read_verdicts(self, run: Run, rows: Rows) -> Verdicts | None:
+        from ...core.reports.measures import Verdicts
+
         for field in self.verdict_fields(run):
             verdicts = Verdicts(rows.columns[field])
             # A field of that name may hold something else, and would then call every event real.
@@ -163,6 +169,8 @@ class CheckingAlgorithm(Algorithm):
         `analysed` are the columns that the result rests on. Their checksum, unlike a file's, follows
         filters, selections and unsaved edits.
         """
+        from ...core.reports.report import file_checksum, values_checksum
+
         inputs: dict[str, Any] = {}
         for parameter, source in run.sources.items():
             inputs[f"Layer · {parameter}"] = source.name

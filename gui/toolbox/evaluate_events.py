@@ -9,7 +9,6 @@ from qgis.core import QgsApplication
 
 from ...core.checking.settings import MEASURES, Method
 from ...core.errors import TweetAtlasError
-from ..layers.reading import find_fields
 from .checking import CheckingAlgorithm, labelled
 from .run import Run
 
@@ -33,6 +32,7 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
     def check(self, run: Run) -> dict[str, Any]:
         from ...core.checking.reports import evaluation_report, match_table
         from ...core.checking.tags import found_ids
+        from ..layers.reading import find_fields
 
         source, progress = run.sources["INPUT"], run.progress
         found = _found_field(run)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from qgis.core import Qgis, QgsProcessingParameterEnum
 
 from ...core.checking.settings import VARIED, Method
 from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
-from ...core.reports.measures import Truth, Verdicts
 from ...core.tweets import Tweets
 from .checking import CheckingAlgorithm
 from .run import Run
+
+if TYPE_CHECKING:
+    from ...core.reports.measures import Truth, Verdicts
 
 
 class TrialAlgorithm(CheckingAlgorithm):
