@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import rel_entr
 
-from ..arrays import is_first
+from ..arrays import distinct, is_first
 from ..automation import detect_automation
 from ..phrasing import counted
 from ..progress import Progress
@@ -33,6 +33,10 @@ COMPANY_POWER = 6
 GAZETTEER_POWER = 2
 # Adverts and check-ins name their town in the clearest way, so only a tiny weight puts them below people.
 ROUTINE_WEIGHT = 1e-7
+# In other check-ins, it was the app that named the place.
+CHECK_IN_WEIGHT = 0.003
+# Only tweets with a term of this score are checked for automation, which saves most of its time.
+LEAST_CONTENDER = 5e-4
 # "Just posted a photo" is what an app writes, and says nothing.
 FEWEST_OWN_WORDS = 5
 # The score that gives a specificity of 0.5. It sets the scale, not the order.
@@ -41,18 +45,19 @@ MIDDLE_SCORE = 0.1
 
 def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     """Score each term in each region by five factors, and each tweet by its best term and its other words."""
-    tweet_weight = _tweet_weights(corpus, progress.part(0, 0.2))
     extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region)
-    terms = find_terms(corpus, town_names(extents), progress.part(0.2, 0.35))
+    terms = find_terms(corpus, town_names(extents), progress.part(0, 0.2))
     region_share = np.bincount(corpus.region_of_author) / len(corpus.region_of_author)
-    index = _index_leaning_terms(corpus, terms, region_share, progress.part(0.35, 0.55))
+    index = _index_leaning_terms(corpus, terms, region_share, progress.part(0.2, 0.45))
 
     # A first guess from the term alone. These arrays have a value for each entry: one term in one region.
     authors = np.bincount(index.phrase, index.authors)[index.phrase]
     concentration = _concentration(index, authors, region_share[index.region])
     capitals = capitalised_share(terms, index)
-    gazetteer = _gazetteer(corpus, terms, index, concentration > 0, extents, progress.part(0.55, 0.65))
+    gazetteer = _gazetteer(corpus, terms, index, concentration > 0, extents, progress.part(0.45, 0.55))
     score = concentration * capitals * gazetteer
+    contenders = distinct(index.tweet[(score >= LEAST_CONTENDER)[index.entry]])
+    tweet_weight = _tweet_weights(corpus, contenders, progress.part(0.55, 0.65))
 
     # The best guesses teach which words come before a local name.
     cue_of_use = place_cues(corpus.words, index, score, authors, progress.part(0.65, 0.7))
@@ -93,21 +98,26 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     )
 
 
-def _tweet_weights(corpus: Corpus, progress: Progress) -> np.ndarray:
-    """1 for a tweet in which a person says something, and `ROUTINE_WEIGHT` for feeds and bare check-ins."""
-    words = corpus.words
-    found = detect_automation(words, corpus.account if corpus.accounts else None, None, progress)
-    links = np.flatnonzero((words.kind_of_spelling == Kind.LINK)[words.tokens])
-    has_link = np.bincount(words.text_of_token[links], minlength=len(corpus)) > 0
-    # Without a link, shared wording is mostly people quoting each other.
-    is_feed = found.automated | (found.templated & has_link)
-    is_bare = found.check_in & (found.own_words < FEWEST_OWN_WORDS) & (has_link | (found.own_words == 0))
+def _tweet_weights(corpus: Corpus, contenders: np.ndarray, progress: Progress) -> np.ndarray:
+    """A weight for each tweet: low for the feeds and check-ins among the contenders, and else 1."""
+    words, account = corpus.words.take(contenders), corpus.account[contenders]
+    # Given one time for all, it compares tweets with those near them in the corpus, in bounded memory.
+    found = detect_automation(words, account if corpus.accounts else None, np.zeros(len(words)), progress)
+    links, hashtags = (np.diff(words.only(kind).starts) for kind in (Kind.LINK, Kind.HASHTAG))
+    # Without a link or a row of hashtags, shared wording is mostly people quoting each other.
+    is_feed = found.automated | (found.templated & ((links > 0) | (hashtags > 1)))
+    # Without a link, "we @ the mall" is a person's own way of writing.
+    is_check_in = found.check_in & ((links > 0) | (found.own_words == 0))
+    is_bare = is_check_in & (found.own_words < FEWEST_OWN_WORDS)
     if is_feed.any() or is_bare.any():
         progress.info(
             f"Ranked below people's own words: {counted(int(is_feed.sum()), 'tweet')} from feeds and "
             f"templates, and {counted(int((is_bare & ~is_feed).sum()), 'bare check-in')}."
         )
-    return np.where(is_feed | is_bare, ROUTINE_WEIGHT, 1).astype(np.float32)
+    weight = np.ones(len(corpus), np.float32)
+    weight[contenders[is_check_in]] = CHECK_IN_WEIGHT
+    weight[contenders[is_feed | is_bare]] = ROUTINE_WEIGHT
+    return weight
 
 
 def _gazetteer(

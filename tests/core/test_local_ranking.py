@@ -67,6 +67,7 @@ def test_adverts_and_bare_check_ins_stay_below_though_each_has_its_own_account()
     forms = (
         "Want to work in {place}? See our latest opening and apply today: https://example.org/{n}",
         "I'm at Diner{n} in {place} https://example.org/{n}",
+        "We are hiring in {place}! Click to apply for this opening now, number {n} #Job #Hiring",
         "Just posted a photo @ {place} https://example.org/{n}",
     )
     routine = [
