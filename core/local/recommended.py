@@ -73,9 +73,9 @@ def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     best, evidence = best_uses(index, score, len(corpus), progress.part(0.7, 0.8), use_weight)
     context = context_scores(corpus, terms, index, best, evidence)
     progress.report(0.9)
-    usual_context = index.total(context[index.tweet] * index.share_of_author) / (
-        index.authors + PRIOR_AUTHORS
-    )
+    # Adverts have no say in a name's company, or their town would sink with them.
+    say = index.share_of_author * tweet_weight[index.tweet]
+    usual_context = index.total(context[index.tweet] * say) / (index.total(say) + PRIOR_AUTHORS)
     company = np.exp(COMPANY_POWER * usual_context)
     score *= company
 
