@@ -83,28 +83,86 @@ def copy_with_columns(
         _store_columns(added, ids, columns, progress.part(0, 0.4))
         create(draft.path).Close()
     with opened(draft.path, draft=True) as package:
+        copy = _TableCopy(source, package, draft, new_names, columns, progress)
+        # GDAL's own SQL names no database, so it must not run while the input is attached.
         _attach(package, source=source.path, results=added.path)
-        copied = _copy_table(source, package, draft, progress, new_names, columns)
-        # Rows are joined by id, so the ids are the same if none was left over on either side.
-        is_same = (
-            copied
-            == len(ids)
-            == execute(package, "SELECT count(*) FROM", f"source.{quoted(str(source.name))}")
-        )
+        copied = copy.fill()
+        in_source = execute(package, "SELECT count(*) FROM", f"source.{quoted(str(source.name))}")
+        execute(package, "DETACH source")
     added.path.unlink()
     progress.report(1)
-    return is_same
+    # Rows are joined by id, so the ids are the same if none was left over on either side.
+    return copied == len(ids) == in_source
 
 
 def replace_table(draft: Table, target: Table, progress: Progress) -> None:
     """Copy a table into a package, over its namesake. Cancel or a failure leaves the package as it was."""
     with _recounting_on_failure(target), opened(target.path, update=True) as package:
-        _attach(package, source=draft.path)
         # Closing takes back what is not committed. After a rollback, GDAL would write a wrong feature count.
         package.StartTransaction()
-        _copy_table(draft, package, target, progress, {}, ())
+        copy = _TableCopy(draft, package, target, {}, (), progress)
+        _attach(package, source=draft.path)
+        copy.fill()
+        add_index(package, target, progress)
         progress.report(1)
         package.CommitTransaction()
+
+
+class _TableCopy:
+    """Making one defines `target` in `package`, empty and like `source`."""
+
+    def __init__(
+        self,
+        source: Table,
+        package: gdal.Dataset,
+        target: Table,
+        new_names: Mapping[str, str | None],
+        columns: Sequence[Column],
+        progress: Progress,
+    ) -> None:
+        progress.check()
+        self._package, self._progress = package, progress
+        with opened(source.path) as source_package:
+            original = source.layer_in(source_package)
+            self._original, self._geometry = original.GetName(), original.GetGeometryColumn()
+            layer, self._values = _define_like(original, package, str(target.name), new_names)
+            for column in columns:
+                add_field(layer, column)
+                self._values[column.name] = f"added.{quoted(column.name)}"
+            layer.SyncToDisk()
+            self._name = layer.GetName()
+            self._rows = f"source.{quoted(self._original)} AS old"
+            if columns:
+                self._rows += (
+                    f" JOIN results.added ON added.feature_id = old.{quoted(original.GetFIDColumn())}"
+                )
+            if self._geometry:
+                # Each geometry names its CRS by a number, which need not be the same in the two files.
+                value, number = f"old.{quoted(self._geometry)}", _crs_number(package, self._name)
+                is_same = number == _crs_number(source_package, self._original)
+                self._values[self._geometry] = value if is_same else f"SetSRID({value}, {number})"
+            # An index is copied many times faster than it is built, but its nodes are sized to the pages.
+            self._copies_index = _has_table(
+                source_package, f"rtree_{self._original}_{self._geometry}_node"
+            ) and (execute(source_package, "PRAGMA page_size") == execute(package, "PRAGMA page_size"))
+        if self._copies_index:
+            add_index(package, target, progress)
+
+    def fill(self) -> int:
+        """Copy the rows of the database that is attached as `source`, and return their number."""
+        package, table = self._package, f"main.{quoted(self._name)}"
+        fields, values = ", ".join(map(quoted, self._values)), ", ".join(self._values.values())
+        with interrupted_by(package.AbortSQL, self._progress), _without_triggers(package, self._name):
+            execute(package, "INSERT INTO", table, "(", fields, ") SELECT", values, "FROM", self._rows)
+            count = execute(package, "SELECT changes()")
+            for part in ("node", "parent", "rowid") if self._copies_index else ():
+                old, new = (
+                    quoted(f"rtree_{name}_{self._geometry}_{part}") for name in (self._original, self._name)
+                )
+                execute(package, "DELETE FROM", f"main.{new}")
+                execute(package, "INSERT INTO", f"main.{new}", "SELECT * FROM", f"source.{old}")
+        _store_count(package, self._name, count)
+        return count
 
 
 def _store_columns(table: Table, ids: np.ndarray, columns: Sequence[Column], progress: Progress) -> None:
@@ -137,51 +195,6 @@ def _attach(package: gdal.Dataset, **files: Path) -> None:
         execute(package, "ATTACH", literal(str(path)), "AS", schema)
 
 
-def _copy_table(
-    source: Table,
-    package: gdal.Dataset,
-    target: Table,
-    progress: Progress,
-    new_names: Mapping[str, str | None],
-    columns: Sequence[Column],
-) -> int:
-    """Define `target` like `source`, which is attached, then fill and index it. Returns its row count."""
-    progress.check()
-    with opened(source.path) as source_package:
-        original = source.layer_in(source_package)
-        name, key, geometry = original.GetName(), original.GetFIDColumn(), original.GetGeometryColumn()
-        # An index is copied many times faster than it is built, but its nodes are sized to the file's pages.
-        copies_index = original.TestCapability(ogr.OLCFastSpatialFilter) and (
-            execute(package, "PRAGMA source.page_size") == execute(package, "PRAGMA main.page_size")
-        )
-        layer, values = _define_like(original, package, str(target.name), new_names)
-    for column in columns:
-        add_field(layer, column)
-        values[column.name] = f"added.{quoted(column.name)}"
-    layer.SyncToDisk()
-    copy = layer.GetName()
-    if geometry:
-        # Each geometry names its CRS by a number, which need not be the same in the two files.
-        old_crs, new_crs = _crs_number(package, "source", name), _crs_number(package, "main", copy)
-        value = f"old.{quoted(geometry)}"
-        values[geometry] = value if old_crs == new_crs else f"SetSRID({value}, {new_crs})"
-    rows = f"source.{quoted(name)} AS old"
-    rows += f" JOIN results.added ON added.feature_id = old.{quoted(key)}" if columns else ""
-    if geometry and copies_index:
-        add_index(package, target, progress)
-    with interrupted_by(package.AbortSQL, progress), _without_triggers(package, copy):
-        fields, selected = ", ".join(map(quoted, values)), ", ".join(values.values())
-        execute(
-            package, "INSERT INTO", f"main.{quoted(copy)}", "(", fields, ") SELECT", selected, "FROM", rows
-        )
-        count = execute(package, "SELECT changes()")
-        if geometry and copies_index:
-            _copy_index(package, f"rtree_{name}_{geometry}", f"rtree_{copy}_{geometry}")
-    _store_count(package, copy, count)
-    add_index(package, target, progress)
-    return count
-
-
 def _define_like(
     original: ogr.Layer, package: gdal.Dataset, name: str, new_names: Mapping[str, str | None]
 ) -> tuple[ogr.Layer, dict[str, str]]:
@@ -211,16 +224,13 @@ def _without_triggers(package: gdal.Dataset, table: str) -> Iterator[None]:
         execute(package, definition)
 
 
-def _copy_index(package: gdal.Dataset, original: str, copy: str) -> None:
-    for part in ("node", "parent", "rowid"):
-        old, new = f"source.{quoted(f'{original}_{part}')}", f"main.{quoted(f'{copy}_{part}')}"
-        execute(package, "DELETE FROM", new)
-        execute(package, "INSERT INTO", new, "SELECT * FROM", old)
+def _has_table(package: gdal.Dataset, name: str) -> bool:
+    return execute(package, "SELECT count(*) FROM main.sqlite_master WHERE name =", literal(name)) > 0
 
 
 def _store_count(package: gdal.Dataset, table: str, count: int | None) -> None:
     """Only packages that GDAL made have a place for it. None has it counted again."""
-    if execute(package, "SELECT count(*) FROM main.sqlite_master WHERE name = 'gpkg_ogr_contents'"):
+    if _has_table(package, "gpkg_ogr_contents"):
         value, where = "NULL" if count is None else str(count), f"lower(table_name) = lower({literal(table)})"
         execute(package, "UPDATE main.gpkg_ogr_contents SET feature_count =", value, "WHERE", where)
 
@@ -235,9 +245,9 @@ def _renamed(field: ogr.FieldDefn, name: str) -> ogr.FieldDefn:
     return copy
 
 
-def _crs_number(package: gdal.Dataset, schema: str, table: str) -> int:
+def _crs_number(package: gdal.Dataset, table: str) -> int:
     where = f"lower(table_name) = lower({literal(table)})"
-    return execute(package, "SELECT srs_id FROM", f"{schema}.gpkg_geometry_columns", "WHERE", where)
+    return execute(package, "SELECT srs_id FROM gpkg_geometry_columns WHERE", where)
 
 
 @contextmanager

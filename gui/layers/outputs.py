@@ -167,7 +167,7 @@ class Outputs:
                 earlier_tables.enter_context(server_table_set_aside(self._in_providers[name]))
                 sink.close()
             # Rows that were appended cannot be taken back, so neither can the run be cancelled now.
-            commit_together(written.values(), SILENT if held else progress)
+            commit_together(written.values(), SILENT if held else progress, earlier_tables.close)
         results = dict(self._layer_ids)
         for name, staged in written.items():
             results[name] = staged.uri()

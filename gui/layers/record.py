@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsMapLayer, QgsVectorLayer
 
 from ...core import VERSION
+from .file_sink import open_bare
 
 RECORD_KEY = "tweet_atlas/record"
 RECORD_FORMAT = 2
@@ -41,11 +43,15 @@ def read_record(layer: QgsMapLayer) -> dict[str, Any]:
 
 def find_record(layer: QgsVectorLayer) -> dict[str, Any]:
     """The layer's record, or else the one in its file's style, which Processing does not load."""
-    if (record := read_record(layer)) or layer.providerType() != "ogr":
+    record = read_record(layer)
+    if layer.providerType() != "ogr":
         return record
-    # A second layer, since an algorithm never changes its input.
-    options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-    options.skipCrsValidation = True
-    styled = QgsVectorLayer(layer.source(), "", "ogr", options)
-    styled.loadNamedStyle(styled.styleURI(), False, QgsMapLayer.StyleCategory.CustomProperties)
-    return read_record(styled)
+    if not record:
+        # The style goes onto another layer, since an algorithm never changes its input.
+        is_database = layer.storageType() in ("GPKG", "SQLite")
+        styled = open_bare(layer.source()) if is_database else QgsVectorLayer("None", "", "memory")
+        styled.loadNamedStyle(layer.styleURI(), False, QgsMapLayer.StyleCategory.CustomProperties)
+        record = read_record(styled)
+    # Files that differ only in their suffix share one .qml file, whose record is of one of them.
+    suffix = Path(layer.source().partition("|")[0]).suffix.lower()
+    return record if record.get("suffix", suffix) == suffix else {}

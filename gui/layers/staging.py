@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
@@ -133,8 +133,10 @@ class StagedFile:
             ) from None
 
 
-def commit_together(files: Collection[StagedFile], progress: Progress) -> None:
-    """Put every file in place, or none. Only a table that has been copied cannot be taken back."""
+def commit_together(
+    files: Collection[StagedFile], progress: Progress, last_step: Callable[[], object] = lambda: None
+) -> None:
+    """Put every file in place and take `last_step`, or else none. A copied table cannot be taken back."""
     for file in files:
         file.finish(progress)
     with ExitStack() as turns:
@@ -156,11 +158,13 @@ def commit_together(files: Collection[StagedFile], progress: Progress) -> None:
                         undo.callback(file.move_back)
                         file.move_into_place()
                         continue
-                    existed = not any(other.path == file.path and other.is_moved for other in files)
                     file.copy_into_database(SILENT if copied else progress)
-                    copied += [file.uri()] * existed
+                    # A database that this run has just made goes again with its move.
+                    if not any(other.path == file.path and other.is_moved for other in files):
+                        copied.append(file.uri())
                 if not copied:
                     progress.report(1)
+                last_step()
                 undo.pop_all()
         except TweetAtlasError as error:
             if not copied:

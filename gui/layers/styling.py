@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from qgis.core import QgsVectorLayer
@@ -40,7 +40,7 @@ class Styling:
             and draft.isSpatial()
             and (not qml.exists() or RECORD_KEY.encode() in qml.read_bytes())
         ):
-            self.apply(draft)
+            replace(self, record={**self.record, "suffix": file.path.suffix.lower()}).apply(draft)
             draft.saveNamedStyle(str(file.draft.with_suffix(".qml")))
 
     def save_in(self, file: StagedFile) -> None:

@@ -1,11 +1,13 @@
 """An output destroys nothing that it was not asked to replace, and nothing before it has succeeded."""
 
 import itertools
+import os
 import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from faults import CancelAt, CancelAtCheck, contents
@@ -14,12 +16,13 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProperty,
+    QgsProviderRegistry,
     QgsRemappingSinkDefinition,
     QgsVectorLayer,
 )
 
 from headless import Log, run
-from layers import crowd, point_layer, saved, scan
+from layers import altered, crowd, point_layer, saved, scan
 from support import ROOT
 from tweet_atlas.gui.layers.record import read_record
 
@@ -202,6 +205,24 @@ def test_our_fields_are_known_in_a_file_that_is_given_by_its_path(tmp_path, suff
     assert row["role"] == "noise" and "role_input" not in row
 
 
+def test_the_record_of_a_file_with_the_same_stem_does_not_make_a_users_fields_ours(tmp_path):
+    mine = point_layer([{**row, "event_id": 77} for row in crowd()], event_id="integer")
+    run("native:savefeatures", INPUT=mine, OUTPUT=tmp_path / "tweets.geojson")
+    for _ in range(2):
+        assert (
+            scan(tmp_path / "tweets.geojson", OUTPUT=tmp_path / "tweets.fgb").rows()[0]["event_id_input"]
+            == 77
+        )
+
+
+def test_the_input_is_untouched_by_a_copy_of_the_same_name(tmp_path):
+    source = altered(tmp_path)
+    before = source.read_bytes()
+    for _ in range(2):
+        assert len(scan(source, OUTPUT=tmp_path / "results" / "tweets.gpkg").rows()) == 15
+    assert source.read_bytes() == before
+
+
 def test_our_fields_are_known_after_another_algorithm_added_its_own(tmp_path):
     rows = crowd() + crowd(lon=9, prefix="b")
     layer = point_layer([{**row, "area": row["user"][0]} for row in rows], area="string")
@@ -224,3 +245,36 @@ def test_our_fields_are_known_in_a_stored_result_of_format_2(tmp_path):
     zipfile.ZipFile(ROOT / "tests/gui/format_2/by_event.zip").extractall(tmp_path)
     row = scan(tmp_path / "by_event.gpkg").rows()[0]
     assert list(row)[-3:] == ["role_input", "event_id", "role"] and row["role_input"] == "journalist"
+
+
+@pytest.fixture
+def postgis():
+    """A connection, and the output for a table of this test's own."""
+    if "TWEET_ATLAS_POSTGIS" not in os.environ:
+        pytest.skip("set TWEET_ATLAS_POSTGIS to the connection string of a PostGIS database for tests")
+    address, schema = os.environ["TWEET_ATLAS_POSTGIS"], f"test_{uuid4().hex}"
+    server = QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(address, {})
+    server.createSchema(schema)
+    yield server, schema, f'postgres://{address} table="{schema}"."x" (geom)'
+    server.dropSchema(schema, True)
+
+
+@pytest.mark.parametrize("fault", ["cancel", "a refused row", "a view", "another output"])
+def test_a_servers_table_outlives_a_failed_run(postgis, tmp_path, fault):
+    server, schema, output = postgis
+    for count in (11, 12):
+        scan(point_layer(crowd(count)), OUTPUT=output)
+        assert server.executeSql(f"SELECT count(*) FROM {schema}.x") == [[count]]
+    tweets, log = point_layer(crowd()), CancelAt(94) if fault == "cancel" else Log()
+    if fault == "a refused row":
+        tweets = point_layer([{**row, "id": 1} for row in crowd()], id="integer")
+        output = output.replace(" table=", " key='id' table=")
+    elif fault == "a view":
+        server.executeSql(f"CREATE VIEW {schema}.seen AS SELECT * FROM {schema}.x")
+    elif fault == "another output":
+        (tmp_path / "events.dbf").mkdir()
+    with pytest.raises(QgsProcessingException):
+        scan(tweets, feedback=log, OUTPUT=output, EVENTS=tmp_path / "events.shp")
+    assert server.executeSql(f"SELECT count(*) FROM {schema}.x") == [[12]]
+    assert {table.tableName() for table in server.tables(schema)} == {"x", *["seen"] * (fault == "a view")}
+    assert not (tmp_path / "events.shp").exists()
