@@ -1,10 +1,12 @@
-"""Headless Chromium on one local file, driven through its DevTools pipe."""
+"""Headless browsers on one local file: Chromium through its DevTools pipe, and Firefox through Marionette."""
 
 import json
 import os
 import select
 import shutil
+import socket
 import subprocess
+import time
 from base64 import b64decode
 
 import pytest
@@ -56,7 +58,8 @@ class Browser:
         assert "error" not in answer, answer
         return answer["result"]
 
-    def open(self, path, width=1280, height=800):
+    def open(self, path, width=1280, height=800, fragment=""):
+        self.call("Emulation.setTouchEmulationEnabled", enabled=width < 600)
         self.call(
             "Emulation.setDeviceMetricsOverride",
             width=width,
@@ -64,10 +67,11 @@ class Browser:
             deviceScaleFactor=1,
             mobile=width < 600,
         )
-        self.requests, self.errors, self._loaded = [], [], False
-        self.call("Page.navigate", url=path.as_uri())
-        while not self._loaded:
-            self._receive()
+        for url in ("about:blank", path.as_uri() + fragment):
+            self.requests, self.errors, self._loaded = [], [], False
+            self.call("Page.navigate", url=url)
+            while not self._loaded:
+                self._receive()
 
     def js(self, expression):
         """The expression's value once the page has drawn itself."""
@@ -87,6 +91,17 @@ class Browser:
     def drag(self, start, end):
         for kind, (x, y) in (("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)):
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def swipe(self, start, end):
+        """With a finger, in ten steps."""
+        for step in range(11):
+            x, y = (first + (last - first) * step / 10 for first, last in zip(start, end, strict=True))
+            kind = "touchMove" if step else "touchStart"
+            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=[{"x": x, "y": y}])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def back(self):
+        self.js("new Promise(done => (addEventListener('popstate', () => done()), history.back()))")
 
     def box(self, selector):
         return self.js(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
@@ -131,3 +146,77 @@ class Browser:
         elif method == "Page.loadEventFired":
             self._loaded = True
         return message
+
+
+class Firefox(Browser):
+    """Opens, reads, clicks, drags, types and goes back as `Browser` does."""
+
+    PREFERENCES = (
+        ("marionette.port", 0),
+        ("network.dns.disabled", True),
+        ("network.proxy.type", 0),
+        ("network.captive-portal-service.enabled", False),
+        ("network.connectivity-service.enabled", False),
+    )
+
+    def __init__(self, profile):
+        program = shutil.which("firefox") or shutil.which("firefox-esr")
+        if program is None:
+            pytest.skip("Firefox is not on PATH")
+        lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in self.PREFERENCES)
+        (profile / "user.js").write_text("\n".join(lines))
+        self._process = subprocess.Popen(
+            [program, "--headless", "--marionette", "--no-remote", "--profile", str(profile)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "HOME": str(profile)},
+        )
+        port, deadline = profile / "MarionetteActivePort", time.monotonic() + 120
+        while not (port.exists() and port.read_text()):
+            assert self._process.poll() is None and time.monotonic() < deadline, "Firefox does not start"
+            time.sleep(0.1)
+        self._socket = socket.create_connection(("127.0.0.1", int(port.read_text())), timeout=120)
+        self._stream, self._calls = self._socket.makefile("rb"), 0
+        self._receive()
+        self.call("WebDriver:NewSession")
+
+    def call(self, method, **params):
+        self._calls += 1
+        message = json.dumps([0, self._calls, method, params]).encode()
+        self._socket.sendall(b"%d:%b" % (len(message), message))
+        *_, error, result = self._receive()
+        assert error is None, error
+        return result
+
+    def open(self, path, width=1280, height=800, fragment=""):
+        self.call("WebDriver:SetWindowRect", width=width, height=height)
+        for url in ("about:blank", path.as_uri() + fragment):
+            self.call("WebDriver:Navigate", url=url)
+
+    def js(self, expression):
+        drawn = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        script = f"return {drawn}.then(() => ({expression}))"
+        return self.call("WebDriver:ExecuteScript", script=script, args=[])["value"]
+
+    def drag(self, start, end):
+        first, last = ({"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in (start, end))
+        steps = [first, {"type": "pointerDown", "button": 0}, last, {"type": "pointerUp", "button": 0}]
+        self.call("WebDriver:PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
+
+    def type(self, selector, text):
+        self.js(f"(field => (field.focus(), field.select()))(document.querySelector({selector!r}))")
+        keys = [{"type": kind, "value": key} for key in text for kind in ("keyDown", "keyUp")]
+        self.call("WebDriver:PerformActions", actions=[{"type": "key", "id": "keys", "actions": keys}])
+
+    def screenshot(self, path):
+        path.write_bytes(b64decode(self.call("WebDriver:TakeScreenshot", full=False)["value"]))
+
+    def close(self):
+        self._stream.close()
+        self._socket.close()
+        super().close()
+
+    def _receive(self):
+        length = b"".join(iter(lambda: self._stream.read(1) or b":", b":"))
+        assert length, "Firefox has stopped"
+        return json.loads(self._stream.read(int(length)))

@@ -43,6 +43,26 @@ def event_findings(lon=5.12, lat=52.09):
     return Findings(Tweets(lons, lats, time, texts, [f"visitor_{row}" for row in range(260)]), event, events)
 
 
+def wide_findings():
+    """Event 2 is city-wide, and holds 1 and district 6, which holds 3. 4 is relayed and 5 is everywhere."""
+    findings = event_findings()
+    jazz, boats, odd = findings.events
+    event_id = np.repeat([1, 4, 3, 2, 6, 5, 0], [30, 20, 10, 60, 20, 40, 80])
+    city = replace(boats, label="blackout", keywords=("blackout",), example="", tweets=120, users=120)
+    outline = shapely.Point(5.12, 52.09).buffer(0.1)
+    events = [
+        replace(jazz, part_of=2, place="Wittevrouwen", peak=NOON + 600),
+        replace(city, scale="city", radius_m=9000, footprint=outline, place="Utrecht area"),
+        replace(odd, part_of=6),
+        replace(boats, event_id=4, relayed=True),
+        replace(city, event_id=5, label="final", scale="everywhere", footprint=outline.buffer(3)),
+        replace(
+            city, event_id=6, label="smoke", scale="district", radius_m=1500, part_of=2, tweets=30, users=30
+        ),
+    ]
+    return replace(findings, event_id=event_id, events=events)
+
+
 def local_findings():
     """North's three top tweets are about sport and South's about food, but for one."""
     tweets = event_findings().tweets

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 
 from ..durations import DAY, HOUR, MINUTE
-from ..importing.zones import chosen_zone
+from ..importing.values.zones import chosen_zone
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -55,6 +55,14 @@ class Clock:
             return f"{first}–{self.at(end):%H:%M}"
         return f"{first} – {self.moment(end)}"
 
+    def peak(self, seconds: float, start: float, end: float) -> str:
+        """Such as "21:40", or "Sat 22 Jun, 21:40" in a period of several days."""
+        if not self.moment(seconds):
+            return ""
+        if end - start < DAY:
+            return f"{self.at(seconds):%H:%M}"
+        return self.moment(seconds)
+
     def dates(self, start: float, end: float) -> str:
         """Such as "17–23 Jun 2024"."""
         first, last = (
@@ -76,6 +84,16 @@ class Clock:
             wall = (first + timedelta(seconds=step * len(edges))).timestamp()
             edges.append(wall if step > HOUR else edges[-1] + step)
         return np.array(edges)
+
+
+def busiest_moment(times: np.ndarray) -> float:
+    """The median of the hour that holds most of these times; NaN without any."""
+    times = np.sort(times[np.isfinite(times)])
+    if not len(times):
+        return np.nan
+    ends = np.searchsorted(times, times + HOUR)
+    first = np.argmax(ends - np.arange(len(times)))
+    return float(times[(first + ends[first]) // 2])
 
 
 def usual_span(times: np.ndarray) -> tuple[float, float] | None:

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 
 from ..errors import TweetAtlasError
 from ..phrasing import counted
+from ..places.geography import zone_of_points
+from ..places.reverse_geocoding import name_area
 from ..progress import SILENT, Progress
-from ..settings import Settings, setting
 from ..tweets import Tweets
 from .clock import Clock, usual_span
-from .entries import MOST_ENTRIES, EntryWriter, Subject
+from .entries import MOST_ENTRIES, EntryWriter, Subject, smallest_cell
 from .groups import Findings, Group, event_groups, local_groups
 from .masking import plain, region_name
 from .plane import (
@@ -27,40 +29,37 @@ from .plane import (
     snap,
     unit_vectors,
 )
-from .world import World
+from .settings import ExportSettings
+from .themes import REGION_COLOUR
 
 # Metres. Tweets that name only a larger place would pile up on its centre, and look like a crowd.
 _VAGUEST_PLACE = 2_000
 # How every author of the sample is named. Its map must not pass for a report of real events.
 _SYNTHETIC_AUTHOR = "synthetic_"
+_ALWAYS_FRAMED = 5
 
 
 @dataclass(frozen=True)
-class MapOptions(Settings):
-    """What the dock asks for. It has a time zone of its own."""
+class Underlay:
+    """Shapes in WGS 84 to draw under the results, each with its name or ""."""
 
-    title: str = setting("", "Title", "Named after the place if empty.")
-    credits: str = setting("", "Credits", "Your name, the data's source.")
-    top_n: int = setting(
-        12, "Numbered in the key", "How many events or regions a printed map numbers.", minimum=1, maximum=60
-    )
-    basemap: bool = setting(True, "Use the basemap", "Draw the visible tiles and images under a printed map.")
-    name_authors: bool = setting(False, "Name authors", "Show who wrote each tweet; keep mentions and links.")
-
-
-@dataclass(frozen=True)
-class ExportSettings(MapOptions):
-    time_zone: str = setting("", "Time zone", "Such as Europe/Amsterdam. Left empty, times are in UTC.")
+    shapes: np.ndarray
+    names: np.ndarray
+    colour: str = REGION_COLOUR
+    credit: str = ""
 
 
 @dataclass(frozen=True)
 class MapContent:
-    """`points`, `author` and `time` have a value for each tweet, and are only ever published as counts."""
+    """`points`, `author` and `time` have a value for each tweet, and are only ever published as counts.
+
+    `caveats` are sentences that every format prints. `regions` are the outlines of those of local tweets.
+    """
 
     title: str
     subtitle: str
     credits: str
-    privacy: str
+    caveats: str
     clock: Clock
     span: tuple[float, float] | None
     with_years: bool
@@ -70,19 +69,20 @@ class MapContent:
     points: np.ndarray
     author: np.ndarray | None
     time: np.ndarray | None
+    smallest_cell: float
+    regions: Underlay | None
 
 
 def prepare_map(
     findings: Findings,
     settings: ExportSettings,
-    world: World | None = None,
     local_first: bool = False,
     progress: Progress = SILENT,
 ) -> MapContent:
     """The first subject sets the title and the frame: the events, if there are any and not `local_first`."""
     if findings.tweets.user is not None and not any(findings.tweets.user):
         findings = replace(findings, tweets=replace(findings.tweets, user=None))
-    tweets, clock = findings.tweets, Clock(settings.time_zone)
+    tweets = findings.tweets
     located = tweets.located
     if not located.any():
         raise TweetAtlasError(
@@ -90,7 +90,9 @@ def prepare_map(
         )
     if not located.all():
         progress.info(f"Not on the map: {(~located).sum():,} of {len(tweets):,} tweets have no position.")
-    found = _groups(findings, progress.part(0, 0.5))
+    lon, lat = tweets.lon[located], tweets.lat[located]
+    clock = Clock(settings.time_zone.strip() or zone_of_points(lon, lat))
+    found = _groups(findings, _listed(settings.event_ids), progress.part(0, 0.5))
     found.sort(key=lambda part: (not part[1], local_first and part[0] == "event"))
     noun, groups, _ = found[0]
 
@@ -98,12 +100,8 @@ def prepare_map(
     directions, in_focus = _focus(tweets, framed)
     plane = Plane.around(directions)
     author = author_numbers(tweets, progress.part(0.5, 0.55))
-    if noun == "event" and tweets.uncertainty is not None:
-        vague = located & (tweets.uncertainty > _VAGUEST_PLACE)
-        vague[np.concatenate([np.empty(0, int), *(group.rows for group in groups)])] = False
-        if vague.any() and vague.sum() < located.sum():
-            located = located & ~vague
-            progress.info(f"Not on the map: {vague.sum():,} tweets name only a town or a larger place.")
+    if noun == "event":
+        located = _without_vague(tweets, groups, progress)
     points = np.full((len(tweets), 2), np.nan)
     points[located] = snap(plane.project(tweets.lon[located], tweets.lat[located]))
     points = blur_lonely(points, author)
@@ -116,7 +114,7 @@ def prepare_map(
     if in_focus is None:
         focus = blur(snap(plane.project(*degrees(directions).T)))
     else:
-        focus = np.array([subjects[0].entries[number].position for number in in_focus])
+        focus = np.vstack([subjects[0].entries[number].extent for number in in_focus])
 
     is_synthetic = tweets.user is not None and all(user.startswith(_SYNTHETIC_AUTHOR) for user in tweets.user)
     if is_synthetic:
@@ -124,14 +122,18 @@ def prepare_map(
     elif noun == "phrase" and findings.local is not None:
         place = region_name(findings.local.region[groups[0].rows[0]])
     else:
-        place = world.place_of(directions[:: len(directions) // 200 + 1]) if world else ""
+        place = name_area(lon, lat)
     headline = "what happened, where and when" if noun == "event" else "the most local tweets"
-    summary = _summary(subjects[0], counted(len(tweets), "made-up tweet" if is_synthetic else "tweet"))
+    among = counted(len(tweets), "made-up tweet" if is_synthetic else "tweet")
+    summary = _summary(subjects[0], among, is_selection=bool(settings.event_ids.strip()))
+    mentioned = 0 if findings.mentioned is None else int((findings.mentioned & tweets.located).sum())
+    subtitle = f"{summary}, {clock.dates(*span)}" if span else summary
+    outlines = {} if findings.local is None else findings.local.outlines
     return MapContent(
         title=plain(settings.title) or (f"{place}: {headline}" if place else headline.capitalize()),
-        subtitle=f"{summary}, {clock.dates(*span)}" if span else summary,
+        subtitle=f"{subtitle}, mapped by the places they mention" if 2 * mentioned > len(lon) else subtitle,
         credits=plain(settings.credits),
-        privacy="Positions are approximate" + ("." if settings.name_authors else "; authors are not named."),
+        caveats=_caveats(subjects[0], mentioned, len(lon), settings),
         clock=clock,
         span=span,
         with_years=with_years,
@@ -141,13 +143,47 @@ def prepare_map(
         points=points,
         author=author,
         time=tweets.time,
+        smallest_cell=smallest_cell(tweets, np.flatnonzero(located)),
+        regions=Underlay(shapely.make_valid([*outlines.values()]), np.full(len(outlines), ""))
+        if outlines
+        else None,
     )
 
 
-def _groups(findings: Findings, progress: Progress) -> list[tuple[str, list[Group], int]]:
+def _listed(event_ids: str) -> list[int]:
+    try:
+        return [int(number) for number in event_ids.replace(",", " ").split()]
+    except ValueError:
+        raise TweetAtlasError(f'EVENT_IDS is "{event_ids}". Give whole numbers, such as 3,7,12.') from None
+
+
+def _without_vague(tweets: Tweets, groups: Sequence[Group], progress: Progress) -> np.ndarray:
+    """Which tweets the backdrop counts. Where most name only a town, all count, in cells to match."""
+    if tweets.uncertainty is None:
+        return tweets.located
+    vague = tweets.located & (tweets.uncertainty > _VAGUEST_PLACE)
+    if 2 * vague.sum() > tweets.located.sum():
+        return tweets.located
+    vague[np.concatenate([np.empty(0, int), *(group.rows for group in groups)])] = False
+    if vague.any():
+        progress.info(f"Not on the map: {vague.sum():,} tweets name only a town or a larger place.")
+    return tweets.located & ~vague
+
+
+def _caveats(subject: Subject, mentioned: int, located: int, settings: ExportSettings) -> str:
+    sentences = ["Positions are approximate" + ("." if settings.name_authors else "; authors are not named.")]
+    if mentioned:
+        which = "These" if mentioned == located else f"For {counted(mentioned, 'tweet')}, these"
+        sentences.append(f"{which} are places mentioned in a text or profile, not where the author was.")
+    if any(entry.relayed for entry in subject.entries):
+        sentences.append("Relayed events rest on feeds and copies, not on witnesses.")
+    return " ".join(sentences)
+
+
+def _groups(findings: Findings, listed: list[int], progress: Progress) -> list[tuple[str, list[Group], int]]:
     found = []
     if findings.event_id is not None or findings.events is not None:
-        found.append(("event", *event_groups(findings, MOST_ENTRIES, progress.part(0, 0.7))))
+        found.append(("event", *event_groups(findings, listed, MOST_ENTRIES, progress.part(0, 0.7))))
     if findings.local is not None:
         groups, by_region = local_groups(findings, findings.local, progress.part(0.7, 1))
         found.append(("region" if by_region else "phrase", groups, len(groups)))
@@ -159,11 +195,11 @@ def _groups(findings: Findings, progress: Progress) -> list[tuple[str, list[Grou
     return found
 
 
-def _summary(subject: Subject, among: str) -> str:
+def _summary(subject: Subject, among: str, is_selection: bool) -> str:
     if not subject.total:
         return f"No {'events' if subject.noun == 'event' else 'local tweets'} found in {among}"
     if subject.noun == "event":
-        return f"{counted(subject.total, 'event')} found in {among}"
+        return f"{counted(subject.total, 'selected event' if is_selection else 'event')} found in {among}"
     return f"The {len(subject.rows):,} of {among} that say most about their region"
 
 
@@ -172,7 +208,9 @@ def _focus(tweets: Tweets, groups: Sequence[Group]) -> tuple[np.ndarray, np.ndar
     directions = np.array([group.direction for group in groups[:MOST_ENTRIES]]).reshape(-1, 3)
     placed = np.flatnonzero(np.isfinite(directions[:, 0]))
     if len(placed):
-        placed = placed[is_near_the_rest(directions[placed])]
+        # However far off, a leading event that covers a city or a region is what the map is about.
+        leads = [bool(groups[at].event and groups[at].event.scale in ("city", "region")) for at in placed]
+        placed = placed[is_near_the_rest(directions[placed]) | (np.array(leads) & (placed < _ALWAYS_FRAMED))]
         return directions[placed], placed
     directions = unit_vectors(tweets.lon[tweets.located], tweets.lat[tweets.located])
     return directions[is_near_the_rest(directions)], None

@@ -2,29 +2,50 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+import shapely
 
 from ..arrays import even_steps
 from ..durations import MINUTE
+from ..events.result import Event
 from ..phrasing import counted, shortened
+from ..places.reverse_geocoding import name_circles
 from ..progress import Progress
 from ..reports.palette import ACCENT_COLOUR, event_colour
 from ..text.summary import NO_TOPIC
-from .clock import Clock
+from ..tweets import Tweets
+from .clock import Clock, busiest_moment
 from .fragments import Fragments
 from .groups import Findings, Group, commonest
 from .masking import STAND_INS, Mask, make_mask, plain, region_name
-from .plane import Cells, Plane, degrees, finest_cells, publishable_middle, snap
+from .plane import CELL, Cells, Plane, degrees, finest_cells, publishable_middle, publishable_outline, snap
+from .whereabouts import without_whereabouts
 
 MOST_ENTRIES = 1_000
 MOST_QUOTES = 6_000
 _QUOTES_OF_EVENT = 200
 _LONGEST_TEXT, _LONGEST_LABEL = 400, 80
 _KEYWORDS = 12
+_SCALE_NOTES = {
+    "district": "district-wide",
+    "city": "city-wide",
+    "region": "region-wide",
+    "everywhere": "everywhere",
+}
+# Metres that an event of each scale reaches where its layer does not say.
+_USUAL_RADIUS = {"district": 1_000, "city": 8_000, "region": 40_000}
+_WIDEST_TOWN = 10_000
+_RANKINGS = {
+    "event": "Number 1 stands out most from what is usual at its place and time. It need not be the largest.",
+    "authors": "Number 1 has the most authors.",
+    "region": "Number 1 has the most local tweets.",
+    "phrase": "Number 1 is used by the most authors.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,23 +59,63 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class TopicCells:
+    """The publishable cells of an entry's tweets of one topic and category."""
+
+    topic: str
+    category: str
+    cells: Cells
+
+
+@dataclass(frozen=True)
 class Entry:
-    """A numbered event, region or phrase. `position` is the centre of a publishable cell, or NaN."""
+    """A numbered event, region or phrase, in the map's plane.
+
+    position: the centre of a publishable cell; NaN for an entry that is nowhere, or everywhere.
+    area: the outline of an event wider than a venue, else None.
+    cells: where its tweets are; a region's or a phrase's are split by topic and category.
+    """
 
     number: int
     label: str
     keywords: tuple[str, ...]
     themes: tuple[str, ...]
+    place: str
     when: str
-    size: str
+    peak: str
     colour: str
     tweets: int
+    authors: int | None
     start: float
     end: float
+    scale: str
+    part_of: int | None
+    relayed: bool
     position: np.ndarray
-    cells: Cells
+    area: shapely.Polygon | None
+    cells: tuple[TopicCells, ...]
     times: np.ndarray
     quotes: tuple[Quote, ...]
+
+    @property
+    def size(self) -> str:
+        tweets = counted(self.tweets, "tweet")
+        return f"{tweets} by {counted(self.authors, 'author')}" if self.authors else tweets
+
+    @property
+    def notes(self) -> list[str]:
+        """Such as ["city-wide", "part of 2", "relayed"]."""
+        notes = (
+            _SCALE_NOTES.get(self.scale),
+            self.part_of and f"part of {self.part_of}",
+            self.relayed and "relayed",
+        )
+        return [note for note in notes if isinstance(note, str)]
+
+    @property
+    def extent(self) -> np.ndarray:
+        """[[west, south], [east, north]]."""
+        return np.array([self.position] * 2) if self.area is None else np.reshape(self.area.bounds, (2, 2))
 
 
 @dataclass(frozen=True)
@@ -65,6 +126,7 @@ class Subject:
     entries: list[Entry]
     total: int
     rows: np.ndarray
+    ranking: str
 
 
 @dataclass(frozen=True)
@@ -90,51 +152,93 @@ class EntryWriter:
         fragments = []
         for group, picks in zip(groups, quoted, strict=True):
             self.progress.check()
+            example = group.event.example if group.event else ""
             terms = [group.label, *group.keywords[:_KEYWORDS], *self._themes(group)]
             terms += chain.from_iterable(self._notes(row) for row in picks.tolist())
-            fragments.append(Fragments(terms, [group.example, *self._texts(group.rows)]))
-            texts += [*terms, group.example, *self._texts(picks), *fragments[-1].texts()]
+            fragments.append(Fragments(terms, [example, *self._texts(group.rows)]))
+            texts += [*terms, example, *self._texts(picks), *fragments[-1].texts()]
         mask = make_mask(self.findings.tweets, texts, self.progress, self.name_authors)
         entries = [
-            self._entry(noun, group, picks, mask, doubtful.screen(mask))
-            for group, picks, doubtful in zip(groups, quoted, fragments, strict=True)
+            self._entry(noun, group, place, picks, mask, doubtful.screen(mask))
+            for group, place, picks, doubtful in zip(
+                groups, _places(noun, groups), quoted, fragments, strict=True
+            )
         ]
-        return Subject(noun, entries, total, rows)
+        by = "authors" if noun == "event" and self.findings.ranked_by_authors else noun
+        return Subject(noun, entries, total, rows, _RANKINGS[by])
 
-    def _entry(self, noun: str, group: Group, quoted: np.ndarray, mask: Mask, screen: Mask) -> Entry:
+    def _entry(
+        self, noun: str, group: Group, place: str, quoted: np.ndarray, mask: Mask, screen: Mask
+    ) -> Entry:
         """`mask` is for tweets, and `screen` for the terms that were drawn from them."""
         self.progress.check()
-        size = counted(group.tweets, "tweet")
-        time = self.findings.tweets.time
+        event, time = group.event, self.findings.tweets.time
+        times = np.empty(0) if time is None else time[group.rows]
+        start, end = (event.start, event.end) if event else (np.nan, np.nan)
         quotes = tuple(self._quote(row, mask, screen) for row in quoted.tolist())
-        if not quotes and group.example:
-            quotes = (Quote(shortened(mask(group.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
-        label = ", ".join(_terms(group.label.split(", "), region_name if noun == "region" else screen))
-        points, author = self._points(group)
+        if not quotes and event and event.example:
+            quotes = (Quote(shortened(mask(event.example), _LONGEST_TEXT), np.nan, "", "", "", ""),)
+        label_mask = region_name if noun == "region" else mask if _is_renamed(group) else screen
+        label = ", ".join(_terms(group.label.split(", "), label_mask))
+        located = group.rows[np.isfinite(self.points[group.rows, 0])]
+        position = self._position(group, located)
         return Entry(
             number=group.number,
             label=shortened(label, _LONGEST_LABEL) or f"{noun.capitalize()} {group.number}",
             keywords=_terms(group.keywords[:_KEYWORDS], screen),
             themes=_terms(self._themes(group), screen),
-            when=self.clock.period(group.start, group.end, self.with_years),
-            size=f"{size} by {counted(group.authors, 'author')}" if group.authors else size,
-            colour=event_colour(group.number) if noun == "event" else ACCENT_COLOUR,
+            place=shortened(without_whereabouts(region_name(place)), _LONGEST_LABEL),
+            when=self.clock.period(start, end, self.with_years),
+            peak=self.clock.peak(event.peak or busiest_moment(times), start, end) if event else "",
+            colour=event_colour(group.number) if event else ACCENT_COLOUR,
             tweets=group.tweets,
-            start=group.start,
-            end=group.end,
-            position=publishable_middle(points, author),
-            cells=finest_cells(points, author),
-            times=np.empty(0) if time is None else time[group.rows],
+            authors=group.authors,
+            start=start,
+            end=end,
+            scale=event.scale if event else "",
+            part_of=group.part_of,
+            relayed=bool(event and event.relayed),
+            position=position,
+            area=self._area(event, position) if event else None,
+            cells=(TopicCells("", "", self._cells(located)),)
+            if event
+            else self._topic_cells(located, screen),
+            times=times,
             quotes=quotes,
         )
 
-    def _points(self, group: Group) -> tuple[np.ndarray, np.ndarray | None]:
-        """Where its tweets are and who wrote them; without tweets, the middle of its footprint."""
-        rows = group.rows[np.isfinite(self.points[group.rows, 0])]
-        if len(rows):
-            return self.points[rows], None if self.author is None else self.author[rows]
-        points = snap(self.plane.project(*degrees(group.direction[None]).T))
-        return points[np.isfinite(points[:, 0])], None
+    def _position(self, group: Group, located: np.ndarray) -> np.ndarray:
+        """Among its tweets; without any, in the middle of its footprint."""
+        if len(located) and np.isfinite(group.direction).all():
+            return publishable_middle(self.points[located], self._authors(located))
+        middle = snap(self.plane.project(*degrees(group.direction[None]).T))
+        return publishable_middle(middle[np.isfinite(middle[:, 0])], None)
+
+    def _area(self, event: Event, position: np.ndarray) -> shapely.Polygon | None:
+        """A footprint's corners may be tweets, so it is coarsened. A district, too small, is a disc."""
+        if event.scale not in _USUAL_RADIUS or not np.isfinite(position).all():
+            return None
+        if event.scale != "district" and event.footprint:
+            corners = self.plane.project(*shapely.get_coordinates(event.footprint).T)
+            if np.isfinite(corners).all():
+                return publishable_outline(corners)
+        radius = event.radius_m or _USUAL_RADIUS[event.scale]
+        return shapely.Point(position).buffer(CELL * np.ceil(radius / CELL), quad_segs=12)
+
+    def _cells(self, rows: np.ndarray) -> Cells:
+        return finest_cells(self.points[rows], self._authors(rows), smallest_cell(self.findings.tweets, rows))
+
+    def _topic_cells(self, rows: np.ndarray, screen: Mask) -> tuple[TopicCells, ...]:
+        by_topic: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        for row in rows.tolist():
+            by_topic[tuple(self._notes(row)[1:])].append(row)
+        return tuple(
+            TopicCells(_note(topic, screen), _note(category, screen), self._cells(np.array(members)))
+            for (topic, category), members in sorted(by_topic.items())
+        )
+
+    def _authors(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.author is None else self.author[rows]
 
     def _quote(self, row: int, mask: Mask, screen: Mask) -> Quote:
         tweets = self.findings.tweets
@@ -144,7 +248,7 @@ class EntryWriter:
             shortened(plain(tweets.user[row]), _LONGEST_LABEL)
             if self.name_authors and tweets.user is not None
             else "",
-            *(shortened(screen(note), _LONGEST_LABEL) for note in self._notes(row)),
+            *(_note(note, screen) for note in self._notes(row)),
         )
 
     def _texts(self, rows: np.ndarray) -> list[str]:
@@ -178,10 +282,39 @@ class EntryWriter:
         ):
             first.setdefault(text, row)
         first.pop("", None)
-        example = [first.pop(group.example)] if group.example in first else []
+        example = [first.pop(group.event.example)] if group.event and group.event.example in first else []
         others = list(first.values())
         picks = even_steps(len(others), most - len(example))
         return np.array([*example, *(others[pick] for pick in picks)], int)
+
+
+def smallest_cell(tweets: Tweets, rows: np.ndarray) -> float:
+    """Metres. Smaller cells would show tweets that name only a town as a crowd on its centre."""
+    if tweets.uncertainty is None or not len(rows):
+        return CELL
+    return float(np.median(np.clip(np.nan_to_num(tweets.uncertainty[rows]), CELL, _WIDEST_TOWN)))
+
+
+def _places(noun: str, groups: list[Group]) -> list[str]:
+    """Where each is, in words: as its layer has it, or else by the gazetteer. A region is its own name."""
+    if noun == "region" or not groups:
+        return [""] * len(groups)
+    lon, lat = degrees(np.array([group.direction for group in groups])).T
+    radius = np.array([(group.event and group.event.radius_m) or 0 for group in groups])
+    given = np.array([group.event.place if group.event else "" for group in groups], object)
+    missing = given == ""
+    given[missing] = name_circles(lon[missing], lat[missing], radius[missing])
+    return given.tolist()
+
+
+def _is_renamed(group: Group) -> bool:
+    """A finder makes its labels of keywords, so a label without any is in the user's own words."""
+    keywords = {keyword.casefold() for keyword in group.keywords if keyword}
+    return bool(keywords) and keywords.isdisjoint(group.label.casefold().split(", "))
+
+
+def _note(text: str, screen: Mask) -> str:
+    return shortened(screen(text), _LONGEST_LABEL)
 
 
 def _terms(terms: Sequence[str], mask: Mask) -> tuple[str, ...]:

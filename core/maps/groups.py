@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import shapely
 
+from ..errors import TweetAtlasError
 from ..events.describing import describe
 from ..events.result import Event
 from ..events.scene import make_scene
+from ..local.regions import natural_key
 from ..progress import Progress
 from ..text.summary import TOP_SHARE
 from ..tweets import Tweets, number_names
@@ -22,19 +25,24 @@ _PHRASES = 8
 
 @dataclass(frozen=True)
 class LocalColumns:
-    """For each tweet: its region ("" for none), rank there (0 for none), specificity and evidence."""
+    """For each tweet: its region ("" for none), rank there (0 for none), specificity and evidence.
+
+    `outlines` are the regions in WGS 84, where polygons gave them.
+    """
 
     region: np.ndarray
     rank: np.ndarray
     specificity: np.ndarray
     evidence: np.ndarray
+    outlines: dict[str, shapely.Geometry] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Findings:
     """Tweets and what was found in them. `event_id` is 0 for none; `topic` and `category` are "" for none.
 
-    Without `events`, the events are described afresh from their tweets.
+    Without `events`, the events are described afresh from their tweets. `mentioned` marks the tweets that
+    were placed by their text or profile. Tweet-SCAN's events are `ranked_by_authors`.
     """
 
     tweets: Tweets
@@ -43,11 +51,16 @@ class Findings:
     local: LocalColumns | None = None
     topic: np.ndarray | None = None
     category: np.ndarray | None = None
+    mentioned: np.ndarray | None = None
+    ranked_by_authors: bool = False
 
 
 @dataclass(frozen=True)
 class Group:
-    """`rows` are its tweets, the best to quote first. `direction` is a unit vector, NaN for nowhere."""
+    """`rows` are its tweets, the best to quote first. `direction` is a unit vector, NaN for nowhere.
+
+    `event` is the event that it stands for, if any, and `part_of` the number of the group that holds it.
+    """
 
     number: int
     label: str
@@ -56,39 +69,43 @@ class Group:
     direction: np.ndarray
     tweets: int
     authors: int | None = None
-    start: float = np.nan
-    end: float = np.nan
-    example: str = ""
+    event: Event | None = None
+    part_of: int | None = None
 
 
-def event_groups(findings: Findings, most: int, progress: Progress) -> tuple[list[Group], int]:
-    """The top events, and how many there are. An event whose tweets were filtered out does not count."""
+def event_groups(
+    findings: Findings, listed: Collection[int], most: int, progress: Progress
+) -> tuple[list[Group], int]:
+    """The top events, numbered from 1 without gaps, and how many there are.
+
+    Only the `listed` ids count, if there are any, and no event whose tweets were all filtered out.
+    """
     tweets, event_id = findings.tweets, findings.event_id
-    members = {} if event_id is None else _rows_by_number(event_id)
-    events = _described(tweets, members, progress) if findings.events is None else findings.events
-    events = [event for event in events if event_id is None or event.event_id in members]
+    own_rows = {} if event_id is None else _rows_by_number(event_id)
+    events = _described(tweets, own_rows, progress) if findings.events is None else findings.events
+    by_id = {event.event_id: event for event in events}
+    if unknown := sorted(set(listed) - by_id.keys()):
+        raise TweetAtlasError(f"EVENT_IDS has {unknown[0]}, but no event has that event_id.")
+    # A tweet carries only its narrowest event's id, and belongs to the wider ones too.
+    members: defaultdict[int, list[np.ndarray]] = defaultdict(list)
+    for key in by_id.keys() & own_rows.keys():
+        for holder in (key, *_wider_events(key, by_id)):
+            members[holder].append(own_rows[key])
+    shown = [key for key in sorted(set(listed) or by_id) if event_id is None or key in members]
+    number = {key: place for place, key in enumerate(shown[:most], 1)}
     groups = []
-    for event in sorted(events, key=lambda event: event.event_id)[:most]:
+    for key in number:
         progress.check()
-        rows = members.get(event.event_id, np.empty(0, int))
+        event, rows = by_id[key], np.sort(np.concatenate([np.empty(0, np.int64), *members[key]]))
         direction = _middle(tweets, rows)
         if not len(rows) and event.footprint:
             direction = unit_vectors(*np.array(event.footprint.centroid.coords[0]))
-        groups.append(
-            Group(
-                event.event_id,
-                event.label,
-                event.keywords,
-                rows,
-                direction,
-                event.tweets,
-                event.users,
-                event.start,
-                event.end,
-                event.example,
-            )
-        )
-    return groups, len(events)
+        if event.scale == "everywhere":
+            direction = np.full(3, np.nan)
+        part_of = next((number[wider] for wider in _wider_events(key, by_id) if wider in number), None)
+        facts = (event.label, event.keywords, rows, direction, event.tweets, event.users)
+        groups.append(Group(number[key], *facts, event, part_of))
+    return groups, len(shown)
 
 
 def local_groups(findings: Findings, local: LocalColumns, progress: Progress) -> tuple[list[Group], bool]:
@@ -100,7 +117,7 @@ def local_groups(findings: Findings, local: LocalColumns, progress: Progress) ->
             chosen[names[number - 1]] = best
     by_region = len(chosen) != 1 or not any(local.evidence[next(iter(chosen.values()))])
     if by_region:
-        parts = sorted(chosen.items(), key=lambda item: (-len(item[1]), item[0]))
+        parts = sorted(chosen.items(), key=lambda item: (-len(item[1]), natural_key(item[0])))
     else:
         (best,) = chosen.values()
         phrases, _ = number_names([phrase.casefold() for phrase in local.evidence[best]])
@@ -122,6 +139,14 @@ def commonest(phrases: Iterable[str]) -> list[str]:
     return [phrase for phrase, _ in uses.most_common()]
 
 
+def _wider_events(event_id: int, by_id: dict[int, Event]) -> list[int]:
+    """The ids of the events that hold this one, the narrowest first. An edited table may hold a cycle."""
+    chain = [event_id]
+    while (wider := by_id[chain[-1]].part_of) is not None and wider in by_id and wider not in chain:
+        chain.append(wider)
+    return chain[1:]
+
+
 def _most_local(findings: Findings, local: LocalColumns, rows: np.ndarray) -> np.ndarray:
     """Those that were given a topic, or else the top of the ranking."""
     rows = rows[np.argsort(local.rank[rows], kind="stable")]
@@ -134,7 +159,7 @@ def _most_local(findings: Findings, local: LocalColumns, rows: np.ndarray) -> np
 def _described(tweets: Tweets, members: dict[int, np.ndarray], progress: Progress) -> list[Event]:
     if not members:
         return []
-    scene = make_scene(tweets, np.inf, progress=progress.part(0, 0.5).quiet())
+    scene = make_scene(replace(tweets, uncertainty=None), np.inf, progress=progress.part(0, 0.5).quiet())
     number = np.zeros(len(tweets), np.int64)
     for event_id, rows in members.items():
         number[rows] = event_id

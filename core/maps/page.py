@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,19 +14,19 @@ import shapely
 from ..durations import MINUTE
 from ..progress import SILENT, Progress
 from ..resources import TEMPLATES, templates
-from .content import MapContent
+from .content import MapContent, Underlay
 from .entries import Entry, Subject
-from .plane import CELL_SIZES, Cells, publishable_cells
-from .world import NARROWEST_WITH_OUTLINES, Areas, World
+from .page_basemap import basemap_data, steps
+from .plane import CELL_SIZES, Cells, finest_cells, publishable_cells
+from .themes import CREDIT
 
 _MOST_CELLS = 30_000
-_CELLS_OF_EVENT = 60
-_WORLD_TOLERANCE = 20_000
-_SCRIPTS = ("map_canvas.js", "map_timeline.js", "map_page.js")
+_CELLS_OF_EVENT = 150
+_SCRIPTS = ("map_common.js", "map_basemap.js", "map_canvas.js", "map_timeline.js", "map_page.js")
 
 
 def write_page(
-    content: MapContent, path: Path | str, world: World | None = None, progress: Progress = SILENT
+    content: MapContent, path: Path | str, underlays: Sequence[Underlay] = (), progress: Progress = SILENT
 ) -> None:
     pages = templates()
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
@@ -39,13 +40,14 @@ def write_page(
         "frame": content.frame.ravel().tolist(),
         "scale": {"unitsPerMetre": content.plane.units_per_metre(), "atEquator": content.plane.is_world},
         "unit": "Tweets" if content.author is None else "Authors",
-        "levels": _levels(content, progress.part(0, 0.7)),
-        "outlines": _outlines(content, world) if world else None,
+        "levels": _levels(content, progress.part(0, 0.5)),
+        "basemap": basemap_data(content, underlays, progress.part(0.5, 1)),
         "timeline": _timeline(content),
         "subjects": [_subject(subject, content) for subject in content.subjects],
     }
+    credits = dict.fromkeys(filter(None, [*(underlay.credit for underlay in underlays), CREDIT]))
     page = pages.get_template("map_page.html").render(
-        content=content, data=data, style=style, script=script, policy=policy
+        content=content, data=data, style=style, script=script, policy=policy, map_credit="; ".join(credits)
     )
     Path(path).write_text(page, encoding="utf-8", errors="replace", newline="\n")
 
@@ -58,57 +60,25 @@ def _levels(content: MapContent, progress: Progress) -> list[dict[str, Any]]:
     """Activity in ever larger cells, from the smallest of which there are not too many."""
     located = np.isfinite(content.points[:, 0])
     points, author = content.points[located], None if content.author is None else content.author[located]
-    rows = next((subject.rows for subject in content.subjects if subject.noun != "event"), np.empty(0, int))
-    rows = rows[located[rows]]
-    local, local_author = content.points[rows], None if content.author is None else content.author[rows]
+    # Finer cells than these would leave most of the tweets out.
+    smallest = finest_cells(points, author, content.smallest_cell).size
     levels: list[dict[str, Any]] = []
     for done, size in enumerate(CELL_SIZES):
         progress.report(done / len(CELL_SIZES))
-        if levels and size < 2 * levels[-1]["size"]:
+        if size < (2 * levels[-1]["size"] if levels else smallest):
             continue
         cells = publishable_cells(points, size, author)
-        if 0 < len(cells.count) <= _MOST_CELLS:
+        if len(cells.count) <= _MOST_CELLS:
             starts = cells.class_starts()
             shade = np.searchsorted(starts, cells.count, "right") - 1
             levels.append(
                 {
                     "size": size,
                     "starts": starts,
-                    "shades": [_steps(cells.index[shade == number]) for number in range(len(starts))],
-                    "local": _steps(publishable_cells(local, size, local_author).index),
+                    "shades": [steps(cells.index[shade == number]) for number in range(len(starts))],
                 }
             )
     return levels
-
-
-def _outlines(content: MapContent, world: World) -> dict[str, Any]:
-    """All countries coarsely, and the states and countries around the frame finely."""
-    reach = max(np.ptp(content.frame, axis=0).max(), 400_000)
-    near = content.frame.mean(axis=0) + np.array([[-reach], [reach]])
-    tolerance = round(reach / 2000)
-    states, countries = (
-        [] if content.plane.is_world else _rings(areas.drawn(content.plane, near, tolerance), tolerance)
-        for areas in (world.states, world.countries)
-    )
-    return {
-        "narrowest": NARROWEST_WITH_OUTLINES,
-        "world": _rings(world.countries.drawn(content.plane, None, _WORLD_TOLERANCE), _WORLD_TOLERANCE // 2),
-        "worldStep": _WORLD_TOLERANCE // 2,
-        "near": near.ravel().tolist(),
-        "states": states,
-        "countries": countries,
-        "step": tolerance,
-    }
-
-
-def _rings(areas: Areas, step: int) -> list[list[int]]:
-    rings = shapely.get_rings(shapely.get_parts(areas.shapes))
-    return [_steps(np.round(shapely.get_coordinates(ring) / step)) for ring in rings]
-
-
-def _steps(pairs: np.ndarray) -> list[int]:
-    """Pairs of whole numbers, each as its difference from the last: far fewer digits."""
-    return np.diff(pairs.astype(np.int64), axis=0, prepend=0).ravel().tolist()
 
 
 def _timeline(content: MapContent) -> dict[str, Any] | None:
@@ -127,25 +97,41 @@ def _subject(subject: Subject, content: MapContent) -> dict[str, Any]:
     return {
         "noun": subject.noun,
         "total": subject.total,
-        "entries": [_entry(entry, subject.noun == "event", edges, content) for entry in subject.entries],
+        "ranking": subject.ranking,
+        "entries": [_entry(entry, edges, content) for entry in subject.entries],
     }
 
 
-def _entry(entry: Entry, is_event: bool, edges: np.ndarray, content: MapContent) -> dict[str, Any]:
+def _entry(entry: Entry, edges: np.ndarray, content: MapContent) -> dict[str, Any]:
     bars = np.histogram(entry.times[np.isfinite(entry.times)], edges)[0]
     return {
         "number": entry.number,
         "label": entry.label,
         "keywords": entry.keywords,
+        "place": entry.place,
         "when": entry.when,
+        "peak": entry.peak,
+        "scale": entry.scale,
+        "partOf": entry.part_of,
+        "relayed": entry.relayed,
+        "notes": entry.notes,
         "size": entry.size,
         "colour": entry.colour,
         "tweets": entry.tweets,
         "start": _whole(entry.start // MINUTE * MINUTE),
         "end": _whole(entry.end // MINUTE * MINUTE),
         "at": entry.position.round().tolist() if np.isfinite(entry.position).all() else None,
-        "cells": {"size": entry.cells.size, "steps": _steps(_busiest(entry.cells)) if is_event else []},
-        "bars": _steps(np.column_stack([np.flatnonzero(bars), bars[bars > 0]])),
+        "area": entry.area and steps(shapely.get_coordinates(entry.area).round()),
+        "cells": [
+            {
+                "topic": part.topic,
+                "category": part.category,
+                "size": part.cells.size,
+                "steps": steps(_busiest(part.cells, entry)),
+            }
+            for part in entry.cells
+        ],
+        "bars": steps(np.column_stack([np.flatnonzero(bars), bars[bars > 0]])),
         "quotes": [
             [
                 quote.text,
@@ -161,8 +147,9 @@ def _entry(entry: Entry, is_event: bool, edges: np.ndarray, content: MapContent)
     }
 
 
-def _busiest(cells: Cells) -> np.ndarray:
-    return cells.index[np.sort(np.argsort(-cells.count, kind="stable")[:_CELLS_OF_EVENT])]
+def _busiest(cells: Cells, entry: Entry) -> np.ndarray:
+    most = _CELLS_OF_EVENT if entry.scale else _MOST_CELLS // len(entry.cells)
+    return cells.index[np.sort(np.argsort(-cells.count, kind="stable")[:most])]
 
 
 def _whole(value: float) -> int | None:

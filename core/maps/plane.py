@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+import shapely
 
 from ..arrays import count_distinct, unique_pairs
 from ..progress import SILENT, Progress
@@ -28,6 +30,7 @@ _NUDGE = np.array([0.7, 0.3])
 _NEVER_FAR = 30_000
 _NARROWEST_FRAME = 3_000
 _WIDEST_AZIMUTHAL = np.radians(45)
+_FAR_SIDE_DEGREES = 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,43 @@ class Plane:
 
     def project(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return reproject(lon, lat, WGS84, self.crs)
+
+    def unproject(self, points: np.ndarray) -> np.ndarray:
+        return reproject(points[:, 0], points[:, 1], self.crs, WGS84)
+
+    def window(self, frame: np.ndarray | None) -> tuple[float, float, float, float]:
+        """West, south, east and north in degrees around a frame. Longitudes run on past ±180."""
+        return _window(self, None if frame is None else tuple(map(tuple, frame)))
+
+    def draw(
+        self, shapes: np.ndarray, frame: np.ndarray | None, tolerance: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Shapes in WGS 84 as pieces in the plane, cut to the frame and simplified to `tolerance` metres.
+
+        Also returns the number of the shape that each piece is from.
+        """
+        # Cutting in degrees first spares projecting the whole world, and parts what crosses the map's edge.
+        west, south, east, north = self.window(frame)
+        turns = [turn for turn in (-360, 0, 360) if west + turn < 180 and east + turn > -180]
+        cut = [shapely.clip_by_rect(shapes, west + turn, south, east + turn, north) for turn in turns]
+        pieces, source = np.concatenate(cut), np.tile(np.arange(len(shapes)), len(turns))
+        kept = shapely.get_num_coordinates(pieces) > 0
+        if not self.is_world:
+            # An azimuthal plane would smear what lies at the far side of the Earth all round its rim.
+            antipodes = shapely.multipoints([(self.lon + turn, -self.lat) for turn in (-180, 180)])
+            kept[kept] = shapely.distance(pieces[kept], antipodes) > _FAR_SIDE_DEGREES
+        pieces = shapely.simplify(pieces[kept], np.degrees(tolerance / EARTH_RADIUS), preserve_topology=False)
+        # Long straight edges must bend with the projection. GEOS fails on a line that has shrunk to a point.
+        is_long = shapely.length(pieces) > 1
+        parts, whole = shapely.get_parts(pieces[is_long], return_index=True)
+        real = shapely.length(parts) > 0
+        source = np.append(source[kept][~is_long], source[kept][is_long][whole[real]])
+        pieces = np.append(pieces[~is_long], shapely.segmentize(parts[real], 1))
+        pieces = shapely.transform(pieces, lambda points: self.project(*points.T))
+        if frame is not None:
+            pieces = shapely.clip_by_rect(pieces, *frame.ravel())
+        seen = ~shapely.is_empty(pieces)
+        return pieces[seen], source[seen]
 
     def units_per_metre(self) -> float:
         """Along the parallel through the centre."""
@@ -115,7 +155,7 @@ def blur_lonely(points: np.ndarray, author: np.ndarray | None) -> np.ndarray:
     """Snapped points. Those with few authors around are blurred, lest overlapping cells narrow them down."""
     rows = np.flatnonzero(np.isfinite(points[:, 0]))
     if author is not None:
-        cells, cell_of_row = _gather(points[rows], COARSE_CELL, author[rows])
+        cells, cell_of_row = gather_cells(points[rows], COARSE_CELL, author[rows])
         rows = rows[cells.count[cell_of_row] < FEWEST_AUTHORS]
     points = points.copy()
     points[rows] = blur(points[rows])
@@ -148,6 +188,11 @@ def publishable_middle(points: np.ndarray, author: np.ndarray | None) -> np.ndar
     middle = np.lexsort((*points.T, distance))[0]
     size = next(size for size in CELL_SIZES if _publish(points, size, author)[1][middle])
     return _centres(_hexagons(points[[middle]] + _NUDGE, size), size)[0]
+
+
+def publishable_outline(points: np.ndarray) -> shapely.Polygon:
+    """A rounded hull of the coarse cells of these points, so that no corner of it is a tweet."""
+    return shapely.multipoints(blur(snap(points))).convex_hull.buffer(COARSE_CELL / 2, quad_segs=6)
 
 
 def unit_vectors(lon: np.ndarray | float, lat: np.ndarray | float) -> np.ndarray:
@@ -188,15 +233,31 @@ def distance_text(metres: float) -> str:
     return f"{metres:g} m" if metres < 1000 else f"{metres / 1000:,g} km"
 
 
+@lru_cache(maxsize=16)
+def _window(plane: Plane, frame: tuple[tuple[float, ...], ...] | None) -> tuple[float, float, float, float]:
+    whole = (plane.lon - 179.99, -89.9, plane.lon + 179.99, 89.9)
+    if frame is None:
+        return whole
+    grid = np.stack(np.meshgrid(*np.linspace(frame[0], frame[1], 9).T), axis=-1).reshape(-1, 2)
+    lon, lat = plane.unproject(grid).T
+    if not np.isfinite(lon).all():
+        return whole
+    lon = (lon - plane.lon + 180) % 360 - 180 + plane.lon
+    if np.ptp(lon) > 180:
+        return whole
+    across, up = 0.05 * np.ptp(lon), 0.05 * np.ptp(lat)
+    return lon.min() - across, max(lat.min() - up, -89.9), lon.max() + across, min(lat.max() + up, 89.9)
+
+
 def _publish(points: np.ndarray, size: int, author: np.ndarray | None) -> tuple[Cells, np.ndarray]:
     """The publishable cells, and for each point whether it lies in one."""
-    cells, cell_of_point = _gather(points, size, author)
+    cells, cell_of_point = gather_cells(points, size, author)
     is_safe = (size >= COARSE_CELL) | ((cells.count >= FEWEST_AUTHORS) & (author is not None))
     return Cells(size, cells.index[is_safe], cells.count[is_safe]), is_safe[cell_of_point]
 
 
-def _gather(points: np.ndarray, size: int, author: np.ndarray | None) -> tuple[Cells, np.ndarray]:
-    """All cells that hold a point, and each point's number among them."""
+def gather_cells(points: np.ndarray, size: int, author: np.ndarray | None) -> tuple[Cells, np.ndarray]:
+    """All cells that hold a point, publishable or not, and each point's number among them."""
     column, row = _hexagons(points + _NUDGE, size).T
     westmost = column.min(initial=0)
     rows, columns, cell = unique_pairs(row, column - westmost)

@@ -5,14 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from ...core.errors import TweetAtlasError
-from ...core.events.result import Event
+from ...core.events.result import SCALES, Event
 from ...core.maps.groups import Findings, LocalColumns
 from ...core.progress import Progress
 from ..layers.reading import find_fields, read_tweets
+from ..layers.region_sources import recorded_outlines
+from ..layers.rows import Rows
 from ..layers.source import Source
 
 _LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
 _EVENT_FIELDS = ("event_id", "label", "keywords", "start", "end", "tweets", "users", "example")
+# Tweet-SCAN's events, and those of version 0.1, lack these.
+_SCALE_FIELDS = ("scale", "radius_m", "peak", "part_of", "relayed", "place")
 
 
 def is_event_output(source: Source) -> bool:
@@ -34,7 +38,9 @@ def read_findings(
     )
     if events is not None:
         _check_pair(source, events)
-    present = [name for name in ("event_id", *_LOCAL_FIELDS, "topic_label", "category") if name in names]
+    present = [
+        name for name in ("event_id", "role", *_LOCAL_FIELDS, "topic_label", "category") if name in names
+    ]
     is_local = set(_LOCAL_FIELDS) <= set(present)
     if is_local and events is None and "role" not in names:
         # Such an event_id is the user's own field.
@@ -47,10 +53,16 @@ def read_findings(
             raise
         tweets, rows = read_tweets(source, fields, progress.part(0, 0.9), present)
         progress.warn(f"The map shows no times. {error}")
+    if "role" in present and (muted := rows.texts("role") == "muted").any():
+        kept = np.flatnonzero(~muted)
+        columns = {name: column[kept] for name, column in rows.columns.items()}
+        tweets, rows = tweets.take(kept), Rows(columns, rows.lon[kept], rows.lat[kept])
     local = None
     if is_local:
         rank, specificity = (rows.numbers(name) for name in ("local_rank", "specificity"))
-        local = LocalColumns(rows.texts("region"), rank, specificity, rows.texts("evidence"))
+        local = LocalColumns(
+            rows.texts("region"), rank, specificity, rows.texts("evidence"), recorded_outlines(source)
+        )
     # A field called "category" is a result only beside a topic.
     topic, category = (
         rows.texts(name) if {name, "topic_label"} <= set(present) else None
@@ -63,6 +75,8 @@ def read_findings(
         local,
         topic,
         category,
+        np.isin(rows.texts("precision"), ("text", "profile")) if "precision" in rows.columns else None,
+        source.record.get("algorithm") == "tweetscan",
     )
 
 
@@ -80,14 +94,22 @@ def _check_pair(tweets: Source, events: Source) -> None:
 
 
 def _read_events(source: Source, progress: Progress) -> list[Event]:
-    rows = source.read([name for name in _EVENT_FIELDS if name in source.fields.names()], progress)
-    for name in _EVENT_FIELDS:
-        rows.columns.setdefault(name, np.full(len(rows.lon), None))
-    start, end = rows.seconds("start"), rows.seconds("end")
-    numbers, tweets, users = (
-        rows.numbers(name).astype(int).tolist() for name in ("event_id", "tweets", "users")
+    rows = source.read(
+        [name for name in _EVENT_FIELDS + _SCALE_FIELDS if name in source.fields.names()], progress
     )
-    labels, keywords, examples = (rows.texts(name) for name in ("label", "keywords", "example"))
+    for name in _EVENT_FIELDS + _SCALE_FIELDS:
+        rows.columns.setdefault(name, np.full(len(rows.lon), None))
+    start, end, peak = (rows.seconds(name) for name in ("start", "end", "peak"))
+    radius, relayed = (
+        rows.numbers("radius_m"),
+        [text.lower() in ("1", "true") for text in rows.texts("relayed")],
+    )
+    numbers, tweets, users, part_of = (
+        rows.numbers(name).astype(int).tolist() for name in ("event_id", "tweets", "users", "part_of")
+    )
+    labels, keywords, examples, scales, places = (
+        rows.texts(name) for name in ("label", "keywords", "example", "scale", "place")
+    )
     return [
         Event(
             event_id=numbers[row],
@@ -100,6 +122,12 @@ def _read_events(source: Source, progress: Progress) -> list[Event]:
             score=np.nan,
             example=examples[row],
             footprint=footprint,
+            scale=scales[row] if scales[row] in SCALES else SCALES[0],
+            radius_m=radius[row] or None,
+            peak=peak[row] if np.isfinite(peak[row]) else None,
+            part_of=part_of[row] or None,
+            relayed=relayed[row],
+            place=places[row],
         )
         for row, footprint in enumerate(source.shapes(progress.part(1, 1)))
         if numbers[row] > 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -14,9 +16,10 @@ from qgis.core import (
     QgsRectangle,
 )
 
-from ...core.maps.masking import plain
 from ...core.maps.sheet import Sheet
+from ...core.maps.themes import CREDIT
 from ...core.phrasing import numbered
+from ..layers.basemap import credit_of
 from .sheet_layers import SheetLayers
 from .sheet_layout import build_layout
 
@@ -24,10 +27,12 @@ _SHEET_KEY = "tweet_atlas/sheet"
 _LAYER_COUNT_KEY = "tweet_atlas/sheet_layers"
 
 
-def layout_for(project: QgsProject, sheet: Sheet, with_basemap: bool) -> QgsPrintLayout:
+def layout_for(
+    project: QgsProject, sheet: Sheet, with_basemap: bool, underlays: Sequence[QgsMapLayer] = ()
+) -> QgsPrintLayout:
     """The project's layout of this very sheet, with whatever the user changed in it; else a new one."""
     basemaps = _basemaps(project, sheet) if with_basemap else []
-    key = " ".join([sheet.fingerprint(), *(layer.id() for layer in basemaps)])
+    key = " ".join([sheet.fingerprint(), *(layer.id() for layer in (*underlays, *basemaps))])
     manager = project.layoutManager()
     groups = _groups_in_use(project)
     for layout in manager.printLayouts():
@@ -37,7 +42,7 @@ def layout_for(project: QgsProject, sheet: Sheet, with_basemap: bool) -> QgsPrin
             layout.setCustomProperty(_SHEET_KEY, f"old {key}")
             groups[key].setCustomProperty(_SHEET_KEY, f"old {key}")
 
-    layers = SheetLayers(project, sheet, bool(basemaps))
+    layers = SheetLayers(project, sheet, bool(basemaps), with_names=not any(map(_is_lettered, basemaps)))
     names = numbered(sheet.title, "{} ({})")
     name = next(name for name in names if manager.layoutByName(name) is None)
     group = project.layerTreeRoot().addGroup(f"Layout: {name}")
@@ -46,8 +51,12 @@ def layout_for(project: QgsProject, sheet: Sheet, with_basemap: bool) -> QgsPrin
     for layer in project.addMapLayers(layers.all(), False):
         group.addLayer(layer).setExpanded(False)
     group.setExpanded(False)
-    credits = dict.fromkeys([*map(_credit, basemaps), "Natural Earth"])
-    layout = build_layout(project, sheet, layers, basemaps, f"Map: {'; '.join(credits)}")
+    credits = dict.fromkeys(
+        [*map(credit_of, basemaps), *(credit_of(layer, False) for layer in underlays), CREDIT]
+    )
+    layout = build_layout(
+        project, sheet, layers, underlays, basemaps, f"Map: {'; '.join(filter(None, credits))}"
+    )
     layout.setName(name)
     layout.setCustomProperty(_SHEET_KEY, key)
     layout.setCustomProperty(_LAYER_COUNT_KEY, len(layers.all()))
@@ -107,7 +116,6 @@ def _reaches(layer: QgsMapLayer, sheet: Sheet, project: QgsProject) -> bool:
         return sheet.plane.is_world
 
 
-def _credit(layer: QgsMapLayer) -> str:
-    return plain(
-        layer.serverProperties().attribution() or " ".join(layer.metadata().rights()) or layer.name()
-    )
+def _is_lettered(layer: QgsMapLayer) -> bool:
+    """A map service names places itself, and an image in a file does not."""
+    return layer.providerType() != "gdal"

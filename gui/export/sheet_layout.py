@@ -19,6 +19,7 @@ from qgis.core import (
     QgsLegendRenderer,
     QgsLegendStyle,
     QgsLineSymbol,
+    QgsMapClippingRegion,
     QgsMapLayer,
     QgsPrintLayout,
     QgsProject,
@@ -27,21 +28,24 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor
 
-from ...core.maps.plane import distance_text
-from ...core.maps.sheet import BADGE_RADIUS, MAP_SIZE, KeyRow, Sheet
-from .sheet_layers import LAND, SEA, SheetLayers
+from ...core.maps.sheet import BADGE_RADIUS, LOCATOR_SIDE, MAP_SIZE, KeyRow, Locator, Sheet
+from .sheet_layers import SheetLayers
 from .sheet_text import INK, MUTED, add_label, text_format, width_of
 
 _MARGIN, _PAGE_HEIGHT = 12, 210
 _MAP = QRectF(_MARGIN, 31, *MAP_SIZE)
 _KEY_LEFT, _KEY_WIDTH, _KEY_ROWS, _ROW_HEIGHT = _MAP.right() + 7, 78, 12, 12.7
 _FOOT = 194
-_LOCATOR_SIDE = 30
 _RULE = "#c5cbd1"
 
 
 def build_layout(
-    project: QgsProject, sheet: Sheet, layers: SheetLayers, basemaps: Sequence[QgsMapLayer], map_credit: str
+    project: QgsProject,
+    sheet: Sheet,
+    layers: SheetLayers,
+    underlays: Sequence[QgsMapLayer],
+    basemaps: Sequence[QgsMapLayer],
+    map_credit: str,
 ) -> QgsPrintLayout:
     columns = max(math.ceil(len(sheet.key) / _KEY_ROWS), 1)
     width = (_KEY_LEFT + columns * _KEY_WIDTH if sheet.key else _MAP.right()) + _MARGIN
@@ -56,20 +60,26 @@ def build_layout(
     title.setVAlign(Qt.AlignmentFlag.AlignVCenter)
     add_label(layout, "Subtitle", sheet.subtitle, QRectF(_MARGIN, 21, across, 7), 11, MUTED)
 
-    land = [] if sheet.has_locator else layers.land
-    drawn = [*layers.results, layers.density, *layers.under, *basemaps, *land]
-    main = _add_map(layout, "Map", _MAP, sheet.frame, layers, drawn, SEA if land else LAND)
+    drawn = [*layers.marks, *layers.results, *layers.names, layers.density, *layers.under]
+    drawn += [*underlays, *basemaps, *layers.land]
+    main = _add_map(layout, "Map", _MAP, sheet.frame, layers, drawn, sheet.basemap.background)
     layout.setReferenceMap(main)
-    if sheet.has_locator:
-        _add_locator(layout, sheet, layers, main)
+    if underlays:
+        _clip_to_frame(layout, main)
+    if sheet.locator is not None:
+        _add_locator(layout, sheet.locator, layers, main)
     _add_legend(layout, sheet, layers, main)
     _add_scale_bar(layout, sheet, main)
     _add_key(layout, sheet, columns)
 
     _add_rule(layout, _MARGIN, _FOOT - 1.5, across)
     credits = " · ".join(filter(None, [sheet.credits, map_credit, "Made with Tweet Atlas and QGIS"]))
-    add_label(layout, "Notes", sheet.notes, QRectF(_MARGIN, _FOOT, across, 4), 7, MUTED)
-    add_label(layout, "Credits", credits, QRectF(_MARGIN, _FOOT + 3.4, across, 10), 7, MUTED, lines=3)
+    lines = 1 if width_of(sheet.notes, 7) < 0.97 * across else 2
+    add_label(
+        layout, "Notes", sheet.notes, QRectF(_MARGIN, _FOOT, across, 3.4 * lines), 7, MUTED, lines=lines
+    )
+    box = QRectF(_MARGIN, _FOOT + 0.4 + 3 * lines, across, 9)
+    add_label(layout, "Credits", credits, box, 7, MUTED, lines=3)
     layout.undoStack().blockCommands(False)
     return layout
 
@@ -100,26 +110,29 @@ def _add_map(
     return item
 
 
-def _add_locator(layout: QgsPrintLayout, sheet: Sheet, layers: SheetLayers, main: QgsLayoutItemMap) -> None:
-    """In the corner that lies farthest from every mark and badge."""
-    inner = _MAP.adjusted(2, 2, -2 - _LOCATOR_SIDE, -2 - _LOCATOR_SIDE)
-    corners = [inner.topLeft(), inner.topRight(), inner.bottomLeft(), inner.bottomRight()]
-    boxes = [QRectF(corner.x(), corner.y(), _LOCATOR_SIDE, _LOCATOR_SIDE) for corner in corners]
-    spots = []
-    for mark in sheet.marks:
-        x, y = (mark.entry.position - sheet.frame[0]) * _MAP.width() / sheet.width
-        spots += [(_MAP.left() + x + dx, _MAP.bottom() - y - dy) for dx, dy in ((0, 0), mark.offset)]
+def _clip_to_frame(layout: QgsPrintLayout, main: QgsLayoutItemMap) -> None:
+    """Qt's SVG does no clipping, and the user's layers do not end at the frame as ours do."""
+    edge = _add_shape(layout, "Map's edge", QgsLayoutItemShape.Shape.Rectangle, _MAP, _RULE)
+    clipping = main.itemClippingSettings()
+    clipping.setEnabled(True)
+    clipping.setSourceItem(edge)
+    clipping.setFeatureClippingType(QgsMapClippingRegion.FeatureClippingType.ClipToIntersection)
+    clipping.setForceLabelsInsideClipPath(True)
 
-    def clearance(box: QRectF) -> float:
-        gaps = (max(abs(x - box.center().x()), abs(y - box.center().y())) for x, y in spots)
-        return min([*gaps, _LOCATOR_SIDE])
 
-    box = max(boxes, key=clearance)
-    if clearance(box) < _LOCATOR_SIDE / 2 + BADGE_RADIUS:
-        return
-    locator = _add_map(layout, "Locator", box, sheet.outline_frame, layers, layers.land, SEA)
+def _add_locator(layout: QgsPrintLayout, inset: Locator, layers: SheetLayers, main: QgsLayoutItemMap) -> None:
+    left, up = inset.corner.tolist()
+    box = QRectF(_MAP.left() + left, _MAP.bottom() - up - LOCATOR_SIDE, LOCATOR_SIDE, LOCATOR_SIDE)
+    around = inset.basemap
+    locator = _add_map(layout, "Locator", box, around.frame, layers, layers.locator, around.background)
+    locator.setFrameStrokeColor(QColor(MUTED))
     locator.overview().setLinkedMap(main)
-    outline = {"color": "#d7263d", "outline_color": "#d7263d", "outline_width": "1", "joinstyle": "miter"}
+    outline = {
+        "color": "215,38,61,70",
+        "outline_color": "#d7263d",
+        "outline_width": "0.5",
+        "joinstyle": "miter",
+    }
     locator.overview().setFrameSymbol(QgsFillSymbol.createSimple(outline))
 
 
@@ -131,15 +144,16 @@ def _add_legend(layout: QgsPrintLayout, sheet: Sheet, layers: SheetLayers, main:
     root = legend.model().rootGroup()
     root.clear()
     QgsLegendRenderer.setNodeLegendStyle(root.addLayer(layers.density), QgsLegendStyle.Style.Hidden)
-    for layer in (*layers.under, *layers.results):
+    explained = [*layers.under, *layers.explained, *layers.results]
+    for layer in explained:
         root.addLayer(layer)
-    legend.setTitle(f"{sheet.density_unit} per {distance_text(sheet.density.size)} cell")
+    legend.setTitle(sheet.density_title)
     for part in (QgsLegendStyle.Style.Title, QgsLegendStyle.Style.SymbolLabel):
         legend.rstyle(part).setTextFormat(text_format(7.5, MUTED))
     legend.rstyle(QgsLegendStyle.Style.Title).setMargin(QgsLegendStyle.Side.Bottom, 0.6)
     legend.rstyle(QgsLegendStyle.Style.SymbolLabel).setMargin(QgsLegendStyle.Side.Left, 1.2)
     legend.setSplitLayer(True)
-    legend.setColumnCount(len(layers.density.renderer().ranges()) + len(layers.under) + len(layers.results))
+    legend.setColumnCount(len(layers.density.renderer().ranges()) + len(explained))
     legend.setColumnSpace(2.5)
     legend.setBoxSpace(0)
     legend.setSymbolWidth(4)
@@ -189,12 +203,17 @@ def _add_key(layout: QgsPrintLayout, sheet: Sheet, columns: int) -> None:
     heading = QRectF(_KEY_LEFT, _MAP.top() + 1.5, _KEY_WIDTH, 4)
     add_label(layout, "Key heading", sheet.key_heading.upper(), heading, 7.5, MUTED, bold=True)
     rows = math.ceil(len(sheet.key) / columns)
+    # Remarks are cut short in all rows or in none, so that they can be compared.
+    is_brief = [
+        any(width_of(row.lines[line] + row.remarks[line][0], 7.5) > _KEY_WIDTH - 12 for row in sheet.key)
+        for line in range(2)
+    ]
     for place, row in enumerate(sheet.key):
         left, top = _KEY_LEFT + place // rows * _KEY_WIDTH, _MAP.top() + 7.5 + place % rows * _ROW_HEIGHT
-        _add_key_row(layout, row, left, top)
+        _add_key_row(layout, row, left, top, is_brief)
 
 
-def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float) -> None:
+def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float, is_brief: list[bool]) -> None:
     name = f"Key {row.number}"
     disc = QRectF(left, top, 2 * BADGE_RADIUS, 2 * BADGE_RADIUS)
     _add_shape(layout, f"{name} badge", QgsLayoutItemShape.Shape.Ellipse, disc, row.colour)
@@ -207,11 +226,25 @@ def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float) -
     left, across = left + 7.3, _KEY_WIDTH - 8
     points = max(8, min(9.5, 9.5 * 0.97 * across / max(width_of(row.label, 9.5, bold=True), 1)))
     add_label(layout, f"{name} label", row.label, QRectF(left, top + 0.4, across, 4.4), points, bold=True)
-    for line, text in enumerate(filter(None, row.lines)):
-        while ", " in text and width_of(text, 7.5) > 0.98 * across:
-            text = text.rpartition(", ")[0]
-        box = QRectF(left, top + 4.5 + 3.2 * line, across, 3.4)
-        add_label(layout, f"{name} line {line + 1}", text, box, 7.5, MUTED)
+    remarks = [forms[brief] for forms, brief in zip(row.remarks, is_brief, strict=True)]
+    lines = [pair for pair in zip(row.lines, remarks, strict=True) if any(pair)]
+    for line, (text, remark) in enumerate(lines, 1):
+        box = QRectF(left, top + 1.3 + 3.2 * line, across, 3.4)
+        _add_key_line(layout, f"{name} line {line}", text, remark, box, INK if line < len(lines) else MUTED)
+
+
+def _add_key_line(
+    layout: QgsPrintLayout, name: str, text: str, remark: str, box: QRectF, colour: str
+) -> None:
+    """A list of words that is too long, such as a district with its town and state, loses its end."""
+    if remark:
+        split = box.width() - width_of(remark, 7.5) / 0.97 - 0.5
+        label = add_label(layout, f"{name} remark", remark, box.adjusted(split, 0, 0, 0), 7.5, MUTED)
+        label.setHAlign(Qt.AlignmentFlag.AlignRight)
+        box.setWidth(split)
+    while ", " in text and ":" not in text and width_of(text, 7.5) > 0.98 * box.width():
+        text = text.rpartition(", ")[0]
+    add_label(layout, name, text, box, 7.5, colour)
 
 
 def _add_rule(layout: QgsPrintLayout, left: float, top: float, width: float) -> None:
@@ -220,10 +253,11 @@ def _add_rule(layout: QgsPrintLayout, left: float, top: float, width: float) -> 
 
 def _add_shape(
     layout: QgsPrintLayout, name: str, kind: QgsLayoutItemShape.Shape, box: QRectF, colour: str
-) -> None:
+) -> QgsLayoutItemShape:
     shape = QgsLayoutItemShape(layout)
     shape.setId(name)
     shape.setShapeType(kind)
     shape.setSymbol(QgsFillSymbol.createSimple({"color": colour, "outline_style": "no"}))
     layout.addLayoutItem(shape)
     shape.attemptSetSceneRect(box)
+    return shape

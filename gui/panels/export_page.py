@@ -5,12 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProject, QgsSettings, QgsVectorLayer
-from qgis.gui import QgisInterface
+from qgis.gui import QgisInterface, QgsCheckableComboBox
 from qgis.PyQt.QtCore import QDir, Qt
-from qgis.PyQt.QtGui import QPixmap
+from qgis.PyQt.QtGui import QPixmap, QShowEvent
 from qgis.PyQt.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel, QWidget
 
-from ...core.maps.content import MapOptions
+from ...core.maps.settings import MapOptions
+from ...core.phrasing import counted
+from ..export.underlays import offered_layers
 from ..toolbox.export_map import FILE_FILTER, FORMATS
 from ..widgets.jobs import Log
 from ..widgets.messages import Level, Messages
@@ -20,10 +22,10 @@ from ..widgets.settings_form import SettingsForm
 _LAST_FILE_KEY = "tweet_atlas/last_export"
 _EVENTS, _LOCAL = "Events", "Local tweets"
 _PREVIEW_WIDTH = 300
+_NONE_LISTED = "The list shows no events. Clear its filters."
 _PRIVACY = (
-    "Positions are gathered into cells, and accounts are masked unless you choose to name authors. "
-    "A web page quotes tweets, with any street addresses and people's names in them: read it before "
-    "you publish it."
+    "Positions are gathered into cells, street addresses are masked, and so are accounts unless you "
+    "name authors. A web page quotes tweets, with any people's names in them: read it before you publish it."
 )
 
 
@@ -35,6 +37,7 @@ class ExportPage(QWidget):
         self._inputs: dict[str, dict[str, str]] = {}
         self._time_zone = self._layout_name = ""
         self._path = Path()
+        self._listed: list[int] | None = None
         self._about, privacy = label(), label(_PRIVACY, "hint")
         self.subject = QComboBox(toolTip="What the map shows")
         self.button = button("Export map…", self.export, main=True)
@@ -43,11 +46,16 @@ class ExportPage(QWidget):
         self.links.linkActivated.connect(self._follow)
         self._preview = QLabel(visible=False)
         self.options = SettingsForm(MapOptions)
-        options = folded("Title and options", column(self.options))
+        self.underlays = QgsCheckableComboBox(toolTip="Such as your own streets or districts")
+        self.underlays.setDefaultText("No layers of your own underneath")
+        self.underlays.setAccessibleName("Layers to draw underneath")
+        self.underlays.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        options = folded("Title and options", column(self.options, self.underlays))
         asking = column(self._about, self.subject, self.button, privacy, options)
         self.setLayout(column(asking, self.messages, self.links, self._preview, None))
         self.set_results(None, None, None, None)
         QgsProject.instance().cleared.connect(self._forget)
+        self.subject.currentTextChanged.connect(self._describe)
 
     def set_results(
         self,
@@ -75,11 +83,16 @@ class ExportPage(QWidget):
         self.subject.setCurrentText(chosen)
         self.subject.setVisible(len(inputs) > 1)
         self.button.setEnabled(bool(inputs))
-        self._about.setText(
-            "Save a map to publish (PNG, PDF or SVG), or a web page to explore (HTML)."
-            if inputs
-            else "There is nothing to export yet. Find events or local tweets first."
-        )
+        self._describe()
+        self._offer_underlays()
+
+    def set_listed(self, event_ids: list[int] | None) -> None:
+        """The events that the list shows, which are the ones to export; None for all."""
+        self._listed = event_ids
+        self._describe()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._offer_underlays()
 
     def export(self, local: bool | None = None) -> bool:
         """Ask for a file and write it. `local` picks local tweets or events, instead of the page's choice."""
@@ -105,10 +118,15 @@ class ExportPage(QWidget):
     def export_to(self, path: Path | str) -> bool:
         """Write the file, in the format that its name gives. A failure is shown on the page."""
         layers = self._inputs.get(self.subject.currentText(), {})
+        listed = self._listed if self.subject.currentText() == _EVENTS else None
         parameters = {
             **{name: key for name, key in layers.items() if QgsProject.instance().mapLayer(key) is not None},
             **self.options.settings().as_parameters(),
             "TIME_ZONE": self._time_zone,
+            "EVENT_IDS": ",".join(map(str, listed or ())),
+            "LAYERS": [
+                key for key in self.underlays.checkedItemsData() if QgsProject.instance().mapLayer(key)
+            ],
             "OUTPUT": str(path),
         }
         self._hide_result()
@@ -116,6 +134,9 @@ class ExportPage(QWidget):
             self.messages.add(
                 "There are no results to export. Find events or local tweets first.", Level.ERROR
             )
+            return False
+        if listed == []:
+            self.messages.add(_NONE_LISTED, Level.ERROR)
             return False
         context, log = QgsProcessingContext(), Log()
         context.setProject(QgsProject.instance())
@@ -129,6 +150,23 @@ class ExportPage(QWidget):
         if succeeded:
             self._show_result(Path(results["OUTPUT"]), results["LAYOUT"])
         return succeeded
+
+    def _describe(self) -> None:
+        about = "Save a map to publish (PNG, PDF or SVG), or a web page to explore (HTML)."
+        if not self._inputs:
+            about = "There is nothing to export yet. Find events or local tweets first."
+        elif self._listed is not None and self.subject.currentText() == _EVENTS:
+            shown = f"The {counted(len(self._listed), 'event')} that the list shows will be numbered from 1."
+            about = f"{about} {shown}" if self._listed else _NONE_LISTED
+        self._about.setText(about)
+
+    def _offer_underlays(self) -> None:
+        chosen = self.underlays.checkedItemsData()
+        self.underlays.clear()
+        for layer in offered_layers(QgsProject.instance()):
+            state = Qt.CheckState.Checked if layer.id() in chosen else Qt.CheckState.Unchecked
+            self.underlays.addItemWithCheckState(layer.name(), state, layer.id())
+        self.underlays.setEnabled(self.underlays.count() > 0)
 
     def _show_result(self, path: Path, layout_name: str) -> None:
         self._path, self._layout_name = path, layout_name
@@ -158,6 +196,8 @@ class ExportPage(QWidget):
         """Consent to name authors must not carry over to another project."""
         self._hide_result()
         self.options.set_parameters({"NAME_AUTHORS": False, "TITLE": ""})
+        self._listed = None
+        self.underlays.clear()
 
     def _follow(self, link: str) -> None:
         if link != "layout":

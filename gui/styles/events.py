@@ -30,6 +30,11 @@ _COLOURS = ", ".join(map(QgsExpression.quotedString, EVENT_COLOURS))
 EVENT_COLOUR = f'array({_COLOURS})[("event_id" - 1) % {len(EVENT_COLOURS)}]'
 
 _FILL, _STROKE = QgsSymbolLayer.Property.FillColor, QgsSymbolLayer.Property.StrokeColor
+_ENABLED = QgsSymbolLayer.Property.LayerEnabled
+# Of a footprint, on a map some 200 mm wide.
+_HALF_WIDTH_MM = (
+    "coalesce(try(100 * bounds_width(transform(@geometry, @layer_crs, @map_crs)) / @map_extent_width), 0)"
+)
 
 
 def style_imported(layer: QgsVectorLayer) -> None:
@@ -62,18 +67,31 @@ def style_tweets(layer: QgsVectorLayer) -> None:
 
 
 def style_events(layer: QgsVectorLayer) -> None:
+    scale = f"coalesce({_field(layer, 'scale')}, 'venue')"
+    is_wide, is_mapped = f"{scale} <> 'venue'", f"{scale} <> 'everywhere'"
+    relayed = f"coalesce({_field(layer, 'relayed')}, false)"
     # A ring keeps an event visible at any scale. Rings shrink with rank, so those of one venue nest.
     ring = dot(EVENT_COLOURS[0], 4)
     ring.setDataDefinedSize(QgsProperty.fromExpression('2 + 5.5 / "event_id" ^ 0.4'))
     symbol = _footprint(EVENT_COLOURS[0], ring)
-    for part, alpha in ((symbol.symbolLayer(0), 28), (ring.symbolLayer(0), 70)):
-        fill = f"set_color_part({EVENT_COLOUR}, 'alpha', {alpha})"
-        part.setDataDefinedProperty(_FILL, QgsProperty.fromExpression(fill))
-        part.setDataDefinedProperty(_STROKE, QgsProperty.fromExpression(EVENT_COLOUR))
-    labels = _labels("event_id", """concat("event_id", '  ', "label")""", priority=10, most=16)
-    colour = QgsProperty.fromExpression(f"darker({EVENT_COLOUR}, 135)")
-    labels.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Color, colour)
+    area, centre = symbol.symbolLayer(0), symbol.symbolLayer(1)
+    # A wide event is a faint area through which smaller ones show. Only from afar is it a hollow ring.
+    for part, alpha in ((area, f"if({is_wide}, 16, 28)"), (ring.symbolLayer(0), f"if({is_wide}, 0, 70)")):
+        _define(part, _FILL, f"set_color_part({EVENT_COLOUR}, 'alpha', if({relayed}, 0, {alpha}))")
+        _define(part, _STROKE, EVENT_COLOUR)
+        _define(part, QgsSymbolLayer.Property.StrokeStyle, f"if({relayed}, 'dot', 'solid')")
+    _define(centre, _ENABLED, f"NOT {is_wide} OR ({is_mapped} AND {_HALF_WIDTH_MM} < 1.5)")
+
+    name = f"""concat("event_id", '  ', "label", if({relayed}, ' (relayed)', ''))"""
+    labels = _labels("event_id", name, priority=10, most=16, is_wide=is_wide)
+    for key, rule in (
+        (QgsPalLayerSettings.Property.Color, f"darker({EVENT_COLOUR}, 120)"),
+        (QgsPalLayerSettings.Property.Show, is_mapped),
+    ):
+        labels.dataDefinedProperties().setProperty(key, QgsProperty.fromExpression(rule))
     _dress(layer, "event_id", symbol, labels)
+    # Talk that is everywhere would cover the map, so it is outlined only while it is selected.
+    _define(area, _ENABLED, is_mapped)
 
 
 def style_landmarks(layer: QgsVectorLayer) -> None:
@@ -85,6 +103,15 @@ def style_landmarks(layer: QgsVectorLayer) -> None:
     text.setForcedItalic(True)
     labels.setFormat(text)
     _dress(layer, "landmark_id", symbol, labels)
+
+
+def _field(layer: QgsVectorLayer, name: str) -> str:
+    """For an expression. Tweet-SCAN's layers, and those of version 0.1, lack some fields."""
+    return f'"{name}"' if name in layer.fields().names() else "NULL"
+
+
+def _define(part: QgsSymbolLayer, key: QgsSymbolLayer.Property, expression: str) -> None:
+    part.setDataDefinedProperty(key, QgsProperty.fromExpression(expression))
 
 
 def _select_with(layer: QgsVectorLayer, symbol: QgsSymbol) -> None:
@@ -102,7 +129,9 @@ def _footprint(colour: str, marker: QgsMarkerSymbol) -> QgsFillSymbol:
     return symbol
 
 
-def _labels(rank: str, expression: str, priority: int, most: int) -> QgsPalLayerSettings:
+def _labels(
+    rank: str, expression: str, priority: int, most: int, is_wide: str = "false"
+) -> QgsPalLayerSettings:
     text = QgsTextFormat()
     text.setSize(8.5)
     text.setForcedBold(True)
@@ -115,7 +144,10 @@ def _labels(rank: str, expression: str, priority: int, most: int) -> QgsPalLayer
     labels.fieldName, labels.isExpression, labels.autoWrapLength = expression, True, 26
     # Labels fan out around the centre, on leader lines, so that each night at a venue finds room.
     labels.placement = Qgis.LabelPlacement.OrderedPositionsAroundPoint
-    labels.geometryGenerator, labels.geometryGeneratorEnabled = "centroid(@geometry)", True
+    # A wide event is labelled on its northern edge, away from the events inside it.
+    north = "closest_point(@geometry, make_point(x(centroid(@geometry)), y_max(@geometry)))"
+    labels.geometryGenerator = f"if({is_wide}, {north}, centroid(@geometry))"
+    labels.geometryGeneratorEnabled = True
     labels.geometryGeneratorType = Qgis.GeometryType.Point
     labels.obstacleSettings().setIsObstacle(False)
     leader = QgsSimpleLineCallout()
@@ -125,9 +157,8 @@ def _labels(rank: str, expression: str, priority: int, most: int) -> QgsPalLayer
     labels.setCallout(leader)
     # Features are drawn in order of rank, so this labels the top ones in view, however many there are.
     labels.limitNumLabels, labels.maxNumLabels = True, most
-    # In millimetres, on a map some 200 mm wide: clear of the footprint, and of the ring.
-    width = "bounds_width(transform(@geometry, @layer_crs, @map_crs)) / @map_extent_width"
-    clearance = f"clamp(3.5, coalesce(try(100 * {width}), 0), 30)"
+    # Clear of the footprint, and of the ring.
+    clearance = f"if({is_wide}, 2, clamp(3.5, {_HALF_WIDTH_MM}, 30))"
     rules = {
         QgsPalLayerSettings.Property.LabelDistance: f'{clearance} + ("{rank}" - 1) % 3 * 2.5',
         QgsPalLayerSettings.Property.Priority: f'{priority} / "{rank}" ^ 0.4',
@@ -147,7 +178,9 @@ def _dress(layer: QgsVectorLayer, rank: str, symbol: QgsFillSymbol, labels: QgsP
     layer.setDisplayExpression('"label"')
     start, end = (f"""format_date("{name}", 'd MMM yyyy HH:mm')""" for name in ("start", "end"))
     counts = """"tweets" || ' tweets' || coalesce(' by ' || "users" || ' authors', '')"""
-    layer.setMapTipTemplate(
-        tip(labels.fieldName, '"example"', f"concat({counts}, ', ', {start}, ' to ', {end}, ' UTC')")
-    )
+    facts = f"concat({counts}, ', ', {start}, ' to ', {end}, ' UTC')"
+    scale, part_of = f"nullif({_field(layer, 'scale')}, 'venue')", f"'part of ' || {_field(layer, 'part_of')}"
+    notes = f"array({_field(layer, 'place')}, {scale}, {part_of})"
+    where = f"array_to_string(array_filter({notes}, @element <> ''), ' · ')"
+    layer.setMapTipTemplate(tip(labels.fieldName, '"example"', facts, where))
     play_events(layer)

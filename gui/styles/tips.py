@@ -19,10 +19,11 @@ def tweet_field(layer: QgsVectorLayer, role: str) -> str | None:
     return next((field for field in (name, role) if field in layer.fields().names()), None)
 
 
-def tip(heading: str, body: str, footing: str) -> str:
-    """A map tip's template from three expressions."""
+def tip(heading: str, body: str, footing: str, subheading: str = "") -> str:
+    """A map tip's template from expressions."""
+    under = subheading and f"<div><i>{escaped(subheading)}</i></div>"
     return (
-        f'<div style="max-width: 300px"><b>{escaped(heading)}</b>'
+        f'<div style="max-width: 300px"><b>{escaped(heading)}</b>{under}'
         f"<div>{escaped(body)}</div><small>{escaped(footing)}</small></div>"
     )
 

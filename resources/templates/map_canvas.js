@@ -1,90 +1,74 @@
-// The map: outlines, cells and numbered circles on a canvas, with pan and zoom.
-"use strict";
+// The map: cells, areas and numbered circles over the basemap, with pan and zoom.
 
 const ROW_HEIGHT = Math.sqrt(3) / 2;
-const SHADES = [0.12, 0.2, 0.3, 0.43, 0.58];
+const SHADES = [0.07, 0.13, 0.2, 0.3, 0.44];
 const BADGE = 11;
 const MOST_BADGES = 20;
+const MOST_AREAS = 8;
+const SMALLEST_AREA = 14; // pixels of radius, below which an area would pass for a dot
 const CLOSEST = 2; // metres to a pixel
+const CLOSEST_FIT = 16;
 
-const byId = (id) => document.getElementById(id);
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const whole = (number) => number.toLocaleString("en");
-const distanceText = (metres) => (metres < 1000 ? `${metres} m` : `${whole(metres / 1000)} km`);
-
-// Strings are appended as text nodes, so that no tweet is ever read as HTML.
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.filter(Boolean));
-  return element;
-}
-
-// The data gives each pair of numbers as its difference from the last.
-function pairs(steps) {
-  const found = [];
-  for (let i = 0, a = 0, b = 0; i < steps.length; i += 2) found.push([(a += steps[i]), (b += steps[i + 1])]);
-  return found;
-}
-
-// A cleared context that draws in CSS pixels, sharp on any screen.
-function freshContext(canvas) {
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const context = canvas.getContext("2d");
-  context.scale(devicePixelRatio, devicePixelRatio);
-  return context;
-}
-
-function ringsPath(rings, step) {
-  const path = new Path2D();
-  for (const ring of rings) {
-    pairs(ring).forEach(([x, y], i) => (i ? path.lineTo(x * step, y * step) : path.moveTo(x * step, y * step)));
-  }
-  return path;
+// West, south, east and north around the entries that are somewhere; null if none is.
+function extentOf(entries) {
+  const points = entries.flatMap((entry) => entry.outline || (entry.at ? [entry.at] : []));
+  const edge = (axis, pick) => points.reduce((best, point) => pick(best, point[axis]), points[0][axis]);
+  return points.length ? [edge(0, Math.min), edge(1, Math.min), edge(0, Math.max), edge(1, Math.max)] : null;
 }
 
 class AtlasMap {
   constructor(data, onPick) {
-    Object.assign(this, { data, onPick, canvas: byId("map"), entries: [], chosen: null, targets: [] });
-    const outlines = data.outlines;
-    this.paths = outlines && {
-      world: ringsPath(outlines.world, outlines.worldStep),
-      states: ringsPath(outlines.states, outlines.step),
-      countries: ringsPath(outlines.countries, outlines.step),
-    };
+    Object.assign(this, { data, onPick, canvas: byId("map"), entries: [], chosen: null, badges: [], circles: [], areas: [] });
+    this.basemap = new Basemap(data.basemap, this);
     this.home();
     this.listen();
   }
 
-  get width() { return this.canvas.clientWidth; }
-  get height() { return this.canvas.clientHeight; }
+  get width() { return this.canvas.clientWidth || 800; }
+  get height() { return this.canvas.clientHeight || 600; }
+  get targets() { return [...this.badges, ...this.circles]; }
 
-  show(entries, chosen, subject) {
-    Object.assign(this, { entries, chosen, subject });
+  // `cells` are those of the local tweets that pass the filters, or of the open event.
+  show(entries, chosen, subject, cells) {
+    Object.assign(this, { entries, chosen, subject, cells });
     this.redraw();
   }
 
-  home() {
-    const [west, south, east, north] = this.data.frame;
-    this.homeScale = Math.max((east - west) / (this.width || 800), (north - south) / (this.height || 600));
-    this.moveTo((west + east) / 2, (south + north) / 2, this.homeScale);
-    this.atHome = true;
+  home() { this.fit(this.data.frame, 0, CLOSEST); }
+
+  showAll() { this.fit(extentOf(this.entries) || this.data.frame); }
+
+  // The view keeps to this box, also when the window changes size, until the reader moves it.
+  fit(box, margin = 44, closest = CLOSEST_FIT) {
+    const [west, south, east, north] = box;
+    const scale = Math.max((east - west) / (this.width - 2 * margin), (north - south) / (this.height - 2 * margin));
+    this.moveTo((west + east) / 2, (south + north) / 2, Math.max(scale, closest));
+    this.refit = () => this.fit(box, margin, closest);
   }
 
   approach(entry, closeness) {
-    if (entry.at) this.moveTo(...entry.at, Math.min(this.scale, Math.max(this.homeScale / closeness, 6)));
+    const [west, south, east, north] = this.data.frame;
+    const homeScale = Math.max((east - west) / this.width, (north - south) / this.height);
+    if (entry.at) this.fit(extentOf([entry]), 60, Math.min(this.scale, Math.max(homeScale / closeness, CLOSEST_FIT)));
   }
 
+  // A function that returns to the present view.
+  bookmark() {
+    const { x, y, scale, refit } = this;
+    return refit || (() => this.moveTo(x, y, scale));
+  }
+
+  isOnScreen([x, y]) { return x > 0 && y > 0 && x < this.width && y < this.height; }
+
   moveTo(x, y, scale) {
-    Object.assign(this, { x: clamp(x, -2e7, 2e7), y: clamp(y, -2e7, 2e7), scale, atHome: false });
+    Object.assign(this, { x: clamp(x, -2e7, 2e7), y: clamp(y, -2e7, 2e7), scale, refit: null });
     this.redraw();
   }
 
   pan(right, down) { this.moveTo(this.x + right * this.scale, this.y - down * this.scale, this.scale); }
 
   zoom(factor, px = this.width / 2, py = this.height / 2) {
-    const scale = clamp(this.scale / factor, CLOSEST, Math.max(4e7 / this.width, this.homeScale));
+    const scale = clamp(this.scale / factor, CLOSEST, Math.max(4e7 / this.width, this.scale));
     const change = this.scale - scale;
     this.moveTo(this.x + (px - this.width / 2) * change, this.y - (py - this.height / 2) * change, scale);
   }
@@ -127,7 +111,7 @@ class AtlasMap {
       "+": () => this.zoom(2),
       "=": () => this.zoom(2),
       "-": () => this.zoom(0.5),
-      0: () => this.home(),
+      0: () => this.showAll(),
     };
     canvas.onkeydown = (event) => {
       if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -136,12 +120,20 @@ class AtlasMap {
     };
     byId("zoom-in").onclick = actions["+"];
     byId("zoom-out").onclick = actions["-"];
-    byId("zoom-all").onclick = actions[0];
-    new ResizeObserver(() => (this.atHome ? this.home() : this.redraw())).observe(canvas);
+    byId("zoom-all").onclick = byId("outside").onclick = actions[0];
+    new ResizeObserver(() => (this.refit ? this.refit() : this.redraw())).observe(canvas);
   }
 
+  // A number wins. Then the circle whose centre is nearest, and of those on one spot the largest. Then an area.
   entryAt(px, py) {
-    return this.targets.find(({ x, y, radius }) => Math.hypot(x - px, y - py) <= Math.max(radius, 9))?.entry;
+    const distance = ({ x, y }) => Math.hypot(x - px, y - py);
+    const isHit = (target) => distance(target) <= Math.max(target.radius, 9);
+    const hits = this.circles.filter(isHit);
+    const nearest = Math.min(...hits.map(distance));
+    const [circle] = hits.filter((hit) => distance(hit) < nearest + 4).sort((a, b) => b.entry.tweets - a.entry.tweets);
+    const context = this.canvas.getContext("2d");
+    const area = this.areas.findLast(({ path }) => context.isPointInPath(path, px * devicePixelRatio, py * devicePixelRatio));
+    return (this.badges.find(isHit) || circle || area)?.entry;
   }
 
   hover(px, py) {
@@ -149,9 +141,9 @@ class AtlasMap {
     this.canvas.classList.toggle("over", Boolean(entry));
     tip.hidden = !entry;
     if (!entry) return;
-    tip.replaceChildren(make("b", {}, entry.label), ["", entry.when, entry.size].join("\n").replace("\n\n", "\n"));
+    tip.replaceChildren(make("b", {}, entry.label), ...[entry.place, entry.when, entry.size].filter(Boolean).map((line) => `\n${line}`));
     tip.style.left = `${Math.min(px + 14, this.width - 240)}px`;
-    tip.style.top = `${Math.min(py + 14, this.height - 80)}px`;
+    tip.style.top = `${Math.min(py + 14, this.height - 96)}px`;
   }
 
   redraw() {
@@ -159,53 +151,24 @@ class AtlasMap {
       this.pending = 0;
       const context = freshContext(this.canvas);
       const levels = this.data.levels;
-      const level = levels.find(({ size }) => size / this.scale >= 4.5) || levels.at(-1);
+      const level = levels.find(({ size }) => size / this.scale >= 6) || levels.at(-1);
       const isLocal = this.subject.noun !== "event";
-      this.drawLand(context);
-      level.shades.forEach((steps, i) => this.drawCells(context, steps, level.size, colour("activity"), SHADES[i]));
-      if (isLocal) this.drawCells(context, level.local, level.size, colour("local"), 0.8);
-      if (this.chosen) this.drawCells(context, this.chosen.cells.steps, this.chosen.cells.size, this.chosen.colour, 0.35);
-      this.drawEntries(context);
-      this.describe(level, isLocal);
+      this.basemap.drawShapes(context);
+      // Cells much larger than the view's detail would only hide the map.
+      const fading = clamp(60 / (level.size / this.scale), 0.3, 1);
+      level.shades.forEach((steps, i) => this.drawCells(context, steps, level.size, colour("activity"), SHADES[i] * fading));
+      for (const { steps, size } of this.cells) {
+        this.drawCells(context, steps, size, isLocal ? colour("local") : this.chosen.colour, isLocal ? 0.6 : 0.35, isLocal ? 2.5 : 0);
+      }
+      this.layOut();
+      this.drawMarks(context);
+      this.basemap.drawNames(context, [...this.badges, ...this.badges.map((badge) => badge.circle)]);
+      this.describe(level, isLocal, fading);
     });
   }
 
-  drawLand(context) {
-    const outlines = this.data.outlines;
-    context.fillStyle = colour("land");
-    context.fillRect(0, 0, this.width, this.height);
-    // Close up, the coarse coasts would run through the wrong streets.
-    if (!outlines || this.scale * Math.max(this.width, 900) < outlines.narrowest) return;
-    const [west, south, east, north] = outlines.near;
-    const [[left, top], [right, bottom]] = [this.toScreen(west, north), this.toScreen(east, south)];
-    const isNear = outlines.states.length && right - left > this.width / 3;
-    context.save();
-    context.translate(...this.toScreen(0, 0));
-    context.scale(1 / this.scale, -1 / this.scale);
-    context.strokeStyle = colour("border");
-    const paint = (path, lineWidth) => {
-      context.fillStyle = colour("sea");
-      context.fillRect(this.x - this.width * this.scale, this.y - this.height * this.scale, 2 * this.width * this.scale, 2 * this.height * this.scale);
-      context.fillStyle = colour("land");
-      context.fill(path, "evenodd");
-      context.lineWidth = lineWidth * this.scale;
-      context.stroke(path);
-    };
-    if (!isNear || left > 0 || top > 0 || right < this.width || bottom < this.height) paint(this.paths.world, 0.8);
-    if (isNear) {
-      const inset = 2 * this.scale;
-      context.beginPath();
-      context.rect(west + inset, south + inset, east - west - 2 * inset, north - south - 2 * inset);
-      context.clip();
-      paint(this.paths.countries, 0.8);
-      context.lineWidth = 0.3 * this.scale;
-      context.stroke(this.paths.states);
-    }
-    context.restore();
-  }
-
-  drawCells(context, steps, size, fill, opacity) {
-    const radius = (0.94 * size) / this.scale / Math.sqrt(3);
+  drawCells(context, steps, size, fill, opacity, smallest = 0) {
+    const radius = Math.max((0.94 * size) / this.scale / Math.sqrt(3), smallest);
     const [width, height, [originX, originY]] = [this.width, this.height, this.toScreen(0, 0)];
     const corners = [0, 1, 2, 3, 4, 5].map((i) => [Math.sin((i * Math.PI) / 3), Math.cos((i * Math.PI) / 3)]);
     Object.assign(context, { fillStyle: fill, globalAlpha: opacity });
@@ -220,18 +183,54 @@ class AtlasMap {
     context.globalAlpha = 1;
   }
 
-  drawEntries(context) {
-    const largest = Math.max(1, ...this.subject.entries.map((entry) => entry.tweets));
+  // What is in view, and where the numbers go. The open entry is placed last, so that it moves no other.
+  layOut() {
+    const dots = this.subject.entries.filter((entry) => !entry.outline && entry.at);
+    const largest = Math.max(1, ...dots.map((entry) => entry.tweets));
     const room = Math.min(1, this.width / 700);
-    const circles = this.entries
-      .filter((entry) => entry.at)
+    const placed = this.entries.filter((entry) => entry.at).sort((a, b) => a.number - b.number);
+    this.circles = placed
+      .filter((entry) => !entry.outline && this.isOnScreen(this.toScreen(...entry.at)))
       .map((entry) => {
         const [x, y] = this.toScreen(...entry.at);
         return { entry, x, y, radius: Math.max(2.5, (10 + 8 * room) * Math.sqrt(entry.tweets / largest)) };
-      })
-      .filter(({ x, y }) => x > 0 && y > 0 && x < this.width && y < this.height)
-      .sort((a, b) => (b.entry === this.chosen) - (a.entry === this.chosen) || a.entry.number - b.entry.number);
-    const badges = this.placeBadges(circles.slice(0, Math.round(MOST_BADGES * room * room) + 4));
+      });
+    const areas = placed.filter((entry) => entry.outline).map((entry) => this.areaOf(entry)).filter(Boolean);
+    const marks = [...this.circles, ...areas].sort((a, b) => a.entry.number - b.entry.number);
+    const top = marks.slice(0, Math.round(MOST_BADGES * room * room) + 4);
+    const chosen = marks.find((mark) => mark.entry === this.chosen);
+    this.badges = this.placeBadges(top, chosen);
+    // Beyond the top few, outlines would be a tangle. The list opens any of them.
+    this.areas = areas.filter((area, i) => i < MOST_AREAS || top.includes(area) || area === chosen);
+    this.areas.sort((a, b) => b.extent - a.extent);
+    this.outside = placed.length - marks.length;
+  }
+
+  // An outline in pixels, widened if it is tiny, with the spots on it that its number may take.
+  areaOf(entry) {
+    const [west, south, east, north] = extentOf([entry]);
+    const [[left, top], [right, bottom]] = [this.toScreen(west, north), this.toScreen(east, south)];
+    if (right < 0 || bottom < 0 || left > this.width || top > this.height) return null;
+    const [x, y, extent] = [(left + right) / 2, (top + bottom) / 2, Math.max(right - left, bottom - top)];
+    const stretch = Math.max(1, (2 * SMALLEST_AREA) / extent);
+    const ring = entry.outline.map((at) => this.toScreen(...at)).map(([a, b]) => [x + (a - x) * stretch, y + (b - y) * stretch]);
+    const path = new Path2D();
+    for (const point of ring) path.lineTo(...point);
+    const spots = ring.sort((a, b) => b[0] - b[1] - (a[0] - a[1]));
+    // Where the outline lies beyond the view, its number waits along the top edge.
+    const alongEdge = [0, 1, 2, 3, 4, 5].map((i) => [24 + 26 * i, 64]);
+    return { entry, path, extent, x, y, radius: 0, spots: spots.some((spot) => this.isOnScreen(spot)) ? spots : alongEdge };
+  }
+
+  drawMarks(context) {
+    for (const { entry, path } of this.areas) {
+      const isChosen = entry === this.chosen;
+      const globalAlpha = isChosen ? 0.12 : 0.1 / Math.max(this.areas.length / 2, 1) ** 0.6;
+      Object.assign(context, { fillStyle: entry.colour, strokeStyle: entry.colour, lineWidth: isChosen ? 3 : 1.5, globalAlpha });
+      context.fill(path);
+      context.globalAlpha = 1;
+      context.stroke(path);
+    }
     const disc = ({ entry, x, y, radius }, opacity) => {
       const isChosen = entry === this.chosen;
       context.beginPath();
@@ -242,54 +241,60 @@ class AtlasMap {
       Object.assign(context, { strokeStyle, lineWidth: isChosen ? 2.5 : 1.2, globalAlpha: 1 });
       context.stroke();
     };
-    const numbered = new Set(badges.map((badge) => badge.circle));
+    const numbered = new Set(this.badges.map((badge) => badge.circle));
     const layer = (circle) => numbered.has(circle) + (circle.entry === this.chosen);
-    circles.sort((a, b) => layer(a) - layer(b) || b.radius - a.radius);
-    // A hollow circle leaves the local tweets under it in view.
-    for (const circle of circles) disc(circle, this.subject.noun !== "event" ? 0 : numbered.has(circle) ? 0.8 : 0.45);
+    for (const circle of [...this.circles].sort((a, b) => layer(a) - layer(b) || b.radius - a.radius)) {
+      // A hollow circle leaves the local tweets under it in view, and tells a relayed event.
+      const isHollow = this.subject.noun !== "event" || circle.entry.relayed;
+      disc(circle, isHollow ? 0 : numbered.has(circle) ? 0.8 : 0.45);
+    }
     context.beginPath();
-    for (const { x, y, circle } of badges) {
+    for (const { x, y, circle } of this.badges.filter((badge) => badge.circle.radius)) {
       context.moveTo(x, y);
       context.lineTo(circle.x, circle.y);
     }
     Object.assign(context, { strokeStyle: colour("ink"), lineWidth: 0.7 });
     context.stroke();
     Object.assign(context, { textAlign: "center", textBaseline: "middle", font: "bold 12px Arial, sans-serif" });
-    for (const badge of badges) {
+    for (const badge of this.badges) {
       disc(badge, 1);
       context.fillStyle = "#fff";
       context.fillText(badge.entry.number, badge.x, badge.y + 0.5, 2 * BADGE - 4);
     }
-    this.targets = [...badges, ...circles.reverse()];
   }
 
-  // Each number takes the nearest spot beside its circle that covers no other number or numbered circle.
-  placeBadges(circles) {
+  // Each number takes the nearest spot beside its circle, or on its outline, that covers no number or circle.
+  placeBadges(marks, chosen) {
     const badges = [];
-    const isFree = (x, y) =>
+    const isFree = ([x, y]) =>
       Math.min(x, y, this.width - x, this.height - y) > BADGE &&
-      [...badges, ...circles].every((other) => Math.hypot(other.x - x, other.y - y) > other.radius + BADGE + 1);
-    for (const circle of circles) {
-      for (let spot = 0; spot < 72; spot++) {
+      [...badges, ...marks].every((other) => !other.radius || Math.hypot(other.x - x, other.y - y) > other.radius + BADGE + 1);
+    const around = (circle) =>
+      Array.from({ length: 90 }, (_, spot) => {
         const reach = circle.radius + BADGE + 2 + 12 * Math.floor(spot / 18);
         const angle = ((spot - 2) * Math.PI) / 9;
-        const [x, y] = [circle.x + reach * Math.cos(angle), circle.y + reach * Math.sin(angle)];
-        if (!isFree(x, y)) continue;
-        badges.push({ entry: circle.entry, x, y, radius: BADGE, circle });
-        break;
-      }
+        return [circle.x + reach * Math.cos(angle), circle.y + reach * Math.sin(angle)];
+      });
+    for (const mark of new Set(chosen ? [...marks, chosen] : marks)) {
+      const beside = { ...mark, radius: mark.radius || SMALLEST_AREA };
+      const onOutline = mark.spots?.find(isFree);
+      const spot = onOutline || around(beside).find(isFree);
+      const circle = mark.spots && !onOutline ? beside : mark;
+      if (spot) badges.push({ entry: mark.entry, x: spot[0], y: spot[1], radius: BADGE, circle });
     }
     return badges;
   }
 
-  describe(level, isLocal) {
+  describe(level, isLocal, fading) {
     const swatch = (text, background, opacity) => {
       const box = make("i");
       Object.assign(box.style, { background, opacity });
       return make("span", {}, box, text);
     };
-    const classes = level.starts.map((start, i) => swatch(`${whole(start)}+`, colour("activity"), SHADES[i]));
-    if (isLocal) classes.push(swatch("Local tweets", colour("local"), 0.8));
+    const classes = level.starts.map((start, i) => swatch(`${whole(start)}+`, colour("activity"), SHADES[i] * fading));
+    if (isLocal) classes.push(swatch("Local tweets", colour("local"), 0.6));
+    byId("outside").hidden = !this.outside || Boolean(this.chosen);
+    byId("outside").textContent = `Show ${whole(this.outside)} more outside this view`;
     byId("legend").replaceChildren(make("div", {}, `${this.data.unit} per ${distanceText(level.size)} cell`), ...classes);
 
     const { unitsPerMetre, atEquator } = this.data.scale;

@@ -3,7 +3,8 @@
 const QUOTES_AT_ONCE = 20;
 const data = JSON.parse(byId("data").textContent);
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+const SCALES = { venue: "Venues", district: "Districts", city: "Cities", region: "Regions", everywhere: "Everywhere" };
+const FILTERS = ["search", "category", "topic", "extent"];
 const ORDERS = {
   rank: (a, b) => a.number - b.number,
   size: (a, b) => b.tweets - a.tweets,
@@ -12,7 +13,8 @@ const ORDERS = {
 };
 
 for (const entry of data.subjects.flatMap((subject) => subject.entries)) {
-  entry.words = folded([entry.label, ...entry.keywords].join(" "));
+  entry.words = folded([entry.label, entry.place, ...entry.keywords, ...entry.notes].join(" "));
+  entry.outline = entry.area && pairs(entry.area);
   entry.quotes = entry.quotes.map(([text, time, when, author, evidence, topic, category]) => {
     const words = folded([text, author, evidence, topic, category].join(" "));
     return { text, time, when, author, evidence, topic, category, words };
@@ -22,77 +24,137 @@ for (const entry of data.subjects.flatMap((subject) => subject.entries)) {
 let subject = data.subjects[0];
 let matches = new Map(); // the entries that pass the filters, each with its quotes that do
 let chosen = null;
+let returnView = null; // takes the map back to where it was before an entry was opened
 const timeline = data.timeline && new Timeline(data.timeline, update);
-const map = new AtlasMap(data, (entry) => {
+// On `window`, where a browser's driver can ask what is drawn.
+var map = new AtlasMap(data, (entry) => {
+  // A click on the map leaves the map where it is.
+  returnView = null;
   choose(entry || null);
-  if (entry) byId(`head-${entry.number}`).parentElement.scrollIntoView({ block: "nearest" });
+  if (entry) reveal(entry);
 });
 
-function matchingQuotes(entry, terms, category, topic, period) {
+function matchingQuotes(entry, { terms, category, topic, scale, period }) {
   const isEvent = subject.noun === "event";
-  if (period && isEvent && (entry.end < period[0] || entry.start >= period[1])) return null;
+  if (scale && entry.scale !== scale) return null;
+  if (period && !(entry.bars.length ? timeline.tweetsOf(entry) : entry.end >= period[0] && entry.start < period[1])) return null;
   // A region's own phrases must not let all of its tweets through.
-  const own = isEvent ? entry.words : folded(entry.label);
+  const own = isEvent ? entry.words : folded(`${entry.label} ${entry.place}`);
   const wanted = terms.filter((term) => !own.includes(term));
-  const timed = period && !isEvent;
   const quotes = entry.quotes.filter(
     (quote) =>
       wanted.every((term) => quote.words.includes(term)) &&
       (!category || quote.category === category) &&
       (!topic || quote.topic === topic) &&
-      (!timed || (quote.time >= period[0] && quote.time < period[1])),
+      (!period || (quote.time >= period[0] && quote.time < period[1])),
   );
-  return quotes.length || !(wanted.length || category || topic || timed) ? quotes : null;
+  return quotes.length || !(wanted.length || category || topic) ? quotes : null;
+}
+
+function filters() {
+  const [search, category, topic, scale] = FILTERS.map((id) => byId(id).value);
+  const [terms, period] = [folded(search).split(/\s+/).filter(Boolean), timeline?.period];
+  return { terms, category, topic, scale, period, any: Boolean(terms.length || category || topic || scale || period) };
 }
 
 function update() {
-  const terms = folded(byId("search").value).split(/\s+/).filter(Boolean);
-  const filters = [terms, byId("category").value, byId("topic").value, timeline?.period];
+  const [now, before] = [filters(), matches];
   matches = new Map(
     [...subject.entries]
       .sort(ORDERS[byId("order").value])
-      .map((entry) => [entry, matchingQuotes(entry, ...filters)])
+      .map((entry) => [entry, matchingQuotes(entry, now)])
       .filter(([, quotes]) => quotes),
   );
-  const isFiltered = Boolean(terms.length || filters.slice(1).some(Boolean));
   const held = counted(subject.entries.length, subject.noun);
   const rest = subject.total > subject.entries.length ? ` (the top of ${whole(subject.total)})` : "";
-  byId("count").textContent = (isFiltered ? `${whole(matches.size)} of ${held}` : held) + rest;
-  byId("reset").hidden = !isFiltered;
-  byId("list").replaceChildren(...[...matches.keys()].map((entry) => item(entry, isFiltered)));
+  byId("count").textContent = (now.any ? `${whole(matches.size)} of ${held}` : held) + rest;
+  byId("reset").hidden = !now.any;
+  byId("list").replaceChildren(...[...matches.keys()].map((entry) => item(entry, now)));
+  // The map follows the list: at once, or when the open entry is closed.
+  if (matches.size !== before.size || [...matches.keys()].some((entry) => !before.has(entry))) {
+    returnView = () => (now.any ? map.showAll() : map.home());
+  }
   choose(matches.has(chosen) ? chosen : null);
 }
 
-function item(entry, isFiltered) {
+function item(entry, { any, period }) {
   const badge = make("span", { className: "badge" }, String(entry.number));
   badge.style.background = entry.colour;
-  const found = isFiltered && matches.get(entry).length < entry.quotes.length;
-  const lines = [
-    entry.when || entry.keywords.join(", "),
-    entry.size + (found ? ` · ${whole(matches.get(entry).length)} matching` : ""),
-  ];
-  const text = make("span", {}, make("b", { dir: "auto" }, entry.label), ...lines.map((line) => make("small", {}, line)));
+  let share = "";
+  if (period && entry.bars.length) share = `${whole(timeline.tweetsOf(entry))} in this period`;
+  else if (any && matches.get(entry).length < entry.quotes.length) share = `${whole(matches.get(entry).length)} matching`;
+  const joined = (...parts) => parts.filter(Boolean).join(" · ");
+  const notes = entry.notes.map((note) => make("i", { className: "note" }, note));
+  const text = make(
+    "span",
+    {},
+    make("b", { dir: "auto" }, entry.label),
+    make("span", { className: "place" }, entry.place, ...notes),
+    make("small", {}, entry.when ? joined(entry.when, entry.peak && `peak ${entry.peak}`) : entry.keywords.join(", ")),
+    make("small", {}, joined(entry.size, share)),
+  );
   const head = make("button", { className: "head", id: `head-${entry.number}`, type: "button" }, badge, text);
   head.setAttribute("aria-expanded", false);
-  head.onclick = () => {
-    choose(entry === chosen ? null : entry);
-    if (chosen) map.approach(entry, subject.noun === "event" ? 4 : 2);
-    head.scrollIntoView({ block: "nearest" });
-  };
+  head.onclick = () => (entry === chosen ? choose(null) : openEntry(entry));
   return make("li", {}, head);
 }
+
+function openEntry(entry) {
+  returnView ||= map.bookmark();
+  choose(entry);
+  map.approach(entry, subject.noun === "event" ? 4 : 2);
+  reveal(entry);
+}
+
+// The entry's title goes to the top of the list or, on a phone, of the screen.
+function reveal(entry) { byId(`head-${entry.number}`).scrollIntoView({ block: "start" }); }
 
 function choose(entry) {
   chosen = entry;
   document.querySelector(".body")?.remove();
   document.querySelector('[aria-expanded="true"]')?.setAttribute("aria-expanded", false);
+  offerThemes();
   if (entry) {
     const head = byId(`head-${entry.number}`);
     head.setAttribute("aria-expanded", true);
     head.after(details(entry));
   }
-  map.show([...matches.keys()], entry, subject);
+  map.show([...matches.keys()], entry, subject, shownCells());
   timeline?.show(entry ? [entry] : [...matches.keys()].sort(ORDERS.rank));
+  if (!entry) {
+    returnView?.();
+    returnView = null;
+  }
+  // One step in the browser's history stands for whichever entry is open, so Back closes it.
+  if (location.hash !== addressOf(entry)) {
+    history[entry && !location.hash ? "pushState" : "replaceState"](null, "", location.href.split("#")[0] + addressOf(entry));
+  }
+}
+
+function addressOf(entry) { return entry ? `#${subject.noun}-${entry.number}` : ""; }
+
+function followAddress(hash) {
+  const [, noun, number] = hash.match(/^#([a-z]+)-(\d+)$/) || [];
+  const place = data.subjects.findIndex((other) => other.noun === noun);
+  const entry = data.subjects[place]?.entries.find((other) => other.number === +number);
+  if (!entry) return choose(null);
+  if (data.subjects[place] !== subject) {
+    byId("subject").selectedIndex = place;
+    showSubject();
+  }
+  if (!matches.has(entry)) clearFilters();
+  history.replaceState(null, "", hash);
+  openEntry(entry);
+}
+
+// An event's cells show while it is open. Those of local tweets show for each topic with a matching tweet.
+function shownCells() {
+  if (subject.noun === "event") return chosen ? chosen.cells : [];
+  const isFiltered = filters().any;
+  return (chosen ? [chosen] : [...matches.keys()]).flatMap((entry) => {
+    const isMatched = ({ topic, category }) => matches.get(entry).some((quote) => quote.topic === topic && quote.category === category);
+    return isFiltered ? entry.cells.filter(isMatched) : entry.cells;
+  });
 }
 
 function details(entry) {
@@ -110,8 +172,24 @@ function details(entry) {
   more.onclick = () => Object.assign(extend(), { tabIndex: -1 }).focus();
   extend();
   const share = entry.quotes.length < entry.tweets && `This page holds ${entry.quotes.length} of its ${counted(entry.tweets, "tweet")}.`;
-  const keywords = entry.keywords.map((word) => chip(word, "search", word));
-  return make("div", { className: "body" }, make("div", {}, ...keywords), make("div", {}, ...themes), list, more, share && make("small", {}, share));
+  const keywords = make("div", {}, ...entry.keywords.map((word) => chip(word, "search", word)));
+  return make("div", { className: "body" }, keywords, make("div", {}, ...themes), copyLink(), list, more, share && make("small", {}, share));
+}
+
+function copyLink() {
+  const button = make("button", { className: "copy", type: "button" }, "Copy link");
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(location.href);
+      button.textContent = "Link copied";
+    } catch {
+      // Browsers keep the clipboard from pages that are framed, or not served securely.
+      const field = make("input", { className: "copy", readOnly: true, value: location.href, ariaLabel: "Link" });
+      button.replaceWith(field);
+      field.select();
+    }
+  };
+  return button;
 }
 
 function quoteItem(quote) {
@@ -138,27 +216,41 @@ function tally(quotes, field) {
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
+// The open entry's categories and topics, or else those of all.
+function offerThemes() {
+  const all = subject.entries.flatMap((entry) => entry.quotes);
+  for (const [field, none] of [["category", "All categories"], ["topic", "All topics"]]) {
+    const value = byId(field).value;
+    const options = tally(chosen ? chosen.quotes : all, field).map(([name, count]) => new Option(`${name} (${whole(count)})`, name));
+    byId(field).replaceChildren(new Option(none, ""), ...options);
+    Object.assign(byId(field), { value, hidden: !all.some((quote) => quote[field]) });
+  }
+}
+
 function showSubject() {
   subject = data.subjects[byId("subject").selectedIndex];
-  const quotes = subject.entries.flatMap((entry) => entry.quotes);
-  for (const [field, all] of [["category", "All categories"], ["topic", "All topics"]]) {
-    const options = tally(quotes, field).map(([name, count]) => new Option(`${name} (${whole(count)})`, name));
-    byId(field).replaceChildren(new Option(all, ""), ...options);
-    byId(field).hidden = !options.length;
-  }
+  const scales = tally(subject.entries, "scale").sort(([a], [b]) => Object.keys(SCALES).indexOf(a) - Object.keys(SCALES).indexOf(b));
+  byId("extent").replaceChildren(new Option("All scales", ""), ...scales.map(([name, count]) => new Option(`${SCALES[name]} (${whole(count)})`, name)));
+  byId("extent").hidden = scales.length < 2;
+  byId("category").value = byId("topic").value = "";
   byId("order").value = "rank";
+  byId("ranking").textContent = subject.ranking;
   document.querySelector('option[value="time"]').hidden = subject.noun !== "event";
+  update();
+}
+
+function clearFilters() {
+  for (const id of FILTERS) byId(id).value = "";
+  timeline?.reset();
   update();
 }
 
 byId("subject").append(...data.subjects.map(({ noun }) => new Option(noun === "event" ? "Events" : "Local tweets")));
 byId("subject").hidden = data.subjects.length < 2;
 byId("subject").onchange = showSubject;
-for (const id of ["search", "category", "topic", "order"]) byId(id).oninput = update;
+for (const id of [...FILTERS, "order"]) byId(id).oninput = update;
 byId("reset").onclick = () => {
-  for (const id of ["search", "category", "topic"]) byId(id).value = "";
-  timeline?.reset();
-  update();
+  clearFilters();
   byId("search").focus({ preventScroll: true });
 };
 byId("list").onkeydown = (event) => {
@@ -172,5 +264,10 @@ byId("list").onkeydown = (event) => {
     row.firstChild.focus();
   }
 };
+byId("to-map").onclick = () => byId("map-box").scrollIntoView();
+new IntersectionObserver((changes) => (byId("to-map").hidden = changes.at(-1).intersectionRatio > 0.3), { threshold: 0.3 }).observe(byId("map-box"));
 matchMedia("(prefers-color-scheme: dark)").onchange = update;
+onpopstate = () => followAddress(location.hash);
+const firstAddress = location.hash;
 showSubject();
+followAddress(firstAddress);

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pyproj
 import pytest
-from fair import NOON, event_findings, local_findings
+import shapely
+from fair import NOON, event_findings, local_findings, wide_findings
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import cKDTree
@@ -11,12 +12,13 @@ from scipy.spatial.distance import pdist
 
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.importing.load import load_tweets
-from tweet_atlas.core.maps.badges import place_badges
 from tweet_atlas.core.maps.clock import Clock, usual_span
 from tweet_atlas.core.maps.content import ExportSettings, prepare_map
 from tweet_atlas.core.maps.groups import Findings
+from tweet_atlas.core.maps.labels import place_badges
 from tweet_atlas.core.maps.masking import make_mask
 from tweet_atlas.core.maps.plane import blur_lonely, is_inside, publishable_cells, snap
+from tweet_atlas.core.maps.sheet import make_sheet
 from tweet_atlas.core.sample import write_sample
 from tweet_atlas.core.tweets import Tweets
 
@@ -153,7 +155,7 @@ def test_a_region_keeps_its_code_but_not_coordinates():
 def test_without_an_events_layer_they_are_described_from_their_tweets():
     findings = event_findings()
     found = entries(Findings(findings.tweets, np.where(findings.event_id == 2, 0, findings.event_id)))
-    assert [(entry.number, entry.tweets) for entry in found] == [(1, 30), (3, 10)]
+    assert [(entry.number, entry.tweets) for entry in found] == [(1, 30), (2, 10)]
     assert "Saxophone" in found[0].label
 
 
@@ -161,7 +163,69 @@ def test_events_whose_tweets_are_filtered_out_are_left_out():
     findings = event_findings()
     rows = np.flatnonzero(findings.event_id != 1)
     found = entries(Findings(findings.tweets.take(rows), findings.event_id[rows], findings.events))
-    assert [entry.number for entry in found] == [2, 3]
+    assert [(entry.number, entry.tweets) for entry in found] == [(1, 20), (2, 10)]
+
+
+def test_a_wide_event_has_its_parts_tweets_and_an_area():
+    jazz, city, odd, relayed, everywhere, district = entries(wide_findings())
+    assert [len(entry.times) for entry in (jazz, city, district)] == [30, 120, 30]
+    assert jazz.area is None and city.area.contains(shapely.Point(jazz.position))
+    assert district.area.area == pytest.approx(np.pi * 1600**2, rel=0.01)
+    assert [entry.notes for entry in (jazz, city, odd, relayed, everywhere)] == [
+        ["part of 2"],
+        ["city-wide"],
+        ["part of 6"],
+        ["relayed"],
+        ["everywhere"],
+    ]
+    assert everywhere.area is None and np.isnan(everywhere.position).all()
+
+
+def test_listed_events_are_numbered_without_gaps_and_keep_their_unlisted_parts():
+    city, odd = entries(wide_findings(), event_ids="3, 2")
+    assert [(entry.number, entry.part_of, len(entry.times)) for entry in (city, odd)] == [
+        (1, None, 120),
+        (2, 1, 10),
+    ]
+    for wrong in ("9", "one"):
+        with pytest.raises(TweetAtlasError, match="EVENT_IDS"):
+            entries(wide_findings(), event_ids=wrong)
+
+
+def test_events_that_are_part_of_each_other_end():
+    findings = wide_findings()
+    events = [replace(event, part_of=6) if event.event_id == 2 else event for event in findings.events]
+    assert len(entries(replace(findings, events=events))[1].times) == 120
+
+
+def test_the_place_zone_and_title_are_the_datas_own():
+    content = prepare_map(event_findings(-78.87, 42.89), ExportSettings())
+    first = content.subjects[0].entries[0]
+    assert content.title == "Buffalo: what happened, where and when"
+    assert "Buffalo" in first.place
+    assert (first.when, first.peak) == ("Fri 21 Jun, 08:00–08:29", "08:15")
+    given = entries(wide_findings())[0]
+    assert (given.place, given.peak) == ("Wittevrouwen", "14:10")
+
+
+def test_a_map_of_places_mentioned_says_so():
+    findings = event_findings()
+    for count, words in (
+        (260, "These are places mentioned"),
+        (30, "For 30 tweets, these are places mentioned"),
+    ):
+        content = prepare_map(replace(findings, mentioned=np.arange(260) < count), ExportSettings())
+        assert words in content.caveats
+        assert ("places they mention" in content.subtitle) == (count == 260)
+    assert "mention" not in prepare_map(findings, ExportSettings()).caveats
+
+
+def test_a_label_in_the_users_own_words_is_kept():
+    findings = event_findings()
+    tweets = replace(findings.tweets, text=["Fire at Quuxstraat 12"] * 260)
+    event = replace(findings.events[0], label="Quuxstraat fire", keywords=("Fire", "Quuxstraat"))
+    (entry,) = entries(replace(findings, tweets=tweets, events=[event]))
+    assert (entry.label, entry.keywords) == ("Quuxstraat fire", ("Fire",))
 
 
 def test_regions_are_numbered_and_a_single_region_numbers_its_phrases():
@@ -182,11 +246,19 @@ def test_tweets_that_name_only_a_town_do_not_pile_up_on_the_map():
     assert np.flatnonzero(np.isnan(points[:, 0])).tolist() == list(range(200, 260))
 
 
+def test_where_most_name_only_a_town_the_cells_are_as_large():
+    findings = event_findings()
+    tweets = replace(findings.tweets, uncertainty=np.full(260, 4000))
+    assert (
+        make_sheet(prepare_map(replace(findings, tweets=tweets), ExportSettings()), 12).density.size == 5000
+    )
+
+
 def test_plain_tweets_and_unknown_zones_are_refused():
     with pytest.raises(TweetAtlasError, match="Run Find events or Find local tweets"):
         entries(Findings(event_findings().tweets))
     with pytest.raises(TweetAtlasError, match="TIME_ZONE"):
-        entries(event_findings(), time_zone="Atlantis")
+        entries(event_findings(), time_zone="Nowhere/Quux")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fair import NOON, event_findings
+import shapely
+from fair import NOON, event_findings, wide_findings
 from scipy.spatial import cKDTree
 
 from tweet_atlas.core.maps.content import ExportSettings, prepare_map
@@ -43,9 +44,8 @@ def fewest_in_a_cell(size, index, points, people):
 def cells_of_page(path):
     data = json.loads(re.search(r'json">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
     found = [(level["size"], steps) for level in data["levels"] for steps in level["shades"]]
-    found += [(level["size"], level["local"]) for level in data["levels"]]
     entries = [entry for subject in data["subjects"] for entry in subject["entries"]]
-    found += [(entry["cells"]["size"], entry["cells"]["steps"]) for entry in entries]
+    found += [(cells["size"], cells["steps"]) for entry in entries for cells in entry["cells"]]
     return [(size, np.reshape(steps, (-1, 2)).cumsum(axis=0)) for size, steps in found if steps]
 
 
@@ -63,6 +63,16 @@ def test_without_authors_no_cell_is_fine(tmp_path):
     nameless = replace(findings, tweets=replace(findings.tweets, user=None))
     write_page(prepare_map(nameless, ExportSettings()), tmp_path / "map.html")
     assert min(size for size, _ in cells_of_page(tmp_path / "map.html")) == 2000
+
+
+def test_the_outline_of_a_wide_event_does_not_tell_where_its_outermost_tweets_were():
+    def outline(shift):
+        findings = wide_findings()
+        footprint = shapely.Polygon([(5.01 + shift, 52.01), (5.2, 52.02), (5.11, 52.2 + shift)])
+        events = [replace(event, footprint=footprint) for event in findings.events]
+        return prepare_map(replace(findings, events=events), ExportSettings()).subjects[0].entries[1].area
+
+    assert outline(0).equals(outline(0.002))
 
 
 def test_an_event_is_marked_at_its_crowd_and_never_at_a_home():
@@ -148,8 +158,8 @@ def test_no_piece_of_an_address_or_a_private_place_becomes_a_label():
     findings = event_findings()
     texts = ["Jazz at Quuxstraat 12 now", "Jazz (@ Villa Zelda in Utrecht)", *["Jazz"] * 258]
     event = replace(
-        findings.events[0], label="Jazz, Quuxstraat, Villa Zelda", keywords=("Zelda",), example=""
+        findings.events[0], label="Jazz, Quuxstraat, Villa Zelda", keywords=("Jazz", "Zelda"), example=""
     )
     findings = replace(findings, tweets=replace(findings.tweets, text=texts), events=[event])
     (entry,) = prepare_map(findings, ExportSettings()).subjects[0].entries
-    assert (entry.label, entry.keywords) == ("Jazz", ())
+    assert (entry.label, entry.keywords) == ("Jazz", ("Jazz",))

@@ -4,7 +4,9 @@ from qgis.core import (
     QgsExpression,
     QgsExpressionContext,
     QgsExpressionContextUtils,
+    QgsFeature,
     QgsFeatureRequest,
+    QgsGeometry,
     QgsMapRendererSequentialJob,
     QgsMapSettings,
     QgsRectangle,
@@ -16,6 +18,7 @@ from qgis.PyQt.QtGui import QTextDocumentFragment
 
 from layers import START, at, crowd, point_layer, scan
 from tweet_atlas.core.reports.palette import event_colour
+from tweet_atlas.gui.styles.events import style_events
 from tweet_atlas.gui.styles.playback import play_tweets, update_playback
 
 
@@ -106,3 +109,28 @@ def test_a_large_layer_is_timed_only_during_playback():
     for playing in (True, False):
         update_playback([layer], playing)
         assert layer.temporalProperties().isActive() == playing
+
+
+def test_a_wide_event_is_an_area_and_talk_everywhere_is_not_drawn():
+    fields = "event_id:int label:string scale:string relayed:boolean place:string example:string tweets:int"
+    fields += " users:int start:datetime end:datetime"
+    layer = QgsVectorLayer(
+        "Polygon?crs=EPSG:4326&field=" + "&field=".join(fields.split()), "events", "memory"
+    )
+    for row, lon, size in (
+        ([1, "flood", "city", False, "<Barcelona>"], 2, 0.3),
+        ([2, "final", "everywhere", None, None], 2, 5),
+        ([3, "fire", None, True, None], 2.2, 0.001),
+    ):
+        feature = QgsFeature()
+        feature.setAttributes(row + [None] * 5)
+        feature.setGeometry(QgsGeometry.fromRect(around(lon, size)))
+        layer.dataProvider().addFeature(feature)
+    style_events(layer)
+    image, labels = drawn(layer, around(2, 0.5))
+    assert sorted(labels) == ["1  flood", "3  fire (relayed)"]
+    assert image.pixelColor(600, 400) == image.pixelColor(500, 500) != image.pixelColor(10, 10)
+    assert image.pixelColor(10, 10).name() == "#ffffff"
+    context = layer.createExpressionContext()
+    context.setFeature(layer.getFeature(1))
+    assert "&lt;Barcelona&gt; · city" in QgsExpression.replaceExpressionText(layer.mapTipTemplate(), context)

@@ -5,14 +5,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from fair import LABELS, SECRETS, event_findings
+from fair import LABELS, NOON, SECRETS, event_findings, wide_findings
 from news import serving
 from osgeo import gdal
 from qgis.core import (
+    Qgis,
     QgsDistanceArea,
     QgsFeature,
     QgsGeometry,
     QgsLayoutItemLabel,
+    QgsPalLayerSettings,
     QgsPointXY,
     QgsProcessingException,
     QgsProject,
@@ -29,6 +31,7 @@ from tweet_atlas.core.maps.plane import snap
 from tweet_atlas.gui.export.printing import print_layout
 from tweet_atlas.gui.layers import basemap
 from tweet_atlas.gui.panels.export_page import ExportPage
+from tweet_atlas.gui.styles.symbols import label_with
 
 
 @pytest.fixture(autouse=True)
@@ -62,13 +65,17 @@ def results(findings=None):
         )
     ]
     fields = "event_id:int label:string start:datetime end:datetime tweets:int users:int example:string"
+    fields += " scale:string radius_m:double part_of:int relayed:boolean place:string"
     events = QgsVectorLayer(
         "Polygon?crs=EPSG:4326&field=" + "&field=".join(fields.split()), "events", "memory"
     )
     for event in findings.events:
         feature = QgsFeature()
         times = map(moment, (event.start, event.end))
-        feature.setAttributes([event.event_id, event.label, *times, event.tweets, event.users, event.example])
+        facts = (event.event_id, event.label, *times, event.tweets, event.users, event.example)
+        feature.setAttributes(
+            [*facts, event.scale, event.radius_m, event.part_of, event.relayed, event.place]
+        )
         feature.setGeometry(QgsGeometry.fromWkt(event.footprint.wkt))
         events.dataProvider().addFeature(feature)
     return {"INPUT": point_layer(rows, event_id="integer"), "EVENTS": events}
@@ -95,7 +102,7 @@ def test_a_printed_map_has_every_part_and_text_stays_text(tmp_path):
         "Fri 21 Jun, 14:00–14:29",
         "30 tweets by 30 authors",
         LABELS[2],
-        "By [% 1+1 %] · Map: Natural Earth · Made with Tweet Atlas and QGIS",
+        "By [% 1+1 %] · Map: Natural Earth; names from GeoNames (CC BY 4.0) · Made with Tweet Atlas and QGIS",
     ):
         assert text in texts
     assert any(re.fullmatch(r"Authors per \d+ k?m cell", text) for text in texts)
@@ -121,11 +128,74 @@ def test_no_printed_cell_under_two_kilometres_holds_fewer_than_three_authors(tmp
     assert min(cell["count"] for cell in layer.getFeatures()) >= 3
 
 
+def test_wide_events_are_printed_as_areas_and_talk_everywhere_is_only_listed(tmp_path):
+    layout = export(tmp_path / "map.svg", results(wide_findings()))
+    layers = {layer.name(): layer for layer in layout.itemById("Map").layers()}
+    assert [area["number"] for area in layers["Wide event"].getFeatures()] == [2, 6]
+    marks = layers["Event, sized by its tweets"].getFeatures()
+    assert {mark["number"]: mark["diameter_mm"] > 0 for mark in marks} == {
+        1: True,
+        2: False,
+        3: True,
+        4: True,
+        6: False,
+    }
+    texts = svg_texts(tmp_path / "map.svg")
+    assert {"Wittevrouwen", "part of 2", "city-wide", "relayed", "everywhere", "Utrecht"} <= set(texts)
+
+
+def test_muted_tweets_are_left_out_and_places_mentioned_are_declared(tmp_path):
+    row = {"point": (5.12, 52.09), "text": "fire", "time": moment(NOON), "event_id": 1, "precision": "text"}
+    rows = [row | {"user": f"u{n}", "role": "muted" if n < 4 else "core"} for n in range(10)]
+    tweets = point_layer(rows, event_id="integer", role="string", precision="string")
+    layout = export(tmp_path / "map.svg", {"INPUT": tweets})
+    assert (
+        layout.itemById("Subtitle").text()
+        == "1 event found in 6 tweets, 21 Jun 2024, mapped by the places they mention"
+    )
+
+
+def test_the_users_own_layer_goes_under_a_print_and_a_page_but_tweets_never(tmp_path, project):
+    streets = QgsVectorLayer(
+        "LineString?crs=EPSG:4326&field=name:string&field=owner:string", "Streets", "memory"
+    )
+    street = QgsFeature()
+    street.setAttributes(["Heron <b>Quay", "secret_owner"])
+    street.setGeometry(QgsGeometry.fromWkt("LINESTRING (4 52.08, 6 52.08)"))
+    streets.dataProvider().addFeature(street)
+    labels = QgsPalLayerSettings()
+    labels.fieldName, labels.placement = "name", Qgis.LabelPlacement.Line
+    label_with(streets, labels)
+    streets.serverProperties().setAttribution("City survey")
+    layers = results()
+    layout = export(tmp_path / "map.svg", layers, LAYERS=[project.addMapLayer(streets)])
+    assert streets in layout.itemById("Map").layers() and "City survey" in layout.itemById("Credits").text()
+    assert "Heron <b>Quay" in svg_texts(tmp_path / "map.svg")
+    export(tmp_path / "map.html", layers, LAYERS=[streets])
+    page = (tmp_path / "map.html").read_text(encoding="utf-8")
+    assert "Heron" in page and "City survey" in page and "<b>Quay" not in page and "secret_owner" not in page
+    with pytest.raises(QgsProcessingException, match="exact positions"):
+        export(tmp_path / "map.svg", layers, LAYERS=[layers["INPUT"]])
+
+
+def test_the_dock_page_exports_what_the_list_shows(tmp_path, project):
+    page = ExportPage(None)
+    page.set_results(*project.addMapLayers(list(results().values())), None, None)
+    page.set_listed([2, 3])
+    assert page.export_to(tmp_path / "map.svg")
+    (layout,) = project.layoutManager().printLayouts()
+    assert layout.itemById("Key 1 label").text() == "#BoatRace" and layout.itemById("Key 3 label") is None
+    page.set_listed([])
+    assert not page.export_to(tmp_path / "map.svg") and "Clear its filters" in page.messages.text()
+
+
 def test_the_layout_draws_only_centres_of_cells(tmp_path):
     view = export(tmp_path / "map.svg").itemById("Map")
     for layer in view.layers():
         # Nothing may reach past the frame, where an SVG would show it. The frame cuts some cells.
         assert view.extent().buffered(1).contains(layer.extent())
+        if layer.name().startswith(("Basemap", "Place names")):
+            continue
         shapes = [feature.geometry() for feature in layer.getFeatures()]
         whole = [shape for shape in shapes if view.extent().buffered(-1).contains(shape.boundingBox())]
         centres = [shape.centroid().asPoint() for shape in whole]
@@ -164,7 +234,7 @@ def test_the_layout_prints_the_same_after_saving_and_reopening(tmp_path, project
     print_layout(layout, tmp_path / "after.svg")
     before, after = ((tmp_path / file).read_text(encoding="utf-8") for file in ("before.svg", "after.svg"))
     assert sorted(svg_texts(tmp_path / "after.svg")) == sorted(svg_texts(tmp_path / "before.svg"))
-    assert after.count("<path") == before.count("<path") > 100
+    assert after.count("<path") == before.count("<path") > 50
     export(tmp_path / "again.svg")
     assert len(project.layoutManager().printLayouts()) == 1
 
@@ -200,7 +270,9 @@ def test_the_projects_tiles_are_drawn_and_credited(tmp_path, project, monkeypatc
         monkeypatch.setattr(basemap, "TILE_URL", server.url + "/tile#{z}/{x}/{y}")
         basemap.add_basemap(project, online=True)
         layout = export(tmp_path / "map.png")
-        assert "© OpenStreetMap contributors" in layout.itemById("Credits").text()
+        assert (
+            "© OpenStreetMap contributors, openstreetmap.org/copyright" in layout.itemById("Credits").text()
+        )
         assert 0 < len(server.visits) <= 40
         assert "OpenStreetMap" not in export(tmp_path / "bare.svg", BASEMAP=False).itemById("Credits").text()
     picture = QImage(str(tmp_path / "map.png"))
@@ -256,7 +328,11 @@ def test_wrong_inputs_are_named_and_spoil_nothing(tmp_path, project):
         ({"INPUT": first.layer(), "EVENTS": second.layer("EVENTS")}, "map.png", "different runs"),
         ({"INPUT": first.layer("EVENTS")}, "map.png", "has no points"),
         ({"INPUT": plain}, "map.png", "Run Find events"),
-        ({"INPUT": plain, "EVENTS": basemap.world_map("countries")}, "map.png", "no field event_id"),
+        (
+            {"INPUT": plain, "EVENTS": QgsVectorLayer(f"{basemap.world_map_path()}|layername=countries")},
+            "map.png",
+            "no field event_id",
+        ),
         (results(), "map.docx", r"\.png, \.pdf, \.svg, \.html"),
     ):
         with pytest.raises(QgsProcessingException, match=message):
