@@ -1,16 +1,16 @@
 """The colours that maps, plots and pages share."""
 
-# Dark enough for light basemaps, bright enough for dark ones; neighbours in rank differ most.
+# White numbers have 4.5:1 contrast on each, and neighbours in rank differ most.
 EVENT_COLOURS = (
     "#d7263d",
     "#1f6fd6",
-    "#f08a00",
-    "#0f9d76",
+    "#bb5800",
+    "#0b8563",
     "#8e44c9",
-    "#e0529c",
-    "#00a3c4",
-    "#9c6a1e",
-    "#6aa112",
+    "#cc3584",
+    "#00809c",
+    "#8f6a1a",
+    "#52820a",
     "#4a4fb0",
 )
 NOISE_COLOUR = "#7f8a96"
