@@ -133,9 +133,9 @@ class _TableCopy:
             self._name = layer.GetName()
             self._rows = f"source.{quoted(self._original)} AS old"
             if columns:
-                self._rows += (
-                    f" JOIN results.added ON added.feature_id = old.{quoted(original.GetFIDColumn())}"
-                )
+                # CROSS JOIN makes SQLite walk the runs, and look each one up by id.
+                in_run = f'old.{quoted(original.GetFIDColumn())} BETWEEN added."first id" AND added."last id"'
+                self._rows = f"results.added CROSS JOIN {self._rows} ON {in_run}"
             if self._geometry:
                 # Each geometry names its CRS by a number, which need not be the same in the two files.
                 value, number = f"old.{quoted(self._geometry)}", _crs_number(package, self._name)
@@ -166,19 +166,27 @@ class _TableCopy:
 
 
 def _store_columns(table: Table, ids: np.ndarray, columns: Sequence[Column], progress: Progress) -> None:
-    names = [quoted(column.name) for column in columns]
+    """One row for each run of consecutive ids with the same values, since most tweets are in no event."""
+    values = [_as_array(column) for column in columns]
+    starts_run = np.ones(len(ids), bool)
+    starts_run[1:] = np.diff(ids) != 1
+    for part in values:
+        data, is_null = np.ma.getdata(part), np.ma.getmaskarray(part)
+        starts_run[1:] |= (data[1:] != data[:-1]) | (is_null[1:] != is_null[:-1])
+    firsts, lasts = np.flatnonzero(starts_run), np.flatnonzero(np.roll(starts_run, -1))
+    names = ["first id", "last id", *(column.name for column in columns)]
     with closing(sqlite3.connect(table.path)) as database:
         database.execute("PRAGMA synchronous = OFF")
-        database.execute(f"CREATE TABLE added ({', '.join(['feature_id INTEGER PRIMARY KEY', *names])})")
-    values = [_as_array(column) for column in columns]
+        database.execute(f"CREATE TABLE added ({', '.join(map(quoted, names))})")
     batches = (
         [
-            ids[rows].tolist(),
-            *(cells(column, part[rows]) for column, part in zip(columns, values, strict=True)),
+            ids[firsts[runs]].tolist(),
+            ids[lasts[runs]].tolist(),
+            *(cells(column, part[firsts[runs]]) for column, part in zip(columns, values, strict=True)),
         ]
-        for rows in progress.chunks(len(ids))
+        for runs in progress.chunks(len(firsts))
     )
-    insert_rows(table, ["feature_id", *(column.name for column in columns)], batches)
+    insert_rows(table, names, batches)
 
 
 def _as_array(column: Column) -> np.ndarray:

@@ -77,10 +77,6 @@ def parse_destination(
     return FileDestination(path, driver_for(path), layer or None)
 
 
-def destination(*arguments: Any) -> tuple[Table | None]:
-    return (parse_destination(*arguments).replaced,)
-
-
 def driver_for(path: Path) -> str:
     driver = QgsVectorFileWriter.driverForExtension(path.suffix)
     if not driver or driver in _WITHOUT_FIELDS:

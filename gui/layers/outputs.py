@@ -174,7 +174,7 @@ class Outputs:
             self._load_when_done(name, results[name])
         for name, styling in self._stylings.items():
             if name in written and written[name].table is not None:
-                styling.save_in(written[name])
+                styling.save_in(written[name], results[name])
             elif (layer := self._context.temporaryLayerStore().mapLayer(results[name])) is not None:
                 styling.apply(layer)
         return results

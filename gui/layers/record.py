@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsMapLayer, QgsVectorLayer
+from qgis.PyQt.QtXml import QDomDocument
 
 from ...core import VERSION
-from .file_sink import open_bare
 
 RECORD_KEY = "tweet_atlas/record"
 RECORD_FORMAT = 2
@@ -46,12 +46,21 @@ def find_record(layer: QgsVectorLayer) -> dict[str, Any]:
     record = read_record(layer)
     if layer.providerType() != "ogr":
         return record
-    if not record:
-        # The style goes onto another layer, since an algorithm never changes its input.
-        is_database = layer.storageType() in ("GPKG", "SQLite")
-        styled = open_bare(layer.source()) if is_database else QgsVectorLayer("None", "", "memory")
-        styled.loadNamedStyle(layer.styleURI(), False, QgsMapLayer.StyleCategory.CustomProperties)
-        record = read_record(styled)
+    record = record or _stored_record(layer)
     # Files that differ only in their suffix share one .qml file, whose record is of one of them.
     suffix = Path(layer.source().partition("|")[0]).suffix.lower()
     return record if record.get("suffix", suffix) == suffix else {}
+
+
+def _stored_record(layer: QgsVectorLayer) -> dict[str, Any]:
+    # The style goes onto another layer, since an algorithm never changes its input.
+    styled, properties = QgsVectorLayer("None", "", "memory"), QgsMapLayer.StyleCategory.CustomProperties
+    # The table's own styles come first, and the default first among them.
+    own_styles, ids, *_ = layer.listStylesInDatabase()
+    if own_styles > 0:
+        style = QDomDocument()
+        style.setContent(layer.getStyleFromDatabase(ids[0])[0])
+        styled.importNamedStyle(style, properties)
+    else:
+        styled.loadNamedStyle(layer.styleURI(), False, properties)
+    return read_record(styled)

@@ -43,9 +43,9 @@ class Styling:
             replace(self, record={**self.record, "suffix": file.path.suffix.lower()}).apply(draft)
             draft.saveNamedStyle(str(file.draft.with_suffix(".qml")))
 
-    def save_in(self, file: StagedFile) -> None:
+    def save_in(self, file: StagedFile, uri: str) -> None:
         """Store it in a committed database."""
-        layer = open_bare(file.uri(), file.path.stem)
+        layer = open_bare(uri, file.path.stem)
         if layer.isValid():
             self.apply(layer)
             # QGIS 3.44 renamed the method.

@@ -5,8 +5,11 @@ import sqlite3
 import threading
 from contextlib import closing
 
+import numpy as np
 import pytest
 from faults import CancelAtCheck, disk_full_at
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -21,7 +24,8 @@ from layers import altered, crowd, point_layer, scan
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.progress import SILENT, Progress
 from tweet_atlas.gui.layers import file_sink, geopackage
-from tweet_atlas.gui.layers.bulk import replace_table
+from tweet_atlas.gui.layers.bulk import copy_with_columns, replace_table
+from tweet_atlas.gui.layers.columns import INTEGER, REAL, TEXT, Column
 from tweet_atlas.gui.layers.destinations import FileDestination
 from tweet_atlas.gui.layers.geopackage import Table, opened
 from tweet_atlas.gui.layers.staging import StagedFile, commit_together
@@ -86,6 +90,30 @@ def test_the_index_and_count_are_sound_and_follow_later_edits(through, tmp_path,
     checks = "rtreecheck('rtree_out_geom'), count(*), (SELECT count(*) FROM rtree_out_geom)"
     assert query(tmp_path / "out.gpkg", f"SELECT {checks} FROM out") == [("ok", 239, 239)]
     assert QgsVectorLayer(layer.source()).featureCount() == 239
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 2), st.sampled_from([None, "a"]), st.sampled_from([np.nan, 0.5])),
+        min_size=12,
+        max_size=12,
+    )
+)
+@settings(max_examples=15)
+def test_added_columns_arrive_row_for_row(tmp_path_factory, rows):
+    folder = tmp_path_factory.mktemp("columns")
+    source = Table(altered(folder, "DELETE FROM tweets WHERE fid IN (1, 5, 6)"), "tweets")
+    ids, (numbers, texts, shares) = np.array([2, 3, 4, *range(7, 16)]), zip(*rows, strict=True)
+    columns = [
+        Column("n", INTEGER, np.ma.masked_equal(numbers, 0)),
+        Column("t", TEXT, texts),
+        Column("s", REAL, shares),
+    ]
+    assert copy_with_columns(source, Table(folder / "out.gpkg", "out"), {}, ids, columns, SILENT)
+    assert query(folder / "out.gpkg", "SELECT fid, n, t, s FROM out") == [
+        (fid, number or None, text, share if share == share else None)
+        for fid, (number, text, share) in zip(ids.tolist(), rows, strict=True)
+    ]
 
 
 def test_geometries_name_their_crs_by_its_number_in_the_file_that_they_join(tmp_path):
