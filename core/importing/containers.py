@@ -139,17 +139,16 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
         raise UnreadableFile("it is no text, table or archive")
     if not encoding and not used.startswith("UTF"):
         progress.warn(f"{file.name} is not in UTF-8, so it is read as {used}. {ENCODING_HINT}")
-    decoder = io.IncrementalNewlineDecoder(make_decoder("replace"), translate=True)
-    damaged, line = 0, 1
-    for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
-        piece = decoder.decode(block, not block)
-        # A replacement character that the file itself spells out is no damage of this reading.
-        lost = "\ufffd" in piece and piece.count("\ufffd") - block.count("\ufffd".encode())
-        if not damaged:
-            line += piece.count("\n", 0, piece.find("\ufffd") if lost > 0 else len(piece))
-        damaged += max(lost, 0)
+    damaged = 0
+    for piece, lost in _decoded(file, make_decoder("replace"), progress):
+        damaged += lost
         yield piece.replace("\0", "").replace("\ufeff", "")
     if damaged:
+        line = 1
+        for piece, lost in _decoded(file, make_decoder("replace"), progress.part(1, 1)):
+            line += piece.count("\n", 0, piece.find("\ufffd") if lost else len(piece))
+            if lost:
+                break
         progress.warn(
             f"{file.name}: {damaged:,} character(s) are not {used} and show as \ufffd. "
             f"The first is on line {line:,}. {ENCODING_HINT}"
@@ -206,6 +205,15 @@ def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
                 yield block, packed
     except _DAMAGE as error:
         raise UnreadableFile(f"it is cut off, damaged or locked ({error})") from None
+
+
+def _decoded(file: File, decoder: codecs.IncrementalDecoder, progress: Progress) -> Iterator[tuple[str, int]]:
+    """Pieces of text, with the number of characters in each that could not be decoded."""
+    lines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    for block, _ in chain(_blocks(file, progress), [(b"", 0)]):
+        piece = lines.decode(block, not block)
+        # A replacement character that the file itself spells out is no damage of this reading.
+        yield piece, "\ufffd" in piece and max(piece.count("\ufffd") - block.count("\ufffd".encode()), 0)
 
 
 def _head(file: File, progress: Progress) -> bytes:

@@ -30,7 +30,6 @@ _USED_UP_IF_OURS = {
     "precision",
     "uncertainty_m",
     "first_version_id",
-    "retweet_text",
 }
 
 
@@ -48,6 +47,7 @@ class KeptColumns:
         used = {
             name for role, name in roles.items() if role in _USED_UP or name.casefold() in _USED_UP_IF_OURS
         }
+        used.update({"retweet_text"} if "text" in batch.roles else ())
         if "id" in roles and batch.columns[roles["id"]][0].startswith("http"):
             used.remove(roles["id"])
         columns = {

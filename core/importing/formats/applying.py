@@ -6,20 +6,26 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from itertools import filterfalse, repeat
+from functools import reduce
+from itertools import repeat
+from operator import contains
 from typing import Any
 
 from ..columns.names import NAMES, key_of
+from ..containers import UnreadableFile
 from ..records.batches import Batch
+from ..records.header import MOST_COLUMNS
 from ..records.json_values import DEEPEST
 from ..values.cells import MISSING
-from .parts import Record, at
+from .parts import Record, at, listed
 from .table import FORMATS, OWN_TWEETS, TABLE_FORMATS, Format, Place
 
 NESTED = (dict, list)
-# The values at one path, by row. Rows without one are absent.
-Found = dict[int, Any]
+# The value at one path in each row, or None. Empty if no row has one.
+Found = list[Any]
+Convert = Callable[[Any], Any] | None
+# A tree of keys. Each has either further steps, or a place for its values by row and their conversion.
+Steps = list[tuple[Any, Any, dict[int, Any], Convert]]
 
 # Plain values that another column gives in a better form, or that only serve to display a tweet.
 _SUPERSEDED = {
@@ -28,6 +34,7 @@ _SUPERSEDED = {
 }  # fmt: skip
 # A script that trims tweets may give the position a form of its own.
 _OWN_POSITIONS = ("coordinates", "geo", "geometry", "location")
+_COLUMN_OF = {role: names.split()[0] for role, names in NAMES.items()}
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True, check_circular=False).encode
 _PLAIN: dict[type, Callable[[Any], str]] = {
     str: str.strip, int: repr, float: repr, bool: ("false", "true").__getitem__,
@@ -66,59 +73,96 @@ def format_of(record: Record) -> Format | None:
     return None
 
 
-class Paths:
-    """Some records, read a path at a time. Each step of a path is taken once for all of them."""
+class Posts:
+    """JSON records of one format, or of none, on their way to a batch.
 
-    def __init__(self, records: list[Record]) -> None:
-        self.count, self._found = len(records), {".": dict(enumerate(records))}
+    What is wanted of a record is taken at once, so that the rest is freed while it is still in the cache.
+    """
 
-    def __call__(self, path: str) -> Found:
-        if path not in self._found:
-            parent, _, key = path.rpartition(".")
-            outer = self(parent or ".").items()
-            if key.isdigit():
-                index = int(key)
-                found = {row: item[index] for row, item in outer if type(item) is list and len(item) > index}
-            else:
-                found = {
-                    row: inner
-                    for row, item in outer
-                    if type(item) is dict and (inner := item.get(key)) is not None
-                }
-            self._found[path] = found
-        return self._found[path]
+    def __init__(self, kind: Format | None) -> None:
+        self.characters = 0
+        self.lines: list[int] = []
+        self._kind, self._also = kind, kind.also.split() if kind else []
+        self._plain: list[Record] = []
+        self._found: dict[tuple[str, Convert], dict[int, Any]] = {}
+        self._whole: list[tuple[dict[int, Any], Any]] = []
+        self._steps: Steps = []
+        for paths, convert in map(
+            _parts_of, [*kind.roles.values(), " ".join(_OWN_POSITIONS)] if kind else ()
+        ):
+            for path in paths.replace("+", "").split():
+                if (path, convert) not in self._found:
+                    self._want(path, convert)
+
+    def add(self, line: int, record: Record) -> None:
+        row = len(self.lines)
+        if self._kind is None:
+            plain = {key: to_cell(value) for key, value in _flatten(record).items()}
+            self.characters += sum(map(len, plain.values()))
+        else:
+            _walk(record, self._steps, row)
+            for found, convert in self._whole:
+                found[row] = convert(record)
+            for key in self._also:
+                record = {**record, **inner} if type(inner := record.get(key)) is dict else record
+            plain = {key: value for key, value in record.items() if type(value) in _PLAIN}
+        self.lines.append(line)
+        self._plain.append(plain)
+
+    def batch(self, file: str) -> Batch:
+        kind, count = self._kind, len(self.lines)
+        columns, roles, origins = {}, {}, {}
+        for role, place in kind.roles.items() if kind else ():
+            name, (values, origin) = _COLUMN_OF.get(role, role), _take(place, self._values_at)
+            # Where a record lists no links at all, those in its text are taken.
+            if values or role != "links":
+                columns[name] = _cells(values) or [""] * count
+            if values and role in NAMES:
+                roles[role], origins[name] = name, origin.strip(".") or name
+        if not (roles.keys() & {"point", "lon", "pin"} or any(columns.get("place_id", ()))):
+            own = {key: self._values_at(key, None) for key in _OWN_POSITIONS}
+            columns.update({key: _cells(values) for key, values in own.items() if any(values)})
+        used = {path.split(".", path.startswith(tuple(self._also)))[-1] for path, _ in self._found}
+        keys: Record = {}
+        for plain in self._plain:
+            keys.update(plain)
+        if len(keys) > MOST_COLUMNS:
+            raise UnreadableFile(f"its records have over {MOST_COLUMNS:,} keys, which is the limit")
+        for key in keys:
+            if not kind or (key not in used and key not in _SUPERSEDED):
+                name, cells = to_cell(key), _cells(list(map(dict.get, self._plain, repeat(key))))
+                columns[name] = _either(columns.get(name, []), cells)
+        return Batch(
+            file, self.lines, columns, format=kind.name if kind else "", roles=roles, origins=origins
+        )
+
+    def _want(self, path: str, convert: Convert) -> None:
+        found = self._found[path, convert] = {}
+        if path == ".":
+            self._whole.append((found, convert))
+            return
+        *parents, last = (int(key) if key.isdigit() else key for key in path.split("."))
+        steps = self._steps
+        for key in parents:
+            if not any(step[0] == key and step[1] is not None for step in steps):
+                steps.append((key, [], {}, None))
+            steps = next(step[1] for step in steps if step[0] == key and step[1] is not None)
+        steps.append((last, None, found, convert))
+
+    def _values_at(self, path: str, convert: Convert) -> Found:
+        found = self._found.get((path, convert))
+        return list(map(found.get, range(len(self.lines)))) if found else []
 
 
-def read_posts(
-    paths: Paths, kind: Format | None, roles: dict[str, str], origins: dict[str, str]
-) -> dict[str, list[str]]:
-    """The columns of records in one format, or of flat ones. `roles` and `origins` are added to."""
-    if kind is None:
-        records = list(paths(".").values())
-        return {to_cell(key): _cells([record.get(key) for record in records]) for key in _keys_of(records)}
-    found: dict[str, Found] = {}
-    for role, place in kind.roles.items():
-        name = NAMES[role].split()[0] if role in NAMES else role
-        values, origin = _take(place, paths)
-        # Where a record lists no links at all, those in its text are taken.
-        if values or role != "links":
-            found[name] = values
-        if values and role in NAMES:
-            roles[role] = name
-            origins.setdefault(name, origin.strip(".") or name)
-    located = set().union(*(found.get(name, ()) for name in ("point_lon_lat", "longitude", "place_id")))
-    for key in _OWN_POSITIONS:
-        if own := {row: item for row, item in paths(key).items() if row not in located and item}:
-            found[key] = own
-    columns = {name: _column(values, paths.count) for name, values in found.items()}
-    for parent in (".", *kind.also.split()):
-        items = [item if type(item) is dict else {} for item in map(paths(parent).get, range(paths.count))]
-        for key in filterfalse(_used_keys(kind, parent).__contains__, _keys_of(items)):
-            cells, name = _cells(list(map(dict.get, items, repeat(key))), plain_only=True), to_cell(key)
-            if any(cells):
-                pairs = zip(columns[name], cells, strict=True) if name in columns else ()
-                columns[name] = [given or cell for given, cell in pairs] or cells
-    return columns
+def _walk(value: Any, steps: Steps, row: int) -> None:
+    get = value.get if type(value) is dict else dict(enumerate(listed(value))).get
+    for key, further, found, convert in steps:
+        if (inner := get(key)) is None:
+            continue
+        if further:
+            _walk(inner, further, row)
+        else:
+            found[row] = convert(inner) if convert and inner else inner
 
 
 def recognise(batch: Batch) -> Batch:
@@ -132,9 +176,13 @@ def recognise(batch: Batch) -> Batch:
     def has_marks(kind: Format) -> bool:
         return all(any(is_there(*choice) for choice in choices) != absent for absent, choices in _MARKS[kind])
 
-    def cells_at(path: str) -> Found:
+    def cells_at(path: str, convert: Convert) -> Found:
         cells = batch.columns.get(by_key.get(key_of(path), ""), ())
-        return {row: cell for row, cell in enumerate(cells) if cell not in MISSING}
+        return (
+            []
+            if MISSING.issuperset(cells)
+            else [None if cell in MISSING else (convert or str)(cell) for cell in cells]
+        )
 
     kind = None if batch.format else next(filter(has_marks, TABLE_FORMATS), None)
     if kind is None:
@@ -150,12 +198,12 @@ def recognise(batch: Batch) -> Batch:
             values, origin = _take(place, cells_at)
             name = " + ".join(by_key[key_of(path)] for path in origin.split(" + ") if path) + " (decoded)"
             if values:
-                roles[role], columns[name] = name, _column(values, len(batch))
+                roles[role], columns[name] = name, _cells(values)
     is_result = batch.is_result or kind is OWN_TWEETS or bool(kind.skip)
     return replace(batch, columns=columns, roles=roles, format=kind.name, is_result=is_result)
 
 
-def flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:
+def _flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:
     """Nested keys as `author.handle`. Geometries keep their shape, since their parts mean nothing apart."""
     if not prefix and set(NESTED).isdisjoint(map(type, value.values())):
         return value
@@ -165,7 +213,7 @@ def flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:
             raise RecursionError
         is_open = type(inner) is dict and depth < 4 and key_of(str(key)) not in ("geometry", "boundingbox")
         if is_open and not _is_typed_value(inner):
-            flat.update(flatten(inner, f"{prefix}{key}.", depth + 1))
+            flat.update(_flatten(inner, f"{prefix}{key}.", depth + 1))
         else:
             flat[f"{prefix}{key}"] = inner
     return flat
@@ -179,62 +227,44 @@ def to_cell(value: Any) -> str:
     return "" if value is None else _to_json(value)
 
 
-def _take(place: Place, values_at: Callable[[str], Found]) -> tuple[Found, str]:
+def _parts_of(place: Place) -> tuple[str, Convert]:
+    return (place, None) if isinstance(place, str) else place
+
+
+def _take(place: Place, values_at: Callable[[str, Convert], Found]) -> tuple[Found, str]:
     """The values of one entry, and the paths that gave them. A function may give a list of words."""
-    paths, convert = (place, None) if isinstance(place, str) else place
-    taken: Found = {}
+    paths, convert = _parts_of(place)
+    taken: Found = []
     origins = []
     for choices in paths.split("+"):
-        part: Found = {}
-        for path in choices.split():
-            if (more := values_at(path)) and not part:
-                origins.append(path)
-            part = (
-                {**more, **{row: item for row, item in part.items() if item != ""}}
-                if part and more
-                else part or more
-            )
-        if convert:
-            part = {row: new for row, item in part.items() if (new := convert(item)) is not None}
-        both = {row: _joined(taken[row], part[row]) for row in taken.keys() & part.keys()}
-        taken = {**taken, **part, **both} if taken else part
+        present = {path: values for path in choices.split() if (values := values_at(path, convert))}
+        part = reduce(_either, present.values(), list[Any]())
+        taken = list(map(_joined, taken, part)) if taken and part else taken or part
+        # The path that most records have need not be the first choice.
+        origins += sorted(present, key=lambda path: -sum(map(bool, present[path])))[:1]
     if convert:
-        taken = {
-            row: " ".join(dict.fromkeys(item)) if type(item) is list else item for row, item in taken.items()
-        }
-    return taken, " + ".join(origins)
+        taken = [" ".join(item and dict.fromkeys(item)) if type(item) is list else item for item in taken]
+    return taken if any(item is not None for item in taken) else [], " + ".join(origins)
+
+
+def _either(first: Found, second: Found) -> Found:
+    if not first or all(first):
+        return first or second
+    return [other if one is None or one == "" else one for one, other in zip(first, second, strict=True)]
 
 
 def _joined(first: Any, second: Any) -> Any:
-    return first + second if type(first) is type(second) is list else f"{first} {second}".strip()
+    if not (first and second):
+        return second or first
+    return first + second if type(first) is type(second) is list else f"{first} {second}"
 
 
-@cache
-def _used_keys(kind: Format, parent: str) -> set[str]:
-    places = (place if isinstance(place, str) else place[0] for place in kind.roles.values())
-    paths = (path.removeprefix(f"{parent}.") for place in places for path in place.split())
-    return {*_SUPERSEDED, *_OWN_POSITIONS, *(path for path in paths if "." not in path)}
-
-
-def _keys_of(records: list[Record]) -> list[str]:
-    """In the order of their first appearance."""
-    keys: Record = {}
-    for record in records:
-        keys.update(record)
-    return list(keys)
-
-
-def _column(values: Found, count: int) -> list[str]:
-    return _cells(list(map(values.get, range(count)))) if values else [""] * count
-
-
-def _cells(values: list[Any], plain_only: bool = False) -> list[str]:
-    kinds = set(map(type, values))
-    if len(kinds) == 1 and (convert := _PLAIN.get(type(values[0]))):
-        return list(map(convert, values))
-    if plain_only and not kinds.isdisjoint(NESTED):
-        values = [None if type(value) in NESTED else value for value in values]
-    return ["" if value is None else _PLAIN.get(type(value), to_cell)(value) for value in values]
+def _cells(values: list[Any]) -> list[str]:
+    if len(kinds := set(map(type, values))) == 1 and kinds <= _PLAIN.keys():
+        cells = list(map(_PLAIN[kinds.pop()], values))
+    else:
+        cells = ["" if value is None else _PLAIN.get(type(value), to_cell)(value) for value in values]
+    return [cell.replace("\0", "") for cell in cells] if any(map(contains, cells, repeat("\0"))) else cells
 
 
 def _depth(value: Record | list[Any]) -> int:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote_plus
 
@@ -26,20 +28,37 @@ def listed(value: Any) -> list[Any]:
 
 
 def names_in(people: Any, keys: tuple[str, ...] = ("screen_name", "acct", "username")) -> list[str]:
-    found = (
-        next(filter(None, map(item.get, keys)), "") if type(item) is dict else item for item in listed(people)
-    )
-    return [str(name) for name in found if name]
+    names = []
+    for item in listed(people):
+        if name := next(filter(None, map(item.get, keys)), "") if type(item) is dict else item:
+            names.append(str(name))
+    return names
 
 
 def links_in(urls: Any) -> list[str]:
     """Where links lead. API v2 lists a tweet's own pictures among them; those are left out."""
-    found = (
-        item.get("unwound_url") or item.get("expanded_url") or item.get("url") if type(item) is dict else item
-        for item in listed(urls)
-        if not str(at(item, "display_url")).startswith(("pic.twitter.com", "pic.x.com"))
-    )
-    return [link for link in found if type(link) is str]
+    links = []
+    for item in listed(urls):
+        if type(item) is dict and not str(item.get("display_url")).startswith(
+            ("pic.twitter.com", "pic.x.com")
+        ):
+            item = item.get("unwound_url") or item.get("expanded_url") or item.get("url")
+        if type(item) is str:
+            links.append(item)
+    return links
+
+
+def box_text(rings: Any) -> Any:
+    """Printing numbers is slow, and a few places have most of the tweets."""
+    try:
+        return _ring_text(tuple(map(tuple, rings[0])))
+    except (TypeError, LookupError):
+        return None
+
+
+@lru_cache(maxsize=20_000)
+def _ring_text(corners: tuple[Any, ...]) -> str:
+    return json.dumps([corners], default=str)
 
 
 def v2_original(tweet: Record) -> Any:

@@ -49,7 +49,12 @@ def read_objects(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, dict[s
     text.grow()
     if start := _START.match(text.held):
         text.move(start.end())
+    is_by_line = bool(_OBJECT_LINE.search(text.held))
     while text.skip_to_value():
+        if is_by_line:
+            yield from text.whole_lines()
+            if not text.skip_to_value():
+                break
         line, first = text.line, text.at
         try:
             value, end = _decode(text.held, first)
@@ -111,6 +116,22 @@ class _Window:
         self.held, self.at, self.line = "", 0, 1
         self.failure: UnreadableFile | None = None
         self._name, self._pieces = name, pieces
+
+    def whole_lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Objects for as long as each fills one line, which is quicker than finding where they end."""
+        while (end := self.held.find("\n", self.at, self.at + _LONGER_THAN_A_TWEET)) >= 0 or (
+            len(self.held) - self.at < _LONGER_THAN_A_TWEET and self.grow()
+        ):
+            if end < 0:
+                continue
+            try:
+                value, last = _decode(self.held[self.at : end])
+            except (ValueError, RecursionError):
+                return
+            if type(value) is not dict or self.at + last != end:
+                return
+            self.at, self.line = end + 1, self.line + 1
+            yield self.line - 1, value
 
     def move(self, to: int) -> None:
         self.line += self.held.count("\n", self.at, to)

@@ -37,6 +37,7 @@ _NUMBERS = re.compile(rf"(?<![\w.]){_DECIMAL}(?!\w)")
 # How PostGIS prints a point in WGS 84.
 _HEX_POINT = re.compile("0101000020E6100000([0-9A-F]{32})", re.IGNORECASE).fullmatch
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_is_structure = re.compile(r"""[\[{](?:[{"']|\d+,)|<a """).match
 _LONGEST_POSITION = 1000
 _NO_PAIR = (math.nan, math.nan)
 
@@ -83,7 +84,7 @@ def is_box(cell: str) -> bool:
 
 def wordiness(cells: Sequence[str]) -> float:
     """Words in a cell, on average. Two characters of a script without spaces count as one."""
-    starts = [cell[:300] for cell in cells if cell[:2] not in ("[{", '{"', "{'", '["', "['", "<a")]
+    starts = [cell[:300] for cell in cells if not _is_structure(cell)]
     return sum(len(cell.split()) + len(_UNSPACED.findall(cell)) / 2 for cell in starts) / max(len(cells), 1)
 
 

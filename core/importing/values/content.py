@@ -102,7 +102,7 @@ def _are_digits(cells: list[str]) -> bool:
 
 def _texts(batch: Batch, roles: Mapping[str, str], given: _Given) -> list[str]:
     texts = batch.columns[roles["text"]] if "text" in roles else [""] * len(batch)
-    if "long_text" in given:
+    if "long_text" in given and roles["long_text"] != roles.get("text"):
         texts = [_long_text(long) or short for long, short in zip(given["long_text"], texts, strict=True)]
     if "retweet_text" in given:
         texts = list(map(_whole_retweet, texts, given["retweet_text"]))

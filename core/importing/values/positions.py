@@ -159,6 +159,8 @@ class PositionColumns:
         self, batch: Batch, roles: Mapping[str, str], cells: dict[str, list[str]], first: int
     ) -> None:
         """Keep the names of places from which the rows' points may have been worked out."""
+        if "box" in roles:
+            return
         named = {role: cells[role] for role in ("place", "profile") if role in cells}
         if "place" in named:
             kinds = zip(named["place"], cells.get("place_type", named["place"]), strict=True)
@@ -170,7 +172,7 @@ class PositionColumns:
             columns = {
                 "": [found[1] if (found := _SNSCRAPE_PLACE.search(cell)) else cell for cell in named["place"]]
             }
-        elif batch.roles.keys() & {"text", "lon"} or "box" in roles:
+        elif batch.roles.keys() & {"text", "lon"}:
             return
         else:
             has_venues = any(re.search("venue|^poi|categor", key_of(name)) for name in batch.columns)
