@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from itertools import repeat
 from typing import IO
 
 # `time` is in seconds since 1970.
@@ -38,10 +39,7 @@ class Counts:
 
 
 class Spool:
-    """Batches of text columns parked in a file, so that an import holds only numbers in memory.
-
-    Cells must be free of NULs, which part them.
-    """
+    """Batches of text columns parked in a file, so that an import holds only numbers in memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -61,10 +59,16 @@ class Spool:
 
 
 def _packed(cells: Sequence[str]) -> bytes:
+    """NULs part the cells, so any that a cell holds are dropped."""
+    if not any(cells):
+        return bytes(len(cells) - 1)
     if all(map(str.isascii, cells)):
-        return "\0".join(cells).encode()
-    # macOS stores accents as characters of their own; composed, equal words are equal text.
-    return b"\0".join([unicodedata.normalize("NFC", cell).encode("utf-8", "replace") for cell in cells])
+        data = "\0".join(cells).encode()
+    else:
+        # macOS stores accents as characters of their own; composed, equal words are equal text.
+        composed = map(unicodedata.normalize, repeat("NFC"), cells)
+        data = b"\0".join(map(str.encode, composed, repeat("utf-8"), repeat("replace")))
+    return data if data.count(0) < len(cells) else _packed([cell.replace("\0", "") for cell in cells])
 
 
 def _unpacked(data: bytes) -> list[str]:

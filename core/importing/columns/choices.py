@@ -34,10 +34,17 @@ class TableRoles:
         self.doubts: list[str] = []
         self._chosen = chosen
         self._settled: dict[str, str] = {}
+        self._roles: dict[str, str] = {}
+        self._filled: set[str] = set()
         self._names: set[str] = set()
 
     def of(self, batch: Batch) -> dict[str, str]:
         """Later rows may bring new keys, or a first exact point, so open roles are looked for again."""
+        filled = {name for name, cells in batch.columns.items() if not MISSING.issuperset(cells)}
+        is_alike = filled <= self._filled and batch.columns.keys() >= set(self._roles.values())
+        if is_alike and self._settled.keys() & {"lon", "point"} and not batch.roles:
+            return self._roles
+        self._filled |= filled
         kind = next((kind for kind in FORMATS if kind.name == batch.format), None)
         if kind and kind.skip:
             raise NoTweets(f"holds {kind.skip}")
@@ -60,10 +67,8 @@ class TableRoles:
         if not self._names and not batch.roles:
             _check_holds_tweets(roles, batch, "text" in chosen)
         self._names.update(batch.columns)
-        self._settled = {
-            role: name for role, name in roles.items() if not MISSING.issuperset(batch.columns[name])
-        }
-        self.doubts = detection.doubts
+        self._settled = {role: name for role, name in roles.items() if name in filled}
+        self._roles, self.doubts = roles, detection.doubts
         for role in self._settled:
             by_format = batch.format if role in batch.roles else "its name"
             reason = (

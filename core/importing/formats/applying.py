@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from itertools import repeat
-from operator import contains
+from itertools import filterfalse, repeat
+from operator import ior
 from typing import Any
 
 from ..columns.names import NAMES, key_of
@@ -21,11 +21,11 @@ from .parts import Record, at, listed
 from .table import FORMATS, OWN_TWEETS, TABLE_FORMATS, Format, Place
 
 NESTED = (dict, list)
-# The value at one path in each row, or None. Empty if no row has one.
-Found = list[Any]
+# The values at one path, by row. Rows without one are absent.
+Found = dict[int, Any]
 Convert = Callable[[Any], Any] | None
-# A tree of keys. Each has either further steps, or a place for its values by row and their conversion.
-Steps = list[tuple[Any, Any, dict[int, Any], Convert]]
+# A tree of keys. Each has either further steps, or a store for its values and their conversion.
+Steps = list[tuple[Any, Any, Found, Convert]]
 
 # Plain values that another column gives in a better form, or that only serve to display a tweet.
 _SUPERSEDED = {
@@ -35,6 +35,7 @@ _SUPERSEDED = {
 # A script that trims tweets may give the position a form of its own.
 _OWN_POSITIONS = ("coordinates", "geo", "geometry", "location")
 _COLUMN_OF = {role: names.split()[0] for role, names in NAMES.items()}
+_MONGO_TYPES = {"$date", "$oid", "$numberLong", "$numberInt", "$numberDouble"}
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True, check_circular=False).encode
 _PLAIN: dict[type, Callable[[Any], str]] = {
     str: str.strip, int: repr, float: repr, bool: ("false", "true").__getitem__,
@@ -84,74 +85,70 @@ class Posts:
         self.lines: list[int] = []
         self._kind, self._also = kind, kind.also.split() if kind else []
         self._plain: list[Record] = []
-        self._found: dict[tuple[str, Convert], dict[int, Any]] = {}
-        self._whole: list[tuple[dict[int, Any], Any]] = []
+        self._found: dict[tuple[str, Convert], Found] = {}
         self._steps: Steps = []
-        for paths, convert in map(
-            _parts_of, [*kind.roles.values(), " ".join(_OWN_POSITIONS)] if kind else ()
-        ):
+        places = [*kind.roles.values(), " ".join(_OWN_POSITIONS)] if kind else []
+        for paths, convert in map(_parts_of, places):
             for path in paths.replace("+", "").split():
-                if (path, convert) not in self._found:
-                    self._want(path, convert)
+                self._want(path, convert)
+        self._whole = [
+            (found, convert) for (path, convert), found in self._found.items() if path == "." and convert
+        ]
 
     def add(self, line: int, record: Record) -> None:
-        row = len(self.lines)
         if self._kind is None:
-            plain = {key: to_cell(value) for key, value in _flatten(record).items()}
+            plain = {key: _to_cell(value) for key, value in _flatten(record).items()}
             self.characters += sum(map(len, plain.values()))
         else:
-            _walk(record, self._steps, row)
+            _walk(record, self._steps, len(self.lines))
             for found, convert in self._whole:
-                found[row] = convert(record)
+                if (value := convert(record)) is not None:
+                    found[len(self.lines)] = value
             for key in self._also:
                 record = {**record, **inner} if type(inner := record.get(key)) is dict else record
-            plain = {key: value for key, value in record.items() if type(value) in _PLAIN}
+            plain = {
+                key: value for key, value in record.items() if value is not None and type(value) in _PLAIN
+            }
         self.lines.append(line)
         self._plain.append(plain)
 
     def batch(self, file: str) -> Batch:
         kind, count = self._kind, len(self.lines)
-        columns, roles, origins = {}, {}, {}
+        batch = Batch(file, self.lines, format=kind.name if kind else "")
+        columns = batch.columns
         for role, place in kind.roles.items() if kind else ():
-            name, (values, origin) = _COLUMN_OF.get(role, role), _take(place, self._values_at)
+            name, (values, origin) = _COLUMN_OF.get(role, role), _take(place, lambda *key: self._found[key])
             # Where a record lists no links at all, those in its text are taken.
             if values or role != "links":
-                columns[name] = _cells(values) or [""] * count
+                columns[name] = _column(values, count)
             if values and role in NAMES:
-                roles[role], origins[name] = name, origin.strip(".") or name
-        if not (roles.keys() & {"point", "lon", "pin"} or any(columns.get("place_id", ()))):
-            own = {key: self._values_at(key, None) for key in _OWN_POSITIONS}
-            columns.update({key: _cells(values) for key, values in own.items() if any(values)})
-        used = {path.split(".", path.startswith(tuple(self._also)))[-1] for path, _ in self._found}
-        keys: Record = {}
-        for plain in self._plain:
-            keys.update(plain)
+                batch.roles[role], batch.origins[name] = name, origin.strip(".") or name
+        if kind and not (batch.roles.keys() & {"point", "lon", "pin"} or any(columns.get("place_id", ()))):
+            columns |= {key: _column(own, count) for key in _OWN_POSITIONS if (own := self._found[key, None])}
+        keys: Record = reduce(ior, self._plain, {})
         if len(keys) > MOST_COLUMNS:
             raise UnreadableFile(f"its records have over {MOST_COLUMNS:,} keys, which is the limit")
-        for key in keys:
-            if not kind or (key not in used and key not in _SUPERSEDED):
-                name, cells = to_cell(key), _cells(list(map(dict.get, self._plain, repeat(key))))
-                columns[name] = _either(columns.get(name, []), cells)
-        return Batch(
-            file, self.lines, columns, format=kind.name if kind else "", roles=roles, origins=origins
-        )
+        used = {path.split(".", path.startswith(tuple(self._also)))[-1] for path, _ in self._found}
+        for key in filterfalse((used | _SUPERSEDED if kind else used).__contains__, keys):
+            name, cells = (
+                str(key).replace("\0", ""),
+                _cells(list(map(dict.get, self._plain, repeat(key), repeat("")))),
+            )
+            columns[name] = (
+                [a or b for a, b in zip(columns[name], cells, strict=True)] if name in columns else cells
+            )
+        return batch
 
     def _want(self, path: str, convert: Convert) -> None:
-        found = self._found[path, convert] = {}
-        if path == ".":
-            self._whole.append((found, convert))
+        if (path, convert) in self._found:
             return
         *parents, last = (int(key) if key.isdigit() else key for key in path.split("."))
-        steps = self._steps
+        found, steps = self._found.setdefault((path, convert), {}), self._steps if path != "." else []
         for key in parents:
-            if not any(step[0] == key and step[1] is not None for step in steps):
+            if not any(step[0] == key and step[1] for step in steps):
                 steps.append((key, [], {}, None))
             steps = next(step[1] for step in steps if step[0] == key and step[1] is not None)
         steps.append((last, None, found, convert))
-
-    def _values_at(self, path: str, convert: Convert) -> Found:
-        found = self._found.get((path, convert))
-        return list(map(found.get, range(len(self.lines)))) if found else []
 
 
 def _walk(value: Any, steps: Steps, row: int) -> None:
@@ -161,8 +158,11 @@ def _walk(value: Any, steps: Steps, row: int) -> None:
             continue
         if further:
             _walk(inner, further, row)
-        else:
-            found[row] = convert(inner) if convert and inner else inner
+        elif not (convert and inner):
+            if inner != "":
+                found[row] = inner
+        elif (inner := convert(inner)) is not None:
+            found[row] = inner
 
 
 def recognise(batch: Batch) -> Batch:
@@ -178,11 +178,8 @@ def recognise(batch: Batch) -> Batch:
 
     def cells_at(path: str, convert: Convert) -> Found:
         cells = batch.columns.get(by_key.get(key_of(path), ""), ())
-        return (
-            []
-            if MISSING.issuperset(cells)
-            else [None if cell in MISSING else (convert or str)(cell) for cell in cells]
-        )
+        read = ((row, (convert or str)(cell)) for row, cell in enumerate(cells) if cell not in MISSING)
+        return {row: value for row, value in read if value is not None}
 
     kind = None if batch.format else next(filter(has_marks, TABLE_FORMATS), None)
     if kind is None:
@@ -198,7 +195,7 @@ def recognise(batch: Batch) -> Batch:
             values, origin = _take(place, cells_at)
             name = " + ".join(by_key[key_of(path)] for path in origin.split(" + ") if path) + " (decoded)"
             if values:
-                roles[role], columns[name] = name, _cells(values)
+                roles[role], columns[name] = name, _column(values, len(batch))
     is_result = batch.is_result or kind is OWN_TWEETS or bool(kind.skip)
     return replace(batch, columns=columns, roles=roles, format=kind.name, is_result=is_result)
 
@@ -219,12 +216,10 @@ def _flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:
     return flat
 
 
-def to_cell(value: Any) -> str:
-    if type(value) in _PLAIN:
-        return _PLAIN[type(value)](value).replace("\0", "")
+def _to_cell(value: Any) -> str:
     if type(value) is dict and _is_typed_value(value):
-        return to_cell(next(iter(value.values())))
-    return "" if value is None else _to_json(value)
+        return _to_cell(*value.values())
+    return "" if value is None else _PLAIN.get(type(value), _to_json)(value)
 
 
 def _parts_of(place: Place) -> tuple[str, Convert]:
@@ -234,37 +229,36 @@ def _parts_of(place: Place) -> tuple[str, Convert]:
 def _take(place: Place, values_at: Callable[[str, Convert], Found]) -> tuple[Found, str]:
     """The values of one entry, and the paths that gave them. A function may give a list of words."""
     paths, convert = _parts_of(place)
-    taken: Found = []
+    taken: Found = {}
     origins = []
     for choices in paths.split("+"):
         present = {path: values for path in choices.split() if (values := values_at(path, convert))}
-        part = reduce(_either, present.values(), list[Any]())
-        taken = list(map(_joined, taken, part)) if taken and part else taken or part
+        part: Found = reduce(ior, reversed(present.values()), {})
+        taken |= part | {row: _joined(taken[row], part[row]) for row in taken.keys() & part.keys()}
         # The path that most records have need not be the first choice.
-        origins += sorted(present, key=lambda path: -sum(map(bool, present[path])))[:1]
-    if convert:
-        taken = [" ".join(item and dict.fromkeys(item)) if type(item) is list else item for item in taken]
-    return taken if any(item is not None for item in taken) else [], " + ".join(origins)
-
-
-def _either(first: Found, second: Found) -> Found:
-    if not first or all(first):
-        return first or second
-    return [other if one is None or one == "" else one for one, other in zip(first, second, strict=True)]
+        origins += sorted(present, key=lambda path: -len(present[path]))[:1]
+    if convert and list in map(type, taken.values()):
+        taken = {
+            row: " ".join(item and dict.fromkeys(item)) if type(item) is list else item
+            for row, item in taken.items()
+        }
+    return taken, " + ".join(origins)
 
 
 def _joined(first: Any, second: Any) -> Any:
     if not (first and second):
-        return second or first
+        return first or second
     return first + second if type(first) is type(second) is list else f"{first} {second}"
+
+
+def _column(values: Found, count: int) -> list[str]:
+    return _cells(list(map(values.get, range(count), repeat("")))) if values else [""] * count
 
 
 def _cells(values: list[Any]) -> list[str]:
     if len(kinds := set(map(type, values))) == 1 and kinds <= _PLAIN.keys():
-        cells = list(map(_PLAIN[kinds.pop()], values))
-    else:
-        cells = ["" if value is None else _PLAIN.get(type(value), to_cell)(value) for value in values]
-    return [cell.replace("\0", "") for cell in cells] if any(map(contains, cells, repeat("\0"))) else cells
+        return list(map(_PLAIN[kinds.pop()], values))
+    return [value if value == "" else _PLAIN.get(type(value), _to_cell)(value) for value in values]
 
 
 def _depth(value: Record | list[Any]) -> int:
@@ -274,10 +268,4 @@ def _depth(value: Record | list[Any]) -> int:
 
 def _is_typed_value(value: Record) -> bool:
     """MongoDB exports {"$date": ...} and {"$numberLong": ...}."""
-    return len(value) == 1 and next(iter(value)) in (
-        "$date",
-        "$oid",
-        "$numberLong",
-        "$numberInt",
-        "$numberDouble",
-    )
+    return len(value) == 1 and value.keys() <= _MONGO_TYPES

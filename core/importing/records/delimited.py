@@ -92,25 +92,18 @@ class _Reader:
     def _read_clean(self, at: int, starts: list[int], cells: list[str]) -> int:
         """Take rows until one needs a closer look, and return its place."""
         held, first, safe, grid = self._lines.held, self._lines.first, self._lines.safe, self._grid
-        separator, width, source = self._dialect.separator, len(grid.names), onwards(held, at)
-        reader = self._dialect.reader(source)
+        width, reader, start = len(grid.names), self._dialect.reader(onwards(held, at)), at
         with suppress(csv.Error):
-            while at < safe:
-                if '"' in held[at]:
-                    before, row = reader.line_num, next(reader)
-                    end = at + reader.line_num - before
-                    if end - at > 1 and self._mender.holds_rows(held[at:end]):
-                        break
-                else:
-                    # Several times as fast as the csv module.
-                    row, end = next(source).split(separator), at + 1
-                if len(row) != width:
+            for row in reader if at < safe else ():
+                end = start + reader.line_num
+                if len(row) != width or (end - at > 1 and self._mender.holds_rows(held[at:end])):
                     break
                 if not row[0][:1].isdigit() and (grid.reason_to_skip(row) or not any(map(str.strip, row))):
                     break
                 starts.append(first + at)
                 cells += row
-                at = end
+                if (at := end) >= safe:
+                    break
         return at
 
 

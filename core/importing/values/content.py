@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 
 from ..columns.names import key_of
 from ..formats.parts import at, links_in, names_in
@@ -54,10 +54,11 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
     names, links = (
         str if role in batch.roles else read for role, read in (("mentions", _names), ("links", _links))
     )
-    user_of = {cell: _user(cell) for cell in set(users)}
+    if odd := {cell: _user(cell) for cell in filterfalse(_is_handle, set(users))}:
+        users = list(map(odd.get, users, users))
     return {
         "tweet_id": ids if _are_digits(ids) else list(map(_unguarded, ids)),
-        "user": list(map(user_of.__getitem__, users)),
+        "user": users,
         "text": texts,
         "is_retweet": _retweet_marks(given, texts),
         "mentions": [
@@ -67,7 +68,10 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
         "reply_to": _addressed(given, roles.get("user", ""), texts) or blank,
         "links": [cell and links(cell) for cell in given["links"]]
         if "links" in given
-        else [found[0] if len(found) == 1 else _spaced(found) for found in map(_LINK_IN_TEXT.findall, texts)],
+        else [
+            found[0] if len(found) == 1 else _spaced(found) if found else ""
+            for found in map(_LINK_IN_TEXT.findall, texts)
+        ],
     }
 
 
@@ -113,18 +117,17 @@ def _texts(batch: Batch, roles: Mapping[str, str], given: _Given) -> list[str]:
 
 
 def _retweet_marks(given: _Given, texts: list[str]) -> list[str]:
-    marks = ["1" if found else "" for found in map(_RETWEET, texts)]
-    for row, flag in enumerate(given.get("is_retweet", ())):
-        if flag.lower() in TRUE:
+    marks, flags = [""] * len(texts), given.get("is_retweet", ())
+    said = map({flag for flag in set(flags) if flag.lower() in TRUE}.__contains__, flags)
+    for signs in (map(_RETWEET, texts), said, given.get("retweet_of", ())):
+        for row in compress(count(), signs):
             marks[row] = "1"
-    for row in compress(count(), given.get("retweet_of", ())):
-        marks[row] = "1"
     return marks
 
 
 def _long_text(cell: str) -> str:
     if cell.startswith("{") and "full_text" in cell:
-        return str(at(parse_literal(cell), "full_text") or "").replace("\0", "")
+        return str(at(parse_literal(cell), "full_text") or "")
     return cell
 
 
@@ -135,7 +138,7 @@ def _decoded(text: str) -> str:
         text = _TAG.sub("", _BREAK.sub("\n", text)).strip()
     if "<" in text:
         text = _R_BYTES.sub(_from_bytes, text)
-        text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).replace("\0", "")
+        text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return _ENTITY.sub(lambda found: _unescaped(found[0]), text)
 
@@ -153,7 +156,7 @@ def _unguarded(cell: str) -> str:
 
 
 def _user(cell: str) -> str:
-    if (cell.isalnum() and cell[0] != "x") or _is_handle(cell):
+    if _is_handle(cell):
         return cell
     if found := _NAME_IN_PRINT.findall(cell):
         # A printed profile may also name the people whom its description mentions.

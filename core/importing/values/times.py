@@ -135,7 +135,9 @@ class TimeColumn:
 
     def add(self, texts: Sequence[str] | np.ndarray) -> np.ndarray:
         """Returns which of these are times."""
-        cells = [text.strip() if len(text) <= LONGEST_TIME else "" for text in texts]
+        cells = list(map(str.strip, texts))
+        if max(map(len, cells), default=0) > LONGEST_TIME:
+            cells = [cell if len(cell) <= LONGEST_TIME else "" for cell in cells]
         if not all(map(str.isascii, cells)):
             cells = [_plain(cell) for cell in cells]
         readings = np.zeros(len(cells), _READING)
