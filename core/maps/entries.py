@@ -304,7 +304,8 @@ def _places(noun: str, groups: list[Group]) -> list[str]:
     given = np.array([group.event.place if group.event else "" for group in groups], object)
     missing = given == ""
     given[missing] = name_circles(lon[missing], lat[missing], radius[missing])
-    return given.tolist()
+    is_everywhere = [bool(group.event and group.event.scale == "everywhere") for group in groups]
+    return np.where((given == "") & is_everywhere, "All over the collection", given).tolist()
 
 
 def _is_renamed(group: Group) -> bool:

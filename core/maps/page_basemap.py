@@ -61,7 +61,8 @@ def basemap_data(content: MapContent, underlays: Sequence[Underlay], progress: P
             _name(name) for name in sorted(set(names), key=_importance) if np.isfinite(name.position[0])
         ],
         "underlays": [
-            _underlay(underlay, plane, around, home / 8) for underlay in (*underlays[::-1], *regions)
+            _underlay(underlay, plane, around, home / 8, progress)
+            for underlay in (*underlays[::-1], *regions)
         ],
     }
 
@@ -102,11 +103,16 @@ def _plate(plane: Plane, bounds: tuple[float, ...] | None, scale: float) -> dict
     return {"frame": bounds, "step": step, "tiers": tiers}
 
 
-def _underlay(underlay: Underlay, plane: Plane, frame: np.ndarray, tolerance: float) -> dict[str, Any]:
+def _underlay(
+    underlay: Underlay, plane: Plane, frame: np.ndarray, tolerance: float, progress: Progress
+) -> dict[str, Any]:
     shapes, source = plane.draw(underlay.shapes, frame, tolerance)
-    # Of a layer too large for a page, such as every street of a country, the longest shapes are kept.
     order = np.argsort(-shapely.length(shapes), kind="stable")
     kept = order[np.cumsum(shapely.get_num_coordinates(shapes[order])) <= _MOST_UNDERLAY_VERTICES]
+    if len(kept) < len(shapes):
+        progress.warn(
+            f"A layer is too detailed for a page, which has its longest {len(kept):,} of {len(shapes):,} shapes."
+        )
     shapes, names = shapes[kept], underlay.names[source[kept]]
     middles = shapely.get_coordinates(shapely.point_on_surface(shapes[names != ""])).round().tolist()
     step = max(round(tolerance), 1)

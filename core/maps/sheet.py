@@ -134,7 +134,7 @@ def make_sheet(content: MapContent, top_n: int) -> Sheet:
         f"Times are in {content.clock.name}." * any(entry.when for entry in numbered),
         content.caveats,
         f"Cells with under {FEWEST_AUTHORS} authors are left out." * (density.size < COARSE_CELL),
-        "Shores are simplified." * ("land" in basemap.shapes and "roads" not in basemap.shapes),
+        "Outlines are simplified." * ("land" in basemap.shapes and "urban" not in basemap.shapes),
     ]
     return Sheet(
         title=content.title,

@@ -25,14 +25,14 @@ class ThemeStyle:
     stroke: str
     width_mm: float = 0
     delay: float = 0
-    closest: float = 70
+    closest: float = 50
     dashed: bool = False
 
 
 # In the order of drawing.
 THEMES = {
     "land": ThemeStyle(LAND, "#a9c1cf", 0.12, closest=12),
-    "urban": ThemeStyle("#f1ece2", "", delay=0.5),
+    "urban": ThemeStyle("#f1ece2", "", delay=0.5, closest=70),
     "lakes": ThemeStyle(WATER, "#a9c1cf", 0.12, closest=12),
     "rivers": ThemeStyle("", "#b3cddc", 0.25, delay=0.5),
     "roads": ThemeStyle("", "#dccfb6", 0.2, delay=1.5),

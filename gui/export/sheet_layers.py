@@ -44,7 +44,7 @@ from .sheet_text import INK, text_format
 
 _ACTIVITY_COLOUR, _OPACITIES = "#33475b", (0.07, 0.13, 0.2, 0.3, 0.44)
 _LOCAL_COLOURS = ("#fbd9a5", "#f9bb68", "#f39425", "#dd6b0a", "#a84400")
-_AREA_ALPHA = 26
+_AREA_ALPHA = 18
 _POLYGONS, _LINES = Qgis.WkbType.MultiPolygon, Qgis.WkbType.MultiLineString
 
 
@@ -118,7 +118,7 @@ class SheetLayers:
         return layer
 
     def _areas(self, sheet: Sheet) -> QgsVectorLayer:
-        """Faint, and the largest lowest, so that the events inside them show."""
+        """Faint, and the largest lowest, so that the events inside show. Dashed, or blue would be a lake."""
         entries, shapes = zip(*sheet.areas, strict=True)
         columns = [
             Column("number", INTEGER, [entry.number for entry in entries]),
@@ -126,7 +126,12 @@ class SheetLayers:
         ]
         layer = self._layer("Wide event", np.array(shapes), columns, _POLYGONS)
         symbol = QgsFillSymbol.createSimple(
-            {"outline_color": entries[0].colour, "outline_width": "0.4", "joinstyle": "round"}
+            {
+                "outline_color": entries[0].colour,
+                "outline_width": "0.45",
+                "outline_style": "dash",
+                "joinstyle": "round",
+            }
         )
         symbol.setColor(faded(entries[0].colour, _AREA_ALPHA))
         # Many areas over one spot must not add up to a blot.

@@ -80,7 +80,7 @@ def world_map_layers() -> list[QgsVectorLayer]:
     labels = name_labels(QgsTextFormat())
     labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 0.6
     # Below those of events, whose priority starts at 10 and falls with rank.
-    priority = QgsProperty.fromExpression("if(kind = 'city', 1.5, 0)")
+    priority = QgsProperty.fromExpression("clamp(0, log(2, widest / @map_scale) / 2, 1.5)")
     labels.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.Priority, priority)
     label_with(names, labels)
     for layer in (names, lines, areas):

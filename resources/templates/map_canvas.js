@@ -216,6 +216,7 @@ class AtlasMap {
     const ring = entry.outline.map((at) => this.toScreen(...at)).map(([a, b]) => [x + (a - x) * stretch, y + (b - y) * stretch]);
     const path = new Path2D();
     for (const point of ring) path.lineTo(...point);
+    path.closePath();
     const spots = ring.sort((a, b) => b[0] - b[1] - (a[0] - a[1]));
     // Where the outline lies beyond the view, its number waits along the top edge.
     const alongEdge = [0, 1, 2, 3, 4, 5].map((i) => [24 + 26 * i, 64]);
@@ -225,11 +226,13 @@ class AtlasMap {
   drawMarks(context) {
     for (const { entry, path } of this.areas) {
       const isChosen = entry === this.chosen;
-      const globalAlpha = isChosen ? 0.12 : 0.1 / Math.max(this.areas.length / 2, 1) ** 0.6;
+      const globalAlpha = isChosen ? 0.1 : 0.07 / Math.max(this.areas.length / 2, 1) ** 0.6;
       Object.assign(context, { fillStyle: entry.colour, strokeStyle: entry.colour, lineWidth: isChosen ? 3 : 1.5, globalAlpha });
       context.fill(path);
       context.globalAlpha = 1;
+      context.setLineDash([7, 4]);
       context.stroke(path);
+      context.setLineDash([]);
     }
     const disc = ({ entry, x, y, radius }, opacity) => {
       const isChosen = entry === this.chosen;
