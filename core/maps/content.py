@@ -37,6 +37,8 @@ _VAGUEST_PLACE = 2_000
 # How every author of the sample is named. Its map must not pass for a report of real events.
 _SYNTHETIC_AUTHOR = "synthetic_"
 _ALWAYS_FRAMED = 5
+# Regions with under this share of the largest one's local tweets are where a few people were on a trip.
+_SMALL_REGION = 0.05
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Underlay:
 class MapContent:
     """`points`, `author` and `time` have a value for each tweet, and are only ever published as counts.
 
-    `caveats` are sentences that every format prints. `regions` are the outlines of those of local tweets.
+    `caveats` are sentences that every format prints. `regions` are the borders of those of local tweets.
     """
 
     title: str
@@ -96,7 +98,11 @@ def prepare_map(
     found.sort(key=lambda part: (not part[1], local_first and part[0] == "event"))
     noun, groups, _ = found[0]
 
-    framed = groups if noun == "region" else groups[: settings.top_n]
+    framed = groups[: settings.top_n]
+    if noun == "region":
+        framed += [
+            group for group in groups[settings.top_n :] if group.tweets >= _SMALL_REGION * groups[0].tweets
+        ]
     directions, in_focus = _focus(tweets, framed)
     plane = Plane.around(directions)
     author = author_numbers(tweets, progress.part(0.5, 0.55))
@@ -144,7 +150,7 @@ def prepare_map(
         author=author,
         time=tweets.time,
         smallest_cell=smallest_cell(tweets, np.flatnonzero(located)),
-        regions=Underlay(shapely.make_valid([*outlines.values()]), np.full(len(outlines), ""))
+        regions=Underlay(shapely.boundary([*outlines.values()]), np.full(len(outlines), ""))
         if outlines
         else None,
     )
@@ -209,7 +215,9 @@ def _focus(tweets: Tweets, groups: Sequence[Group]) -> tuple[np.ndarray, np.ndar
     placed = np.flatnonzero(np.isfinite(directions[:, 0]))
     if len(placed):
         # However far off, a leading event that covers a city or a region is what the map is about.
-        leads = [bool(groups[at].event and groups[at].event.scale in ("city", "region")) for at in placed]
+        leads = [
+            bool(groups[at].event and groups[at].event.scale in ("city", "region")) for at in placed.tolist()
+        ]
         placed = placed[is_near_the_rest(directions[placed]) | (np.array(leads) & (placed < _ALWAYS_FRAMED))]
         return directions[placed], placed
     directions = unit_vectors(tweets.lon[tweets.located], tweets.lat[tweets.located])

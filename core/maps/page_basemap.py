@@ -111,13 +111,14 @@ def _underlay(
     kept = order[np.cumsum(shapely.get_num_coordinates(shapes[order])) <= _MOST_UNDERLAY_VERTICES]
     if len(kept) < len(shapes):
         progress.warn(
-            f"A layer is too detailed for a page, which has its longest {len(kept):,} of {len(shapes):,} shapes."
+            f"A layer is too detailed: the page has its longest {len(kept):,} of {len(shapes):,} shapes."
         )
     shapes, names = shapes[kept], underlay.names[source[kept]]
     middles = shapely.get_coordinates(shapely.point_on_surface(shapes[names != ""])).round().tolist()
     step = max(round(tolerance), 1)
     return {
         "colour": underlay.colour,
+        "isArea": bool((shapely.get_dimensions(shapes) == 2).any()),
         "step": step,
         "paths": _paths(shapes, step),
         "names": [

@@ -34,6 +34,7 @@ _SMALLEST_CELL_ON_PAPER = 1.3
 _SMALLEST_AREA_RADIUS = 3.0
 # Metres: the widest map that gets a locator, the locator's own width, and a millimetre of the whole world.
 _WIDEST_WITH_LOCATOR, _LOCATOR_WIDTH, _WHOLE_WORLD = 150_000, 800_000, 186_000
+_POLE = 8_400_000  # from the equator, in Equal Earth
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,9 @@ def make_sheet(content: MapContent, top_n: int) -> Sheet:
     middle, metres_per_mm = content.frame.mean(axis=0), (np.ptp(content.frame, axis=0) / MAP_SIZE).max()
     if metres_per_mm > _WHOLE_WORLD:
         middle, metres_per_mm = np.zeros(2), _WHOLE_WORLD
+    if plane.is_world:
+        leeway = max(_POLE - MAP_SIZE[1] / 2 * metres_per_mm, 0)
+        middle[1] = np.clip(middle[1], -leeway, leeway)
     frame = middle + np.outer([-0.5, 0.5], MAP_SIZE) * metres_per_mm
     numbered = subject.entries[:top_n]
     venues = [entry for entry in subject.entries[top_n:] if entry.scale == "venue"]
@@ -152,7 +156,7 @@ def make_sheet(content: MapContent, top_n: int) -> Sheet:
         density=density,
         density_title=f"{unit} per {distance_text(density.size)} cell",
         local=local,
-        regions=plane.draw(shapely.boundary(regions), frame, metres_per_mm / 10)[0],
+        regions=plane.draw(regions, frame, metres_per_mm / 10)[0],
         basemap=basemap,
         labels=basemap.labels(obstacles),
         locator=locator,

@@ -63,7 +63,7 @@ class SheetLayers:
         if sheet.areas:
             self.results.append(self._areas(sheet))
         if len(sheet.regions):
-            border = QgsLineSymbol.createSimple({"color": REGION_COLOUR, "width": "0.3"})
+            border = QgsLineSymbol.createSimple({"color": REGION_COLOUR, "width": "0.22"})
             self.results.append(
                 _drawn_with(self._layer("Region's border", sheet.regions, kind=_LINES), border)
             )

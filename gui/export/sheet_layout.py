@@ -193,7 +193,7 @@ def _add_scale_bar(layout: QgsPrintLayout, sheet: Sheet, main: QgsLayoutItemMap)
     bar.setDivisionLineSymbol(line)
     layout.addLayoutItem(bar)
     bar.resizeToMinimumWidth()
-    bar.attemptMove(QgsLayoutPoint(_MAP.right() - bar.rect().width(), _MAP.bottom() + 4.5))
+    bar.attemptMove(QgsLayoutPoint(_MAP.right() - bar.rect().width(), _MAP.bottom() + 1.5))
 
 
 def _add_key(layout: QgsPrintLayout, sheet: Sheet, columns: int) -> None:

@@ -56,7 +56,7 @@ class Basemap {
     context.globalAlpha = 0.8;
     for (const underlay of this.underlays) {
       underlay.traced ||= traced(underlay.paths, underlay.step);
-      this.paint(context, underlay.traced, `${underlay.colour}18`, underlay.colour, 1);
+      this.paint(context, underlay.traced, underlay.isArea && `${underlay.colour}24`, underlay.colour, 1);
       context.fillStyle = underlay.colour;
       for (const [x, y] of underlay.traced.points) context.fillRect(x - 2 * scale, y - 2 * scale, 4 * scale, 4 * scale);
     }
