@@ -12,6 +12,8 @@ from qgis.core import QgsApplication, QgsVectorLayer
 
 from support import ROOT, real_data
 from tweet_atlas.core import VERSION
+from tweet_atlas.core.events.finder import find_events
+from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.sample import write_sample
 
 CORE_JOB = """
@@ -65,6 +67,7 @@ def events_through_qgis_process(folder, tweets):
 
 def install_zip(folder):
     subprocess.run([sys.executable, ROOT / "scripts/make_zip.py", folder / "plugin.zip"], check=True)
+    assert (folder / "plugin.zip").stat().st_size < 25e6, "the plugin repository would refuse it"
     call(
         sys.executable,
         ROOT / "scripts/install.py",
@@ -94,14 +97,22 @@ def test_the_zip_names_new_yorks_events(tmp_path):
     assert [name for name in ("u2", "nicki", "mets", "nycfc", "dinerenblanc") if name not in labels] == []
 
 
-def test_a_clone_runs_under_any_folder_name(tmp_path, clone):
+@pytest.fixture
+def event_count(tmp_path):
+    """What the checkout finds in the sample, which is then in `tmp_path`."""
     write_sample(tmp_path / "synthetic.csv")
+    count = len(find_events(load_tweets(tmp_path / "synthetic.csv").tweets).events)
+    assert count > 5
+    return count
+
+
+def test_a_clone_runs_under_any_folder_name(tmp_path, clone, event_count):
     qgis_process(tmp_path, "plugins", "enable", clone.name)
-    assert events_through_qgis_process(tmp_path, "synthetic.csv").featureCount() == 9
+    assert events_through_qgis_process(tmp_path, "synthetic.csv").featureCount() == event_count
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_core_runs_after_pip_install(tmp_path, clone, source):
+def test_core_runs_after_pip_install(tmp_path, clone, source, event_count):
     pip, offline = (
         (sys.executable, "-m", "pip"),
         ("--quiet", "--no-deps", "--no-index", "--no-build-isolation"),
@@ -113,7 +124,7 @@ def test_core_runs_after_pip_install(tmp_path, clone, source):
     call(*pip, "install", *offline, "--target", "site", package, cwd=tmp_path)
     shutil.rmtree(clone)
     assert call(sys.executable, "-c", CORE_JOB, cwd=tmp_path, PYTHONPATH="site").split() == [
-        "9",
+        str(event_count),
         "site",
         "True",
         "False",
