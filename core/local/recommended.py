@@ -45,7 +45,7 @@ MIDDLE_SCORE = 0.1
 
 def score_recommended(corpus: Corpus, progress: Progress) -> Scoring:
     """Score each term in each region by five factors, and each tweet by its best term and its other words."""
-    extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region)
+    extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region, corpus.regions)
     terms = find_terms(corpus, town_names(extents), progress.part(0, 0.2))
     region_share = np.bincount(corpus.region_of_author) / len(corpus.region_of_author)
     index = _index_leaning_terms(corpus, terms, region_share, progress.part(0.2, 0.45))

@@ -171,7 +171,7 @@ def _locate(tweets: Tweets, polygons: np.ndarray, progress: Progress) -> np.ndar
     rows, lon, polygons = rows[order], lon[order], polygons[usable]
     lat = tweets.lat[rows]
     shapely.prepare(polygons)
-    found = _holding(lon, lat, polygons, progress.part(0, 0.6))
+    found = polygon_holding(lon, lat, polygons, progress.part(0, 0.6))
     outside = np.flatnonzero(found < 0)
     found[outside] = _nearest(lon[outside], lat[outside], polygons, progress.part(0.6, 1))
     if near := np.count_nonzero(found[outside] >= 0):
@@ -185,7 +185,7 @@ def _locate(tweets: Tweets, polygons: np.ndarray, progress: Progress) -> np.ndar
     return polygon_of_tweet
 
 
-def _holding(lon: np.ndarray, lat: np.ndarray, polygons: np.ndarray, progress: Progress) -> np.ndarray:
+def polygon_holding(lon: np.ndarray, lat: np.ndarray, polygons: np.ndarray, progress: Progress) -> np.ndarray:
     """The first polygon that holds each point, or -1. The points are sorted by longitude."""
     found = np.full(len(lon), -1)
     for number, (west, south, east, north) in enumerate(shapely.bounds(polygons)):

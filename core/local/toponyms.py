@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 from scipy.spatial import cKDTree
 
 from ..arrays import is_first, pack_pairs
 from ..places.gazetteer import PlaceKind, load_gazetteer, on_sphere
 from ..places.name_index import NameForm, load_name_index
 from ..places.spelling import name_keys
+from ..progress import SILENT
+from .regions import Regions, polygon_holding
 from .sorting import sort_with_order
 
 # How many times more a term scores for being surely the name of a town in its region.
@@ -25,26 +28,27 @@ FAR_DISCOUNT = 100
 # A place counts as this much smaller under an old or foreign name, a shortened one or a code.
 OTHER_NAME_SHARE = 0.02
 
-# A place is in the region of the nearest tweet, up to this many metres away.
+# A place is in the region of the nearest spot, up to this many metres away.
 _REACH = 100_000
-# A region with a tweet this close to a place's edge is not far from it.
+# A region with a spot this close to a place's edge is not far from it.
 _NEAR = 10_000
 _CELLS_PER_DEGREE = 100
-# A fourth coordinate keeps each region's tweets further from all others' than any two points on Earth.
+# A fourth coordinate keeps each region's spots further from all others' than any two points on Earth.
 _REGION_GAP = 1e8
 
 
 @dataclass(frozen=True)
 class RegionExtents:
-    """Where each region's tweets are, to about a kilometre: `xyz` is (spots, 3) metres, `region` (spots,)."""
+    """Spots that each region holds, to about a kilometre: `xyz` is (spots, 3) metres, `region` (spots,)."""
 
     xyz: np.ndarray
     region: np.ndarray
 
     @classmethod
-    def of(cls, lon: np.ndarray, lat: np.ndarray, region: np.ndarray) -> RegionExtents:
-        """From each tweet's position and region. `lon` is NaN for a tweet without a position."""
-        lon, lat, region = (column[np.isfinite(lon)] for column in (lon, lat, region))
+    def of(cls, lon: np.ndarray, lat: np.ndarray, region: np.ndarray, regions: Regions) -> RegionExtents:
+        """From each tweet's position (`lon` is NaN without one) and region, and the towns within outlines."""
+        of_tweets = (column[np.isfinite(lon)] for column in (lon, lat, region))
+        lon, lat, region = map(np.concatenate, zip(of_tweets, _towns_within(regions), strict=True))
         column, row = (np.round(axis * _CELLS_PER_DEGREE).astype(np.int64) for axis in (lon % 360, lat + 90))
         keys, order = sort_with_order(pack_pairs(region, row << 16 | column))
         spots = order[is_first(keys)]
@@ -67,6 +71,22 @@ class RegionExtents:
     @cached_property
     def _tree_by_region(self) -> cKDTree:
         return cKDTree(np.column_stack([self.xyz, self.region * _REGION_GAP]), balanced_tree=False)
+
+
+def _towns_within(regions: Regions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The lon, lat and region of the towns in the outlines. Tweets may all sit on a state's one pin."""
+    if not regions.outlines:
+        return np.empty(0), np.empty(0), np.empty(0, np.int32)
+    places = load_gazetteer()
+    towns = np.flatnonzero(places.kind <= PlaceKind.TOWN)
+    towns = towns[np.argsort(places.lon[towns], kind="stable")]
+    outlines = np.array([regions.outlines.get(name) for name in regions.names], object)
+    by_size = np.argsort(shapely.area(outlines), kind="stable")[
+        : np.count_nonzero(shapely.is_geometry(outlines))
+    ]
+    shapely.prepare(outlines)
+    found = polygon_holding(places.lon[towns], places.lat[towns], outlines[by_size], SILENT)
+    return places.lon[towns[found >= 0]], places.lat[towns[found >= 0]], by_size[found[found >= 0]]
 
 
 def town_names(extents: RegionExtents) -> list[str]:

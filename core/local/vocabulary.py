@@ -64,10 +64,15 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Thesaurus:
-    """Joins the words of one subject. `senses` gives each word's position in `subjects`, and its weight."""
+    """Joins the words of one subject. `senses` gives each word's position in `subjects`, and its weight.
+
+    place_endings: last words that make a name a place's, such as "bridge". place_cues: words such as "in".
+    """
 
     subjects: list[str]
     senses: dict[str, tuple[int, float]]
+    place_endings: frozenset[str]
+    place_cues: frozenset[str]
 
     def senses_of(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The subject (-1 for none) and weight of each term in lower case. "star lounge" is a lounge."""
@@ -88,20 +93,23 @@ def load_thesaurus(language: Language) -> Thesaurus:
     """The file of resources/subjects for this language. Without one, the thesaurus is empty."""
     path = RESOURCES / "subjects" / f"{language.name.lower()}.txt"
     entries = _SUBJECT_ENTRY.findall(path.read_text(encoding="utf-8")) if path.exists() else []
+    _, endings, cues = entries.pop() if entries else ("", "", "")
     senses = {
         word: (number, weight)
         for number, (_, telling, hinting) in enumerate(entries)
         for words, weight in ((telling, 1.0), (hinting, HINT))
         for word in words.split()
     }
-    return Thesaurus([subject for subject, _, _ in entries], senses)
+    return Thesaurus(
+        [subject for subject, _, _ in entries], senses, frozenset(endings.split()), frozenset(cues.split())
+    )
 
 
 def read_vocabulary(
     corpus: Corpus, is_top: np.ndarray, thesaurus: Thesaurus, progress: Progress
 ) -> Vocabulary:
     """Index all terms of the corpus, and judge those that some top tweet uses."""
-    extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region)
+    extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region, corpus.regions)
     terms = find_terms(corpus, town_names(extents), progress.part(0, 0.3))
     first = np.flatnonzero(terms.term != terms.none).astype(np.int32)
     last = first + (terms.term[first] >= terms.first_pair)
@@ -115,12 +123,13 @@ def read_vocabulary(
         spelled = terms.spelled(corpus.words.vocabulary, terms.term[index.first[index.starts[some]]])
         word[some], place_share[some] = spelled, place_shares(spelled, index.region[some], extents)
         subject[some], weight[some] = thesaurus.senses_of(spelled)
+        place_share[some[[term.partition(" ")[2] in thesaurus.place_endings for term in spelled]]] = 1
 
     is_name = _is_name(corpus, terms, index)
     is_own = _is_own(corpus, index, is_top, is_name)
     # "Central Park" is a place, but "park" and "college" are words, whatever towns bear them.
     is_listed = (place_share >= PLACE_SHARE) & ((subject < 0) | (index.first < index.last)[index.starts])
-    after_cue = _share_after_place_cue(corpus, index, is_listed & is_own)
+    after_cue = _share_after_place_cue(corpus, index, is_listed & is_own, thesaurus.place_cues)
     is_place = is_listed & (is_own | (is_name & (after_cue >= AFTER_CUE_SHARE / 2)))
     subject[is_place], weight[is_place] = -1, 0
 
@@ -150,7 +159,9 @@ def _is_name(corpus: Corpus, terms: Terms, index: PhraseIndex) -> np.ndarray:
     return (capitalised_share(terms, index) >= NAME_CAPITALS) | (2 * index.total(as_hashtag) > index.uses)
 
 
-def _share_after_place_cue(corpus: Corpus, index: PhraseIndex, is_place: np.ndarray) -> np.ndarray:
+def _share_after_place_cue(
+    corpus: Corpus, index: PhraseIndex, is_place: np.ndarray, known_cues: frozenset[str]
+) -> np.ndarray:
     """For each entry, how often it closely follows a word that known places follow: "in bk", "in the bx"."""
     words, size = corpus.words, len(corpus.words.vocabulary)
     word_of_token = np.where(words.kind_of_spelling == Kind.WORD, words.word_of_spelling, size)[words.tokens]
@@ -167,6 +178,7 @@ def _share_after_place_cue(corpus: Corpus, index: PhraseIndex, is_place: np.ndar
         for votes in (index.share_of_author, index.share_of_author * is_place[index.entry])
     )
     is_cue = (before_place >= _CUE_SHARE) & (before_place >= _CUE_LIFT * before_any)
+    is_cue[:size] |= np.fromiter(map(known_cues.__contains__, words.vocabulary), bool, size)
     is_cue[size] = False
     is_common = before_any >= _ARTICLE_SHARE
     follows = is_cue[before] | (is_cue[two_before] & is_common[before] & (before < size))

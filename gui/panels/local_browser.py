@@ -54,6 +54,7 @@ class LocalBrowser(Browser):
                 self.region.addItem(index.regions[number], int(number))
             for name in index.groupings:
                 self.grouping.addItem(f"By {GROUPINGS[name].lower()}", name)
+            self.grouping.setCurrentIndex(max(self.grouping.findData("topic_label"), 0))
             largest = self.region.findData(int(np.argmax(index.sizes))) if len(index.fid) else -1
             self.region.setCurrentIndex(largest)
             self.region.setCurrentText(before)

@@ -53,6 +53,7 @@ class FindLocalTweetsAlgorithm(Algorithm):
         )
         del run.outputs.record["outlines"]
         run.outputs.write("PHRASES", _phrase_columns(result.phrases), progress.part(0.95, 1))
+        progress.info(f"Ranked {np.count_nonzero(result.rank):,} tweets by how local they are.")
         return {}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ class SummariseTopicsAlgorithm(Algorithm):
         from ...core.local.regions import regions_from_names
         from ...core.local.topics import summarise_topics
         from ...core.text.topic_model import load_model
+        from ..layers.region_sources import recorded_outlines
         from ..styles.local import specificity_field, style_local_tweets
 
         source, progress, settings = run.sources["INPUT"], run.progress, run.settings(SummarySettings)
@@ -59,6 +61,7 @@ class SummariseTopicsAlgorithm(Algorithm):
             for name in (rank, specificity)
         )
         regions = regions_from_names(rows.texts(region), progress.part(0.15, 0.2))
+        regions = replace(regions, outlines=recorded_outlines(source))
         summary = summarise_topics(tweets, regions, ranks, model, settings, progress.part(0.2, 0.75))
         columns = [
             Column("topic", INTEGER, np.ma.masked_equal(summary.topic, 0), "Topic number"),
@@ -75,8 +78,5 @@ class SummariseTopicsAlgorithm(Algorithm):
             lambda layer: style_local_tweets(layer, scores),
         )
         summarised, in_topics = np.count_nonzero(summary.label), np.count_nonzero(summary.topic)
-        progress.info(
-            f"Of the top {summarised:,} tweets, {in_topics:,} have a topic "
-            f"and {summarised - in_topics:,} fit none."
-        )
+        progress.info(f"Of the top {summarised:,} tweets, {in_topics:,} have a topic.")
         return {}

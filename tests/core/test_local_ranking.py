@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from local_data import PLACES, as_tweets, names_its_place, phrase_rows, ranked, read_columns, towns, tweets_of
@@ -100,8 +101,20 @@ def test_the_gazetteer_knows_one_authors_town_and_that_a_city_is_far():
 
 
 def test_a_region_without_positions_is_far_from_nothing():
-    extents = RegionExtents.of(np.array([-83.1, np.nan]), np.array([42.4, np.nan]), np.array([0, 1]))
+    extents = RegionExtents.of(
+        np.array([-83.1, np.nan]), np.array([42.4, np.nan]), np.array([0, 1]), regions_from_names(["a", "b"])
+    )
     assert place_odds(["Las Vegas", "Detroit"], np.array([1, 1]), extents).tolist() == pytest.approx([1, 1])
+
+
+def test_an_outline_holds_towns_that_are_far_from_every_tweet():
+    pin, regions = (np.array([-99.3]), np.array([31.5]), np.array([1])), regions_from_names(["Ohio", "Texas"])
+    outlined = replace(regions, outlines={"Texas": shapely.box(-104, 26, -94, 36)})
+    by_pin, by_outline = (
+        place_odds(["Houston"], np.array([1]), RegionExtents.of(*pin, known))[0]
+        for known in (regions, outlined)
+    )
+    assert by_pin < 1 < 40 < by_outline
 
 
 def test_a_name_is_discounted_outside_the_region_with_the_best_claim():

@@ -75,6 +75,11 @@ def test_a_nickname_that_stands_where_places_stand_is_a_place():
     assert summarised()["a crash in zeetown"][1:] == ("traffic, crash", "zeetown", "Roads and traffic")
 
 
+def test_a_name_that_ends_as_places_do_is_a_place():
+    texts = ["the Copper Bridge has bad traffic", "so the Copper Bridge is bad for traffic"]
+    assert summarised({**TOP, "Ohio": texts})[texts[0]][1:3] == ("traffic", "Copper Bridge")
+
+
 def test_a_place_alone_is_no_topic():
     assert summarised()["I am in Detroit"] == (0, NO_TOPIC, None, None)
 
@@ -138,7 +143,9 @@ def test_the_top_is_three_per_cent_by_default():
 
 
 def test_the_thesaurus_reads_whole_and_gives_no_word_two_subjects():
-    lines = (RESOURCES / "subjects" / "en.txt").read_text(encoding="utf-8").splitlines()
+    lines = (
+        (RESOURCES / "subjects" / "en.txt").read_text(encoding="utf-8").partition("\nPlaces:")[0].splitlines()
+    )
     words = " ".join(line.rpartition(":")[2] for line in lines if line[:1] != "#").replace(";", " ").split()
     assert sorted(words) == sorted(load_thesaurus(Language.EN).senses)
 

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from local_data import names_its_place, towns
+from local_data import names_its_place, read_columns, towns
 from qgis.core import (
     QgsExpression,
     QgsFeature,
@@ -16,9 +16,13 @@ from qgis.core import (
 
 from headless import run
 from layers import point_layer
+from support import real_data
+from tweet_atlas.core.importing.load import load_tweets
+from tweet_atlas.core.local.ranking import find_local_tweets
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
+from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.text.settings import Language
-from tweet_atlas.gui.layers.region_sources import recorded_outlines
+from tweet_atlas.gui.layers.region_sources import recorded_outlines, regions_from_world_map
 from tweet_atlas.gui.layers.source import Source
 from tweet_atlas.gui.styles.local import style_local_tweets
 
@@ -186,3 +190,11 @@ def test_evaluation_says_what_could_not_run(tmp_path, monkeypatch):
     assert {row["scheme"] for row in results.rows("SCORES")} == {"Recommended", "Geolocation"}
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Left out: LCWC, LCWC without network, LCWC on trigrams, Frequency. The package" in page
+
+
+def test_job_adverts_do_not_fill_the_top():
+    path = real_data("known/us_places.csv")
+    tweets = load_tweets(path).tweets
+    rank = find_local_tweets(tweets, regions_from_world_map(tweets, SILENT)).rank
+    sources = read_columns(path)["source"][(rank > 0) & (rank <= 20)]
+    assert np.mean(["job" in source.lower() or "career" in source.lower() for source in sources]) <= 0.05

@@ -57,7 +57,7 @@ def test_news_gives_the_top_tweets_topics_and_categories(table, tmp_path):
     assert [bool(row["topic"]) for row in rows] == [True, False, False, True, False]
     assert rows[3]["topic_label"].endswith("blizzard")
     assert [row["topic_label"] for row in rows[1:3]] == [NO_TOPIC, None]
-    assert "Of the top 3 tweets, 2 have a topic and 1 fit none" in first.log
+    assert "Of the top 3 tweets, 2 have a topic." in first.log
     assert run("summarisetopics", INPUT=first["OUTPUT"], **options).rows() == rows
 
 
