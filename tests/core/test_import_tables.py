@@ -87,6 +87,24 @@ def test_two_quotes_that_pair_up_are_strays_only_in_a_file_that_is_no_csv(tmp_pa
     assert ("look like rows" in log) == ('"' not in other)
 
 
+@given(
+    st.dictionaries(st.integers(0, 11), st.lists(st.integers(-1, 11), min_size=1, max_size=40), min_size=1),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.permutations(range(6)),
+    st.booleans(),
+)
+def test_text_that_looks_like_rows_stays_text(tmp_path, pasted, separator, inner, quoting, order, is_quoted):
+    lookalikes = [[row[at] for at in order] for row in [*rows(), HEADER]]
+    lines = written(lookalikes, inner, csv.QUOTE_ALL if is_quoted else None)
+    cells = ["\n".join(lines[at] for at in pasted[n]) if n in pasted else "plain words" for n in range(12)]
+    table = [HEADER, *rows(text=cells.__getitem__)]
+    content = as_csv(([row[at] for at in order] for row in table), delimiter=separator, quoting=quoting)
+    loaded, _ = load(tmp_path, content)
+    assert (loaded.columns["text"].tolist(), loaded.counts.exact) == (cells, 12)
+
+
 def test_quotes_escaped_with_a_backslash(tmp_path):
     table = [HEADER, *rows(text=lambda n: 'she said "go, now" and\nleft')]
     content = as_csv(table, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)
@@ -211,6 +229,14 @@ def test_leading_texts_are_joined_up_where_a_file_often_breaks_them(tmp_path):
 def test_a_leading_text_is_joined_up_where_its_quote_closes(tmp_path):
     content, _ = text_first(lambda n: '"he said "hi" and\nleft"' if n == 5 else "plain words")
     assert load(tmp_path, content)[0].columns["text"][5] == 'he said "hi" and\nleft'
+
+
+def test_a_row_that_ends_early_is_kept_and_named(tmp_path):
+    table = [[*row[:3], row[5], *row[3:5]] for row in TABLE]
+    table[4] = table[4][:4]
+    loaded, log = load(tmp_path, as_csv(table))
+    assert (loaded.counts.exact, loaded.counts.not_located) == (11, 1)
+    assert "fewer cells" in log and "line 5." in log
 
 
 def test_unescaped_quotes_in_a_text_of_several_lines(tmp_path):

@@ -37,6 +37,9 @@ moments = st.datetimes(datetime(2006, 3, 21), datetime(2036, 1, 1)).map(lambda a
         "7/23/15 12:03:09 AM",
         "23.07.2015 00:03:09",
         "2015年7月23日 0:03:09",
+        "2015年7月23日 0時3分9秒",
+        "2015. 7. 23. 오전 12:03:09",
+        "23-07-2015 00.03.09",
         "1437609789",
         " 1437609789.0 ",
         "1437609789000",
@@ -49,7 +52,10 @@ def test_each_spelling_gives_the_same_moment(text):
     assert parse_times([text]).tolist() == [MOMENT]
 
 
-@pytest.mark.parametrize("text", ["", "NA", "soon", "2015-02-30", "2015-07-23 25:00", "1.43761E+09", "12:30"])
+@pytest.mark.parametrize(
+    "text",
+    ["", "NA", "soon", "2015-02-30", "2015-07-23 25:00", "1.43761E+09", "12:30", "2015-07-23 nachm. 3:00"],
+)
 def test_what_is_no_time_is_nan(text):
     np.testing.assert_array_equal(parse_times([text, "1437609789"]), [np.nan, MOMENT])
 
@@ -93,6 +99,12 @@ def test_one_late_date_settles_the_order_of_the_whole_column():
 def test_an_open_order_is_not_guessed(dates):
     with pytest.raises(TweetAtlasError, match=r'"posted".*DATE_ORDER'):
         parse_times(dates, "posted")
+
+
+def test_a_year_of_two_digits_comes_last_where_that_keeps_the_dates_together():
+    assert (
+        parse_times(["23/07/15", "24/07/15"]).tolist() == parse_times(["2015-07-23", "2015-07-24"]).tolist()
+    )
 
 
 def test_the_order_can_be_given():

@@ -11,7 +11,7 @@ from itertools import filterfalse, islice
 from ..values.cells import FALSE, MISSING, TRUE, is_box, is_number, is_pair, to_number, to_pair, wordiness
 from ..values.content import ROUNDED_ID
 from ..values.positions import precision_of
-from ..values.times import has_clock, is_time, is_written_time
+from ..values.times import has_clock, is_day_number, is_time, is_written_time
 from .names import NAMES, is_about_tweet, is_known_name, is_unnamed, key_of, named_for
 
 Test = Callable[[str], object]
@@ -35,7 +35,7 @@ _FITS: dict[str, Test] = {
     "text": lambda cell: not is_number(cell),
     "user": lambda cell: not is_written_time(cell) and cell.lower() not in ("true", "false"),
     "time": lambda cell: is_number(cell) or is_written_time(cell),
-    "clock": lambda cell: re.search(r"\d", cell) and (cell.startswith("1899") or not is_time(cell)),
+    "clock": lambda cell: re.search(r"\d", cell) and not is_time(cell),
     "offset": re.compile(r"[-+](0\d|1[0-4]):?[0134][05]").fullmatch,
     **dict.fromkeys(("lon", "lat", "place_lon", "place_lat", "uncertainty", "minute", "second"), is_number),
     # API v2 has a `geo` without a point for each tweet with a place.
@@ -139,7 +139,8 @@ class Detection:
             return 3
         is_constant = column.distinct == 1 < column.filled
         if role == "time":
-            return 2 if _share(column.values, is_time) < 0.5 else int(not any(map(has_clock, column.values)))
+            has_dates = _share(column.values, lambda cell: is_time(cell) or is_day_number(cell)) >= 0.5
+            return int(not any(map(has_clock, column.values))) if has_dates else 2
         if role == "text":
             return int(wordiness(column.values) <= 1)
         if role == "user":

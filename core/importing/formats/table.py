@@ -154,8 +154,8 @@ _JSON_ONLY = (
         "reply_to": ("commit.record.reply.parent.uri", lambda uri: str(uri)[5:].partition("/")[0]),
     }),
     Format("Other events of Jetstream", "did time_us kind", skip="a like, follow or other event, not a post"),
-    Format("Telegram's notes", "type=service$ action date", skip="a service message, not a post"),
-    Format("Telegram", "type=message$ date text", {
+    Format("Telegram's notes", "action date actor|actor_id", skip="a service message, not a post"),
+    Format("Telegram", "date text text_entities|date_unixtime|from_id", {
         "id": "id", "time": "date_unixtime date", "user": "from from_id",
         "text": ("text", parts.telegram_text), "is_retweet": ("forwarded_from", bool),
         "lon": "location_information.longitude", "lat": "location_information.latitude", "user_id": "from_id",
@@ -208,7 +208,7 @@ TABLE_FORMATS = (
     Format("Harvard Geotweet Archive", "message_id spatialerror", {
         "id": "message_id", "user": "user_id", "precision": "gps", "uncertainty": "spatialerror",
     }),
-    Format("Foursquare check-ins", r"column_1=\d+$ column_2=[0-9a-f]{24}$ column_7=-?\d+$ column_8", {
+    Format("Foursquare check-ins", r"column_1=\d column_2=[0-9a-f]{24}$ column_7=-?\d column_8", {
         "user": "column_1", "text": "column_4", "lat": "column_5", "lon": "column_6", "time": "column_8",
     }),
     Format("Weibo-COV", "geo_info origin_weibo", {

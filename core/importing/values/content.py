@@ -22,6 +22,7 @@ _GUARDED_ID = re.compile(
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _unescaped = lru_cache(maxsize=256)(html.unescape)
+_PRINTED = ("b'", 'b"')
 _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
 # R on Windows spells out each byte of an emoji: <ed><U+00A0><U+00BD>... or <f0><9f>...
 _R_BYTES = re.compile(r"(?:<[ef][0-9a-f]>(?:<(?:U\+00)?[89ABab][0-9A-Fa-f]>){2,3})+")
@@ -113,7 +114,9 @@ def _texts(batch: Batch, roles: Mapping[str, str], given: _Given) -> list[str]:
     if batch.columns.keys() >= {"author.username", "conversation_id"}:
         # twarc-csv spells line breaks out.
         texts = [text.replace("\\n", "\n") for text in texts]
-    return [_decoded(text) if "&" in text or "<" in text or text[1:2] in "'\"" else text for text in texts]
+    return [
+        _decoded(text) if "&" in text or "<" in text or text.startswith(_PRINTED) else text for text in texts
+    ]
 
 
 def _retweet_marks(given: _Given, texts: list[str]) -> list[str]:
@@ -132,7 +135,7 @@ def _long_text(cell: str) -> str:
 
 
 def _decoded(text: str) -> str:
-    if text.startswith(("b'", 'b"')) and isinstance(printed := parse_literal(text), bytes):
+    if text.startswith(_PRINTED) and isinstance(printed := parse_literal(text), bytes):
         text = printed.decode(errors="replace")
     if text.startswith("<p>") and text.endswith("</p>"):
         text = _TAG.sub("", _BREAK.sub("\n", text)).strip()

@@ -32,6 +32,9 @@ _SERIAL_EPOCH, _SERIAL_RANGE = 25_569, (36_526, 54_789)
 _ORDERS = (DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST, DateOrder.YEAR_FIRST)
 # A time in each of `_ORDERS`, whether it names no zone, and whether it was a bare number.
 _READING = np.dtype([("seconds", "f8", 3), ("local", "?"), ("number", "?")])
+# How a spreadsheet's time of day starts, and how its date ends.
+_SHEET_CLOCK, _MIDNIGHT = "1899", re.compile(r"[ T]0?0:00(:00(\.0+)?)?Z?$")
+_YEAR_1990 = 631_152_000
 _CLOCK_DIGITS = re.compile(r"\d{1,6}(\.0)?").fullmatch
 
 
@@ -56,13 +59,20 @@ def is_written_time(cell: str) -> bool:
 def is_time(cell: str) -> bool:
     """A written time, or an epoch number from the years of social media."""
     number = to_number(cell)
-    return any(1.07e9 < number / 1000**power < 2.2e9 for power in (0, 1, 2)) or is_written_time(cell)
+    is_epoch = any(1.07e9 < number / 1000**power < 2.2e9 for power in (0, 1, 2))
+    return is_epoch or (is_written_time(cell) and not cell.startswith(_SHEET_CLOCK))
+
+
+def is_day_number(cell: str) -> bool:
+    return _SERIAL_RANGE[0] <= to_number(cell) < _SERIAL_RANGE[1]
 
 
 def has_clock(cell: str) -> bool:
-    """False for a date alone."""
-    layout = _layout(cell)
-    return "hour" in layout.spans if layout else not re.fullmatch(r"\d{5}|20\d{6}", cell)
+    """False for a date alone, also where it is written with midnight."""
+    layout = _layout(_MIDNIGHT.sub("", cell))
+    return (
+        "hour" in layout.spans if layout else not (cell.isdigit() and (is_day_number(cell) or len(cell) == 8))
+    )
 
 
 class TimeColumns:
@@ -118,6 +128,11 @@ class TimeColumns:
                 range(column.bare_dates),
             )
             column.bare_dates = 0
+            self._notes.count(
+                f'{{:,}} time(s) in "{name}" lie before 1990. If they are no times, set TIME_COLUMN.',
+                early := np.flatnonzero(seconds < _YEAR_1990),
+                asks=2 * len(early) > len(seconds),
+            )
             for rows in stretches:
                 time[rows], seconds = np.split(seconds, [rows.stop - rows.start])
             stretches.clear()
@@ -232,14 +247,16 @@ def _clocks(hours: list[str], *smaller: list[str]) -> list[str]:
             return str(np.datetime64(min(round(to_number(cell) * DAY), int(DAY) - 1), "s"))[11:]
         if _CLOCK_DIGITS(cell):
             return ":".join(re.findall("..", cell.removesuffix(".0").zfill(width).ljust(4, "0")))
-        return re.sub(r"^1899\S+ ", "", cell)
+        return re.sub(rf"^{_SHEET_CLOCK}\S+ ", "", cell)
 
     return ["" if cell in MISSING else clock(cell) for cell in hours]
 
 
 def _as_date(cell: str) -> str:
-    """A spreadsheet's day number as a date that a clock can follow."""
-    return str(np.datetime64(int(cell) - _SERIAL_EPOCH, "D")) if len(cell) == 5 and cell.isdecimal() else cell
+    """A date that a clock can follow, also from a spreadsheet's day number."""
+    if cell.isdecimal() and is_day_number(cell):
+        return str(np.datetime64(int(cell) - _SERIAL_EPOCH, "D"))
+    return _MIDNIGHT.sub("", cell)
 
 
 def _with_offset(cell: str, offset: str) -> str:

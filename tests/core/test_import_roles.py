@@ -1,0 +1,185 @@
+"""Columns are judged by their values as well as their names, and a doubt is never kept quiet."""
+
+import random
+
+import pytest
+
+from tweet_atlas.core.importing.settings import Precision
+from tweet_files import HEADER, as_csv, first, load, rows
+
+MOMENT = 1_716_058_870
+
+
+def table(folder, count=60, without=(), settings=None, **columns):
+    names = list(dict.fromkeys([*HEADER, *columns]))
+    kept = [at for at, name in enumerate(names) if name not in without]
+    content = as_csv([row[at] for at in kept] for row in [names, *rows(count, **columns)])
+    return load(folder, content, **(settings or {}))
+
+
+def code(n):
+    return f"{random.Random(n).getrandbits(64):016x}"
+
+
+@pytest.mark.parametrize(
+    "name", ["account_name", "user_hash", "AuthorKey", "id_usuario", "owner", "anon_user"]
+)
+def test_an_author_under_any_usual_name(tmp_path, name):
+    loaded, _ = table(
+        tmp_path, without=["user"], rev=code, user_followers=lambda n: n % 9, **{name: lambda n: code(n % 9)}
+    )
+    assert (loaded.roles["user"], loaded.report.doubts) == (name, [])
+
+
+def test_a_value_that_differs_in_every_row_is_no_author(tmp_path):
+    assert "user" not in table(tmp_path, without=["user"], rev=code)[0].roles
+    assert (
+        table(tmp_path, without=["user"], uid=code, user_hash=lambda n: code(n % 9))[0].roles["user"]
+        == "user_hash"
+    )
+
+
+@pytest.mark.parametrize(
+    ("columns", "doubt"),
+    [
+        ({"wie": lambda n: f"name{n % 9}"}, '"wie" is taken as the author by its values alone'),
+        (
+            {"a": lambda n: f"name{n % 9}", "b": lambda n: f"other{n % 8}"},
+            '"a" is taken as the author, but "b"',
+        ),
+        ({"origem_id": lambda n: n % 9}, 'No author was taken, but "origem_id"'),
+    ],
+)
+def test_a_doubt_about_the_author_comes_first(tmp_path, columns, doubt):
+    loaded, log = table(tmp_path, without=["user"], **columns)
+    assert log.startswith(doubt) and loaded.report.doubts == log.splitlines()[:1]
+    assert not table(tmp_path, without=["user"], settings={"user_column": "-"}, **columns)[0].report.doubts
+
+
+def test_the_date_of_an_account_is_not_the_time(tmp_path):
+    joined = {"created_at": lambda n: f"201{n % 5}-01-02 03:04:05"}
+    assert table(tmp_path, **joined)[0].roles["time"] == "time"
+    assert "date of an account" in table(tmp_path, without=["time"], **joined)[0].report.doubts[0]
+
+
+def test_an_id_that_stands_for_several_posts_is_not_the_id(tmp_path):
+    loaded, _ = table(tmp_path, id=lambda n: 1791800000000000586 + n // 4)
+    assert "id" not in loaded.roles and len(set(loaded.columns["tweet_id"])) == 60
+
+
+def test_two_columns_of_prose_are_asked_about(tmp_path):
+    loaded, _ = table(
+        tmp_path,
+        without=["text"],
+        een=lambda n: f"some words on thing {n}",
+        twee=lambda n: f"other words on it {n}",
+    )
+    assert "TEXT_COLUMN" in loaded.report.doubts[0]
+
+
+def test_the_report_says_what_came_from_where(tmp_path):
+    loaded, _ = table(tmp_path, without=["time"], settings={"text_column": "5"}, wann=lambda n: MOMENT + n)
+    assert loaded.report.taken[:3] == [
+        ("Text", "text", "your choice"),
+        ("Time", "wann", "its values"),
+        ("Author", "user", "its name"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("day", "clock", "seconds"),
+    [
+        ("2024-05-18", "1901", -10),
+        ("2024-05-18", "19", -70),
+        ("2024-05-18", "19.01", -10),
+        ("2024-05-18", "19h01", -10),
+        ("2024-05-18", "7 PM", -70),
+        ("2024-05-18", "下午 7:01:10", 0),
+        ("2024-05-18", "0.792476852", 0),
+        ("2024-05-18", "1899/12/30 19:01:10", 0),
+        ("2024-05-18 00:00:00", "19:01:10", 0),
+        ("20240518", "190110", 0),
+        ("45430", "19:01:10", 0),
+    ],
+)
+def test_a_clock_column_in_any_spelling(tmp_path, day, clock, seconds):
+    assert first(load(tmp_path, f"date,time,text\n{day},{clock},some words\n")[0], "time") == [
+        MOMENT + seconds
+    ]
+
+
+def test_a_clock_in_three_columns(tmp_path):
+    assert first(
+        load(tmp_path, "date,hour,minute,second,text\n2024-05-18,19,1,10,some words\n")[0], "time"
+    ) == [MOMENT]
+
+
+@pytest.mark.parametrize(
+    ("clock", "said"),
+    [("evening", "stand at midnight"), ("7 o'clock", "7 o'clock"), ("", "stand at midnight")],
+)
+def test_a_clock_that_is_not_understood_is_named(tmp_path, clock, said):
+    assert said in load(tmp_path, f"date,time,text\n2024-05-18,{clock},some words\n")[1]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"gps": lambda n: n < 10},
+        {"geo_source": lambda n: "coordinates" if n < 10 else "user_location"},
+        {"is_centroid": lambda n: int(n >= 10)},
+        {"accuracy_m": lambda n: 8 if n < 10 else 5000},
+    ],
+)
+def test_a_column_that_says_how_exact_a_position_is(tmp_path, columns):
+    assert table(tmp_path, **columns)[0].columns["precision"].tolist() == ["exact"] * 10 + ["place"] * 50
+
+
+@pytest.mark.parametrize("prefix", ["city_", "user_", "centroid_", "place."])
+def test_coordinates_that_are_named_after_a_place(tmp_path, prefix):
+    columns = {f"{prefix}lat": lambda n: 40.7 + n / 100, f"{prefix}lng": lambda n: -74.0}
+    assert table(tmp_path, without=["lon", "lat"], **columns)[0].counts.place == 60
+
+
+@pytest.mark.parametrize("name", ["user_location", "city"])
+def test_positions_that_follow_from_a_name_are_places(tmp_path, name):
+    named = {"user": lambda n: f"author{n}", name: lambda n: f"Town {n % 6}"}
+    looked_up = {"lon": lambda n: -74 + n % 6, "lat": lambda n: 40}
+    assert table(tmp_path, **named)[0].counts.exact == 60
+    assert table(tmp_path, **named, **looked_up)[0].counts.place == 60
+    assert (
+        table(tmp_path, **named, **looked_up, settings={"precision": Precision.EXACT})[0].counts.exact == 60
+    )
+    assert table(tmp_path, **named, lon=lambda n: -74, lat=lambda n: 40)[0].counts.exact == 60, "one stadium"
+
+
+CITIES = {
+    "Barcelona": (2.17, 41.38), "Rome": (12.5, 41.9), "Istanbul": (28.98, 41.01), "Moscow": (37.62, 55.75),
+    "Amsterdam": (4.9, 52.37), "Nairobi": (36.82, -1.29), "Cairo": (31.24, 30.04), "Riyadh": (46.72, 24.69),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("city", CITIES)
+def test_swapped_axes_are_told_by_where_people_live_or_asked_about(tmp_path, city):
+    lon, lat = CITIES[city]
+    right, log = table(tmp_path, lon=lambda n: lon, lat=lambda n: lat)
+    assert first(right, "lon") == [lon] and "swapped" not in log and not right.report.doubts
+    swapped, log = table(tmp_path, lon=lambda n: lat, lat=lambda n: lon)
+    if city in ("Cairo", "Riyadh"):
+        assert first(swapped, "lon") == [lat] and "other order is plausible" in swapped.report.doubts[0]
+    else:
+        assert first(swapped, "lon") == [lon] and "swapped" in log
+
+
+def test_points_at_sea_either_way_stay_as_named(tmp_path):
+    assert first(table(tmp_path, lon=lambda n: -30, lat=lambda n: 40)[0], "lon") == [-30]
+
+
+@pytest.mark.parametrize(
+    ("crs", "pair"),
+    [("GCJ-02", (116.41024449916938, 39.91640428150164)), ("bd09", (116.41662724378733, 39.922699552216216))],
+)
+def test_the_offsets_of_china_are_undone(tmp_path, crs, pair):
+    """The pairs are what the coordtransform package gives for 116.404, 39.915."""
+    loaded, _ = table(tmp_path, settings={"crs": crs}, lon=lambda n: pair[0], lat=lambda n: pair[1])
+    assert first(loaded, "lon", "lat") == pytest.approx([116.404, 39.915], abs=2e-6)
