@@ -17,7 +17,7 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def pack_pairs(first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
-    """One 64-bit key for each pair of 32-bit integers, which sorts as the pair does. `second` is not negative.
+    """One 64-bit key for each pair of 32-bit integers, which sorts as the pair does. `second` is >= 0.
 
     Never shift by hand: before numpy 2, the default integer on Windows has 32 bits.
     """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -43,6 +43,15 @@ class Automation:
     automated: np.ndarray
     check_in: np.ndarray
     own_words: np.ndarray
+
+    @classmethod
+    def none(cls, count: int) -> Automation:
+        """For tweets without text, which show nothing."""
+        no = np.zeros(count, bool)
+        return cls(no, no, no, no, np.zeros(count, np.int32))
+
+    def take(self, rows: np.ndarray) -> Automation:
+        return Automation(*(getattr(self, item.name)[rows] for item in fields(self)))
 
     @property
     def independent(self) -> np.ndarray:
@@ -171,9 +180,9 @@ def _automated(reader: _Reader, author: np.ndarray, templated: np.ndarray, progr
         habitual = 4 * uses >= 3 * tweets[owner]
         # One tag or one number in every tweet is a fan's habit, not a form.
         form_words = np.bincount(owner, habitual)
-        return np.flatnonzero(
-            (form_words >= 3) & (2 * np.bincount(owner, uses * habitual) > np.bincount(owner, uses))
-        )
+        mostly_form = 2 * np.bincount(owner, uses * habitual) > np.bincount(owner, uses)
+        long_form = (form_words > SHINGLE) & (tweets[: len(form_words)] >= HABIT_TWEETS**2)
+        return np.flatnonzero((form_words >= 3) & mostly_form | long_form)
 
     automated = (tweets >= HABIT_TWEETS) & (3 * np.bincount(account, templated, len(tweets)) >= 2 * tweets)
     for accounts in map_on_threads(filling_in_forms, np.split(rows, cuts[1:]), progress):

@@ -70,6 +70,11 @@ _AT_EVENT = (
     "{a} and {b}", "Look at the {a}", "So much {a} here", "{a}, then {b}", "Right next to the {a}",
     "Wow, {a}",
 )  # fmt: skip
+_IN_POWER_CUT = (
+    "Blackout in our street", "Another blackout?", "Whole block is dark, blackout", "No power here #blackout",
+    "Power is out, looking for candles", "Traffic lights are dead in this blackout", "Lift stuck, no power",
+    "Blackout, so no dinner", "Trams stopped by the blackout", "Power cut here too",
+)  # fmt: skip
 _AT_LANDMARK = (
     "View from the Old Tower",
     "Climbed the Old Tower",
@@ -103,7 +108,7 @@ def write_sample(path: Path | str, seed: int = 0) -> None:
     """Write the sample as CSV. `event` and `is_local` hold the truth, for trying the evaluation tools."""
     rng = np.random.default_rng(seed)
     posts = [(city, post) for city in _CITIES for post in _everyday(city, rng)]
-    posts += [(_CITIES[0], post) for source in (_events, _landmark, _bot) for post in source(rng)]
+    posts += [(_CITIES[0], post) for source in (_events, _landmark, _bot, _power_cut) for post in source(rng)]
     posts.sort(key=lambda item: item[1][0])
     with Path(path).open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -163,3 +168,11 @@ def _bot(rng: np.random.Generator) -> Iterator[_Post]:
     for number in range(120):
         text = f"Now hiring: {rng.choice(('driver', 'cook', 'cleaner', 'clerk'))} wanted, apply today #jobs"
         yield 2 * 86_400 + 9 * 3600 + number * 120, "synthetic_jobs_bot", -1900, -1500, text, "", False
+
+
+def _power_cut(rng: np.random.Generator) -> Iterator[_Post]:
+    for number in rng.permutation(_RESIDENTS)[:85]:
+        east, north = rng.normal(0, 1900, 2)
+        seconds = 86_400 + 17.5 * 3600 + rng.exponential(2400)
+        text = f"{rng.choice(_IN_POWER_CUT)}{rng.choice(_ENDINGS[:6])}"
+        yield seconds, _account(_CITIES[0], int(number)), east, north, text, "Power cut", True

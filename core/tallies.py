@@ -1,7 +1,4 @@
-"""Counts and choices within groups, for all groups at once.
-
-Callers group by two numbers with the one key `first << 32 | second`; `>> 32` and `& 0xFFFFFFFF` part it.
-"""
+"""Counts and choices within groups, for all groups at once."""
 
 from __future__ import annotations
 
@@ -9,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .arrays import count_distinct, is_first
+from .arrays import count_distinct, is_first, starts_of
 
 
 def rank_in_run(ordered: np.ndarray) -> np.ndarray:
@@ -43,10 +40,10 @@ def tally(label: np.ndarray, groups: int = 0, weights: np.ndarray | None = None)
     return np.bincount(label + 1, weights, groups + 1)[1:]
 
 
-def voices(label: np.ndarray, voice: np.ndarray, groups: int = 0) -> np.ndarray:
+def count_authors(label: np.ndarray, author: np.ndarray, groups: int = 0) -> np.ndarray:
     """The distinct authors of each group. Label -1 is no group."""
     inside = label >= 0
-    return count_distinct(label[inside], voice[inside], groups)
+    return count_distinct(label[inside], author[inside], groups)
 
 
 def extremes(label: np.ndarray, values: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
@@ -55,6 +52,14 @@ def extremes(label: np.ndarray, values: np.ndarray, groups: int) -> tuple[np.nda
     np.minimum.at(least, label, values)
     np.maximum.at(greatest, label, values)
     return least[:groups], greatest[:groups]
+
+
+def quantiles(group: np.ndarray, values: np.ndarray, share: float) -> np.ndarray:
+    """The value that this share of each group's lie below. Every group must have some."""
+    sizes = tally(group)
+    return values[
+        np.lexsort((values, group))[starts_of(sizes)[:-1] + (share * (sizes - 1)).round().astype(np.int64)]
+    ]
 
 
 def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -72,9 +77,3 @@ def incidence(label: np.ndarray, groups: int) -> sparse.csr_matrix:
 
 def squared_lengths(vectors: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", vectors, vectors)
-
-
-def surprise(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """The Poisson log-likelihood ratio: about -ln of the chance of seeing so many. 0 for no excess."""
-    seen = np.maximum(seen, expected)
-    return seen * np.log(seen / expected) - (seen - expected)

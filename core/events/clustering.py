@@ -40,8 +40,8 @@ def cluster(
     at least `diversity` of them. A border tweet joins its nearest core neighbour, the earliest on a tie.
 
     >>> points, time = np.array([[0.0, 0], [10, 0], [20, 0], [500, 0]]), np.arange(4.0)
-    >>> cluster(Neighbours(points, time, eps_space=15, eps_time=60), min_tweets=3).label
-    array([ 0,  0,  0, -1], dtype=int32)
+    >>> cluster(Neighbours(points, time, eps_space=15, eps_time=60), min_tweets=3).label.tolist()
+    [0, 0, 0, -1]
     """
     count = len(neighbours)
     core, sizes = np.zeros(count, bool), np.zeros(count, np.int32)

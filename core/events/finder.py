@@ -1,38 +1,81 @@
-"""The recommended event finder: gatherings, divided by their words and set against the usual."""
+"""The recommended event finder: gatherings and surges of words at every scale, set against the usual."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
+from ..automation import Automation, detect_automation
 from ..errors import TweetAtlasError
+from ..places.own_places import OwnPlaces
 from ..progress import SILENT, Progress
-from ..tallies import renumber, voices
-from ..text.wording import Wording, read_wording
+from ..tallies import count_authors, renumber
+from ..text.term_matrix import TermMatrix, term_matrix
 from ..text.words import Words, split_words
 from ..tweets import Tweets
+from .baseline import Baseline
+from .cells import CellIndex
 from .clustering import Clusters, cluster
-from .describing import describe
-from .refining.bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
-from .refining.grouping import SEED_AUTHORS, find_groups, find_spots
-from .refining.judging import Evidence, Verdict, judge, weigh
-from .refining.losses import count_losses, warn_of_short_span
-from .refining.merging import merge_fragments
-from .refining.settings import FindSettings
-from .refining.usual import History
-from .refining.visits import Visits, find_visits
+from .describing import Findings, describe
+from .gatherings.bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
+from .gatherings.evidence import Evidence, find_landmarks, weigh
+from .gatherings.grouping import find_groups, find_spots
+from .gatherings.merging import merge_fragments
+from .gatherings.visits import Visits, find_visits
+from .losses import count_losses, warn_of_short_span
+from .model import SEED_AUTHORS
+from .neighbours import Neighbours
 from .result import EventResult, Role
+from .scene import Scene, make_scene
+from .settings import FindSettings
 from .stages import Stages
+from .uncertainty import pin_radius, rounding_error
+from .verdict import combine, judge_gatherings
+from .wide.joining import WideEvent, find_wide_events
 
 
 def find_events(
-    tweets: Tweets, settings: FindSettings | None = None, progress: Progress = SILENT
+    tweets: Tweets,
+    settings: FindSettings | None = None,
+    progress: Progress = SILENT,
+    places: OwnPlaces | None = None,
 ) -> EventResult:
-    """Events, ranked by how far they stand above the usual, and the landmarks that are always busy."""
-    return EventFinder(tweets).result(settings or FindSettings(), progress)
+    """Find what happened, from a room to a country, and the landmarks that are always busy.
+
+    Each candidate is scored by Kulldorff's Poisson log-likelihood ratio. The null is that its place has as
+    many authors, and uses its words as often, as at the same hours on ordinary other days.
+    `places` are the user's own districts or venues, whose names win over the gazetteer's.
+    """
+    return EventFinder(tweets).result(settings or FindSettings(), progress, places)
+
+
+@dataclass(frozen=True)
+class _Corpus:
+    """Every tweet with a time and a place, however coarse, and what its text shows."""
+
+    scene: Scene
+    words: Words | None
+    terms: TermMatrix | None
+    automation: Automation
+
+
+@dataclass(frozen=True)
+class _Exact:
+    """The `rows` of the corpus that are exact enough for a venue. All else here is of those rows alone."""
+
+    rows: np.ndarray
+    scene: Scene
+    terms: TermMatrix | None
+    automation: Automation
+    index: CellIndex
+
+    def spread(self, values: np.ndarray, count: int, fill: int) -> np.ndarray:
+        spread = np.full(count, fill, values.dtype)
+        spread[self.rows] = values
+        return spread
 
 
 @dataclass(frozen=True)
@@ -47,32 +90,40 @@ class _Gatherings:
 class EventFinder(Stages):
     """Runs many settings on the same tweets. Each stage is reused while its own settings stay the same."""
 
-    def event_ids(self, settings: FindSettings, progress: Progress = SILENT) -> np.ndarray:
-        """One id for each tweet, 0 for none."""
-        verdict = self._verdict(settings, progress)
-        return self.scene(settings, progress).spread(verdict.event.astype(np.int32) + 1, 0)
+    def scene(self, settings: FindSettings, progress: Progress) -> Scene:  # type: ignore[override]
+        return self._corpus(settings, progress).scene
 
-    def result(self, settings: FindSettings, progress: Progress = SILENT) -> EventResult:
-        verdict = self._verdict(settings, progress.part(0, 0.9))
-        scene, words = self.scene(settings, progress), self._words(settings, progress)
-        clusters, evidence = self._gatherings(settings, progress).clusters, self._evidence(settings, progress)
+    def event_ids(self, settings: FindSettings, progress: Progress = SILENT) -> np.ndarray:
+        """Each tweet's narrowest event, 0 for none."""
+        found = self._findings(settings, progress)
+        return self.scene(settings, progress).spread(found.label.astype(np.int32) + 1, 0)
+
+    def result(
+        self, settings: FindSettings, progress: Progress = SILENT, places: OwnPlaces | None = None
+    ) -> EventResult:
+        found = self._findings(settings, progress.part(0, 0.9))
+        corpus, exact = self._corpus(settings, progress), self._exact(settings, progress)
+        evidence = self._evidence(settings, progress)
+        scene, words, clusters = corpus.scene, corpus.words, self._gatherings(settings, progress).clusters
         if words is None:
-            progress.warn("The tweets have no text, so events are found by place, time and authors alone.")
-        warn_of_short_span(verdict, evidence, progress)
-        in_event = verdict.event >= 0
+            progress.warn(
+                "The tweets have no text, so only crowds are found, by place, time and authors alone."
+            )
+        warn_of_short_span(found, evidence, progress)
+        in_event = found.label >= 0
+        landmark = find_landmarks(evidence, scene, corpus.automation, in_event, settings.min_authors)
+        in_wide_event = np.append(found.lead, -1)[found.label] >= 0
+        core = np.where(in_wide_event, ~found.remote, exact.spread(clusters.core, len(scene), False))
         role = np.select(
-            [in_event & clusters.core, in_event, verdict.landmark >= 0],
-            [Role.CORE, Role.BORDER, Role.LANDMARK],
-            Role.NOISE,
+            [in_event & core, in_event, landmark >= 0], [Role.CORE, Role.BORDER, Role.LANDMARK], Role.NOISE
         )
+        clustered = exact.spread(clusters.label >= 0, len(scene), False)
         return EventResult(
-            event_id=scene.spread(verdict.event.astype(np.int32) + 1, 0),
+            event_id=scene.spread(found.label.astype(np.int32) + 1, 0),
             role=scene.spread(role.astype(np.uint8), Role.EXCLUDED),
-            events=describe(scene, verdict.event, progress.part(0.9, 0.97), verdict.event_score, words),
-            landmarks=describe(
-                scene, verdict.landmark, progress.part(0.97, 1), verdict.landmark_score, words
-            ),
-            losses=scene.excluded + count_losses(settings, clusters, evidence, verdict),
+            events=describe(scene, found, progress.part(0.9, 0.97), words, places),
+            landmarks=describe(scene, landmark, progress.part(0.97, 1), words, places),
+            losses=scene.excluded + count_losses(settings, scene, clustered, evidence, role),
         )
 
     def text_distances(
@@ -80,17 +131,17 @@ class EventFinder(Stages):
     ) -> np.ndarray:
         """For pairs of input rows, the cosine distance of the unusual words that their authors use there.
 
-        It is 1 for a tweet without such words, and NaN where a tweet is excluded from events.
+        It is 1 for a tweet without such words, and NaN where a tweet is too coarse for a venue.
         """
         if self.tweets.text is None:
             raise TweetAtlasError("Text distances need the text of each tweet. Name its field in TEXT_FIELD.")
         found = self._gatherings(settings, progress.part(0, 0.9))
         bursts, count = found.bursts, len(found.visits)
-        weight = np.sqrt(bursts.surprise[bursts.burst])
+        weight = np.sqrt(bursts.llr[bursts.burst])
         weight /= np.sqrt(np.bincount(bursts.visit, weight**2))[bursts.visit]
         shape = count + 1, bursts.word.max(initial=0) + 1
         vectors = sparse.csr_matrix((weight, (bursts.visit, bursts.word[bursts.burst])), shape)
-        scene = self.scene(settings, progress)
+        scene = self._exact(settings, progress).scene
         visit = scene.spread(np.where(found.visits.of_tweet < 0, count, found.visits.of_tweet), -1)
         first, second = visit[first], visit[second]
         alike = np.empty(len(first))
@@ -98,31 +149,95 @@ class EventFinder(Stages):
             alike[some] = vectors[first[some]].multiply(vectors[second[some]]).sum(axis=1).A1
         return np.where((first < 0) | (second < 0), np.nan, np.clip(1 - alike, 0, 1))
 
-    def _verdict(self, settings: FindSettings, progress: Progress) -> Verdict:
-        evidence = self._evidence(settings, progress)
-        scene = self.scene(settings, progress)
-        return judge(evidence, scene, settings.min_authors, settings.min_score, settings.user_diversity)
+    def _findings(self, settings: FindSettings, progress: Progress) -> Findings:
+        corpus = self._corpus(settings, progress.part(0, 0.45))
+        evidence = self._evidence(settings, progress.part(0.45, 0.85))
+        wide, owner = self._wide_events(settings, progress.part(0.85, 1))
+        gatherings = judge_gatherings(evidence, corpus.scene, corpus.words, settings)
+        return combine(corpus.scene, gatherings, wide, owner, corpus.terms, corpus.automation, settings)
+
+    def _corpus(self, settings: FindSettings, progress: Progress) -> _Corpus:
+        def make() -> _Corpus:
+            scene = make_scene(self.tweets, None, settings.metric_crs, progress.part(0, 0.15))
+            uncertainty = np.maximum(scene.uncertainty, rounding_error(scene.lon, scene.lat))
+            if self.tweets.text is None:
+                return _Corpus(
+                    replace(scene, uncertainty=uncertainty), None, None, Automation.none(len(scene))
+                )
+            words = split_words(self.tweets.text, progress.part(0.15, 0.65), scene.rows)
+            terms = term_matrix(words, progress.part(0.65, 0.75))
+            automation = detect_automation(words, scene.author, scene.time, progress.part(0.75, 0.95))
+            pins = pin_radius(scene, automation.independent, terms, words.vocabulary)
+            return _Corpus(
+                replace(scene, uncertainty=np.maximum(uncertainty, pins)), words, terms, automation
+            )
+
+        return self.stage("corpus", settings.metric_crs, make)
+
+    def _exact(self, settings: FindSettings, progress: Progress) -> _Exact:
+        def make() -> _Exact:
+            corpus = self._corpus(settings, progress)
+            rows = np.flatnonzero(corpus.scene.uncertainty <= settings.eps_space)
+            if len(rows) == len(corpus.scene):
+                return _Exact(
+                    rows, corpus.scene, corpus.terms, corpus.automation, self._index(settings, progress)
+                )
+            scene, terms = corpus.scene.take(rows), corpus.terms and corpus.terms.take(rows)
+            return _Exact(
+                rows,
+                scene,
+                terms,
+                corpus.automation.take(rows),
+                CellIndex(scene.points, 2 * settings.eps_space),
+            )
+
+        return self.stage("exact", (settings.metric_crs, settings.eps_space), make)
+
+    def _index(self, settings: FindSettings, progress: Progress) -> CellIndex:
+        points = self.scene(settings, progress).points
+        return self.stage(
+            "index",
+            (settings.metric_crs, settings.eps_space),
+            lambda: CellIndex(points, 2 * settings.eps_space),
+        )
+
+    def _wide_events(self, settings: FindSettings, progress: Progress) -> tuple[list[WideEvent], np.ndarray]:
+        def make() -> tuple[list[WideEvent], np.ndarray]:
+            corpus, index = self._corpus(settings, progress), self._index(settings, progress)
+            scene, independent = corpus.scene, corpus.automation.independent
+            if corpus.terms is None or corpus.words is None or not independent.any():
+                return [], np.full(len(scene), -1)
+            return find_wide_events(
+                scene, index, corpus.terms, corpus.words.vocabulary, independent, settings.eps_space, progress
+            )
+
+        return self.stage("wide", (settings.metric_crs, settings.eps_space), make)
 
     def _evidence(self, settings: FindSettings, progress: Progress) -> Evidence:
         def make() -> Evidence:
-            found = self._gatherings(settings, progress.part(0, 0.75))
+            found, exact = self._gatherings(settings, progress.part(0, 0.7)), self._exact(settings, progress)
             visits, by_text = found.visits, settings.eps_text < 1
             dividing = found.new_bursts if by_text else NO_BURSTS
-            label = find_groups(visits, found.spot, dividing, settings, progress.part(0.75, 0.9))
+            label = find_groups(visits, found.spot, dividing, settings, progress.part(0.7, 0.85))
             if by_text:
                 label = merge_fragments(visits, label, found.bursts, settings)
-            label = renumber(label, voices(label, visits.voice) >= SEED_AUTHORS)
-            scene, wording = self.scene(settings, progress), self._wording(settings, progress)
-            history = self._history(settings, progress)
-            return weigh(
-                scene,
+            label = renumber(label, count_authors(label, visits.author) >= SEED_AUTHORS)
+            baseline = Baseline(exact.scene, exact.index, settings.eps_space, settings.eps_time)
+            evidence = weigh(
+                exact.scene,
                 visits,
                 label,
                 found.new_bursts,
-                wording,
-                history,
+                exact.automation,
+                baseline,
                 settings.eps_space,
-                progress.part(0.9, 1),
+                progress.part(0.85, 1),
+            )
+            count = len(self.scene(settings, progress))
+            return replace(
+                evidence,
+                group=exact.spread(evidence.group, count, -1),
+                member=exact.spread(evidence.member, count, False),
             )
 
         return self.stage("evidence", (self._gatherings_key(settings), settings.eps_text), make)
@@ -132,42 +247,24 @@ class EventFinder(Stages):
 
     def _gatherings(self, settings: FindSettings, progress: Progress) -> _Gatherings:
         def make() -> _Gatherings:
-            neighbours = self.neighbours(settings, progress.part(0, 0.1))
-            scene = self.scene(settings, progress)
-            # Diversity is judged later, by group: here one flooding account would hide the crowd around it.
-            clusters = cluster(neighbours, settings.min_tweets, progress=progress.part(0.1, 0.3))
-            visits = find_visits(
-                scene, clusters, settings, voices(clusters.label, scene.voice) >= SEED_AUTHORS
+            exact = self._exact(settings, progress.part(0, 0))
+            scene, reach = exact.scene, (settings.eps_space, settings.eps_time)
+            neighbours = self.stage(
+                "neighbours",
+                self.neighbours_key(settings),
+                lambda: Neighbours(scene.points, scene.time, *reach, progress.part(0, 0.1)),
             )
-            history = self._history(settings, progress)
-            spot = find_spots(visits, history, settings, progress.part(0.3, 0.4))
-            wording = self._wording(settings, progress.part(0.4, 0.8))
-            if wording is None:
+            # Diversity is judged later, by group: here one flooding account would hide the crowd around it.
+            clusters = cluster(neighbours, settings.min_tweets, progress=progress.part(0.1, 0.4))
+            visits = find_visits(
+                scene, clusters, settings, count_authors(clusters.label, scene.voice) >= SEED_AUTHORS
+            )
+            baseline = Baseline(scene, exact.index, *reach)
+            spot = find_spots(visits, baseline, settings, progress.part(0.4, 0.6))
+            if exact.terms is None:
                 return _Gatherings(clusters, visits, spot, NO_BURSTS, NO_BURSTS)
-            bursts = find_bursts(visits, wording, settings, progress.part(0.8, 0.95))
-            new_bursts = new_to_the_place(bursts, visits, wording.uses, history, progress.part(0.95, 1))
+            bursts = find_bursts(visits, exact.terms, settings, progress.part(0.6, 0.9))
+            new_bursts = new_to_the_place(bursts, visits, exact.terms.uses, baseline, progress.part(0.9, 1))
             return _Gatherings(clusters, visits, spot, bursts, new_bursts)
 
         return self.stage("gatherings", self._gatherings_key(settings), make)
-
-    def _history(self, settings: FindSettings, progress: Progress) -> History:
-        scene = self.scene(settings, progress)
-        return self.stage(
-            "history",
-            self.neighbours_key(settings),
-            lambda: History(scene, settings.eps_space, settings.eps_time),
-        )
-
-    def _words(self, settings: FindSettings, progress: Progress) -> Words | None:
-        texts, rows = self.tweets.text, self.scene(settings, progress).rows
-        if texts is None:
-            return None
-        return self.stage("words", self.scene_key(settings), lambda: split_words(texts, progress, rows))
-
-    def _wording(self, settings: FindSettings, progress: Progress) -> Wording | None:
-        words = self._words(settings, progress.part(0, 0.9))
-        if words is None:
-            return None
-        return self.stage(
-            "wording", self.scene_key(settings), lambda: read_wording(words, progress.part(0.9, 1))
-        )

@@ -13,8 +13,14 @@ MARGIN_METRES = 30.0
 _CORNERS = np.exp(2j * np.pi * np.arange(12) / 12)
 
 
-def footprints(lon: np.ndarray, lat: np.ndarray, label: np.ndarray, count: int) -> list[shapely.Polygon]:
-    """For clusters 0 to count - 1, the convex hull of their tweets plus a margin, in WGS 84 degrees.
+def footprints(
+    lon: np.ndarray,
+    lat: np.ndarray,
+    label: np.ndarray,
+    count: int,
+    margin: np.ndarray | float = MARGIN_METRES,
+) -> list[shapely.Polygon]:
+    """For clusters 0 to count - 1, the hull of their tweets plus a margin in metres, in WGS 84 degrees.
 
     Each is built in a plane that touches the Earth at one of its tweets. One that crosses the
     antimeridian stays whole, with longitudes a little past 180.
@@ -28,9 +34,9 @@ def footprints(lon: np.ndarray, lat: np.ndarray, label: np.ndarray, count: int) 
     plane = _to_plane(lon - origin_lon[cluster], lat, origin_lat[cluster])
 
     corners, cluster = _hulls(plane, cluster)
-    margin = MARGIN_METRES / EARTH_RADIUS * np.column_stack([_CORNERS.real, _CORNERS.imag])
-    widened = (corners[:, None] + margin).reshape(-1, 2)
-    ring, cluster = _hulls(widened, np.repeat(cluster, len(margin)))
+    angle = np.broadcast_to(margin, count)[cluster, None, None] / EARTH_RADIUS
+    widened = corners[:, None] + angle * np.column_stack([_CORNERS.real, _CORNERS.imag])
+    ring, cluster = _hulls(widened.reshape(-1, 2), np.repeat(cluster, len(_CORNERS)))
 
     east, lat = _from_plane(ring, origin_lat[cluster])
     degrees = np.degrees(np.column_stack([origin_lon[cluster] + east, lat]))

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import count_distinct, is_first, starts_of
+from ..arrays import count_distinct, is_first, pack_pairs, starts_of, unique_pairs
 from ..progress import Progress
-from ..tallies import rank_in_run
-from ..text.wording import commonness, rate_elsewhere
-from ..text.words import CONTENT, Kind, Words, normalise, split_words
+from ..tallies import extremes, rank_in_run
+from ..text.term_matrix import commonness, rate_elsewhere
+from ..text.words import CONTENT, Kind, Words, is_unspaced, normalise, split_words
 from .scene import Scene
 
 # A few clusters are read at length; of very many, each is read briefly.
@@ -29,7 +29,7 @@ LABEL_TERMS, LABEL_LETTERS = 3, 36
 LEAST_LABEL = 0.15
 # A word grows into a phrase while this share of its authors go on in the same way.
 PHRASE_SHARE = 0.6
-PHRASE_REACH = 6
+PHRASE_REACH = 12
 PHRASE_WORDS = 4
 
 
@@ -41,9 +41,13 @@ class Name:
 
 
 def name_clusters(
-    scene: Scene, label: np.ndarray, count: int, words: Words | None, progress: Progress
+    scene: Scene, label: np.ndarray, lead: np.ndarray, words: Words | None, progress: Progress
 ) -> list[Name]:
-    """A name for each cluster, from a sample of its tweets against a sample of all others."""
+    """A name for each cluster, from a sample of its tweets against a sample of all others.
+
+    `lead` is the word of `words` that each cluster's name starts with, or -1 to let the sample decide.
+    """
+    count = len(lead)
     if scene.source.text is None:
         return [Name()] * count
     rows = _sample(scene, label, count)
@@ -54,20 +58,18 @@ def name_clusters(
     usage = _Usage(read, group, scene.voice[rows])
     for clusters in progress.part(0.5, 1).chunks(count, 2000):
         first, last = np.searchsorted(group, [clusters.start, clusters.stop])
-        names += _name_some(usage, np.arange(first, last), texts)
+        names += _name_some(usage, np.arange(first, last), texts, lead)
     return names
 
 
 def _sample(scene: Scene, label: np.ndarray, count: int) -> np.ndarray:
     """Rows by cluster, spread over its authors and its time; then rows of no cluster."""
     members, others = np.flatnonzero(label >= 0), np.flatnonzero(label < 0)
-    speaker = label[members].astype(np.int64) << 32 | scene.voice[members]
+    speaker = pack_pairs(label[members], scene.voice[members])
     order = np.argsort(speaker, kind="stable")
     members, turn = members[order], np.minimum(rank_in_run(speaker[order]), 255)
     scattered = members * 40_503 & 0xFFFF
-    members = members[
-        np.argsort(label[members].astype(np.int64) << 24 | turn << 16 | scattered, kind="stable")
-    ]
+    members = members[np.argsort(pack_pairs(label[members], turn << 16 | scattered), kind="stable")]
     each = np.clip(TWEETS_READ // count, FEWEST_READ, MOST_READ)
     step = max(1, len(others) // BACKGROUND_TWEETS)
     return np.append(members[rank_in_run(label[members]) < each], others[::step])
@@ -78,25 +80,25 @@ class _Usage:
 
     def __init__(self, words: Words, group: np.ndarray, voice: np.ndarray) -> None:
         self.words, self.group = words, group
-        speakers, self.speaker = np.unique(group.astype(np.int64) << 32 | voice, return_inverse=True)
-        self.speakers = np.bincount(speakers >> 32)
+        groups, _, self.speaker = unique_pairs(group, voice)
+        self.speakers = np.bincount(groups)
         self.users = count_distinct(
             words.word_of_spelling[words.tokens], self.speaker[words.text_of_token], len(words.vocabulary)
         )
 
 
-def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Name]:
+def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray, lead: np.ndarray) -> list[Name]:
     """Names for the clusters that these texts of the sample belong to."""
     words = usage.words.take(sample)
     text, spelling = words.text_of_token, words.tokens
     word, kind = words.word_of_spelling[spelling], words.kind_of_spelling[spelling]
     group = usage.group[sample]
-    cluster, speaker = group[text].astype(np.int64), usage.speaker[sample][text]
+    cluster, speaker = group[text], usage.speaker[sample][text]
 
     known, spelling = np.unique(spelling, return_inverse=True)
     spellings = [words.spellings[number] for number in known.tolist()]
 
-    term, authors = _support(cluster << 32 | word, speaker)
+    term, authors = _support(pack_pairs(cluster, word), speaker)
     inside = usage.speakers[cluster]
     common = commonness(spellings, words.kind_of_spelling[known])[spelling]
     elsewhere = rate_elsewhere(authors, usage.users[word], inside, int(usage.speakers.sum()), common)
@@ -104,23 +106,31 @@ def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray) -> list[Nam
     # One author's word says little about a cluster. A hashtag is the name that people chose for it.
     weight = (authors - 0.75) * np.maximum(lift, 0.01) * np.isin(kind, CONTENT)
     merit = weight * np.select([kind == Kind.HASHTAG, kind == Kind.EMOJI], [1.5, 0.3], 1)
+    # No reader would call an event "on", "en" or "SF", though such a word may be part of its phrase.
+    merit *= np.array(
+        [len(text) > 2 or not (text.isalpha() and text.lower() != text.upper()) for text in spellings], bool
+    )[spelling]
+    leads = (word == lead[cluster]) & np.isin(kind, (Kind.WORD, Kind.HASHTAG)) & (merit > 0)
+    strongest = extremes(cluster, merit, len(lead))[1]
+    merit[leads] = np.maximum(strongest[cluster[leads]] * 1.01, inside[leads])
 
     plain = np.isin(kind, (Kind.WORD, Kind.NUMBER))
     joins = np.flatnonzero(plain[:-1] & plain[1:] & (text[:-1] == text[1:]))
     # Authors who go on from each token to the next. The spare last cell also ends a phrase at token 0.
     onward = np.zeros(len(word) + 1, int)
-    onward[joins] = _support(term[joins] << 32 | term[joins + 1], speaker[joins])[1]
+    onward[joins] = _support(pack_pairs(term[joins], term[joins + 1]), speaker[joins])[1]
 
-    written = _support(cluster << 32 | spelling, speaker)[1]
+    written = _support(pack_pairs(cluster, spelling), speaker)[1]
     order = np.lexsort((-onward[:-1] - np.roll(onward, 1)[:-1], -written * (merit > 0), term))
     seeds = order[is_first(term[order])]
     seeds = np.sort(seeds[merit[seeds] > 0])
     seeds = seeds[np.lexsort((-merit[seeds], cluster[seeds]))]
     rank = rank_in_run(cluster[seeds])
     seeds = seeds[(rank == 0) | ((rank < CANDIDATES) & (lift[seeds] >= LEAST_LIFT))]
-    first, last = (_grow(seeds, step, onward, authors, lift) for step in (-1, 1))
+    unspaced = np.array([bool(is_unspaced(text)) for text in spellings], bool)[spelling]
+    first, last = (_grow(seeds, step, onward, authors, lift, unspaced) for step in (-1, 1))
 
-    once = np.unique(text.astype(np.int64) << 32 | term, return_index=True)[1]
+    once = np.unique(pack_pairs(text, term), return_index=True)[1]
     typical = np.bincount(text[once], weight[once], len(sample)) / np.sqrt(np.diff(words.starts) + 10)
     examples = np.lexsort((-typical, group))
     examples = texts[sample[examples[is_first(group[examples])]]]
@@ -148,14 +158,22 @@ def _support(keys: np.ndarray, speaker: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _grow(
-    seeds: np.ndarray, step: int, onward: np.ndarray, authors: np.ndarray, lift: np.ndarray
+    seeds: np.ndarray,
+    step: int,
+    onward: np.ndarray,
+    authors: np.ndarray,
+    lift: np.ndarray,
+    unspaced: np.ndarray,
 ) -> np.ndarray:
-    """Where each seed's phrase ends in one direction. It may pass a common word, but not end on one."""
+    """Where each seed's phrase ends in one direction. It may pass a common word, but not end on one.
+
+    A pair of characters is no word, so such a phrase goes on as far as its authors agree.
+    """
     needed = np.maximum(2, PHRASE_SHARE * authors[seeds])
     reached, end = seeds.copy(), seeds
     for _ in range(PHRASE_REACH):
         reached += step * (onward[reached + min(step, 0)] >= needed)
-        end = np.where(lift[reached] >= 0.6 * lift[seeds], reached, end)
+        end = np.where(unspaced[reached] | (lift[reached] >= 0.6 * lift[seeds]), reached, end)
     return end
 
 

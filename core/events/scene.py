@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
 
 import numpy as np
 
 from ..arrays import by_first_appearance, is_first
 from ..errors import TweetAtlasError
+from ..hashing import hash_texts
 from ..progress import SILENT, Progress
 from ..projection import to_metres
 from ..tweets import Tweets, number_authors
@@ -29,6 +29,7 @@ class Scene:
     lat: np.ndarray
     time: np.ndarray
     points: np.ndarray
+    uncertainty: np.ndarray
     author: np.ndarray | None
     excluded: list[Loss]
 
@@ -40,6 +41,19 @@ class Scene:
         """Authors, or a number of its own for each tweet where the data names none."""
         return np.arange(len(self), dtype=np.int32) if self.author is None else self.author
 
+    def take(self, some: np.ndarray) -> Scene:
+        """Some of these tweets, in the same order."""
+        return replace(
+            self,
+            rows=self.rows[some],
+            lon=self.lon[some],
+            lat=self.lat[some],
+            time=self.time[some],
+            points=self.points[some],
+            uncertainty=self.uncertainty[some],
+            author=None if self.author is None else self.author[some],
+        )
+
     def spread(self, values: np.ndarray, fill: int) -> np.ndarray:
         """Values of the scene's tweets as one value for each input tweet."""
         spread = np.full(len(self.source), fill, values.dtype)
@@ -47,21 +61,30 @@ class Scene:
         return spread
 
 
-def make_scene(tweets: Tweets, eps_space: float, metric_crs: str = "", progress: Progress = SILENT) -> Scene:
-    """Leave out tweets with no position, no time or a place coarser than `eps_space`, and say how many."""
+def make_scene(
+    tweets: Tweets, eps_space: float | None, metric_crs: str = "", progress: Progress = SILENT
+) -> Scene:
+    """Leave out tweets with no position, no time or a place coarser than `eps_space`, and say how many.
+
+    Without `eps_space`, a place of any known size will do.
+    """
     if not len(tweets):
         raise TweetAtlasError("There are no tweets to analyse: the input is empty.")
     if tweets.time is None:
         raise TweetAtlasError("Finding events needs the time of each tweet. Name its field in TIME_FIELD.")
     located = tweets.located
     timed = located & np.isfinite(tweets.time)
-    usable = timed if tweets.uncertainty is None else timed & ~(tweets.uncertainty > eps_space)
+    uncertainty = np.zeros(len(tweets)) if tweets.uncertainty is None else np.fmax(tweets.uncertainty, 0)
+    usable = timed & (np.isfinite(uncertainty) if eps_space is None else uncertainty <= eps_space)
+    too_coarse = int((timed & ~usable).sum())
     excluded = [
         Loss("have no position", int((~located).sum()), "Only tweets with coordinates can form events."),
         Loss("have no time", int((located & ~timed).sum()), "Check that TIME_FIELD names the right field."),
-        Loss(
+        Loss("have only a place of unknown size", too_coarse, "Import them with their places' boxes.")
+        if eps_space is None
+        else Loss(
             f"have only a place coarser than {eps_space:g} m",
-            int((timed & ~usable).sum()),
+            too_coarse,
             "Raise the distance (EPS_SPACE) to take in larger places.",
         ),
     ]
@@ -72,7 +95,7 @@ def make_scene(tweets: Tweets, eps_space: float, metric_crs: str = "", progress:
     lon, lat = tweets.lon[rows], tweets.lat[rows]
     points = to_metres(lon, lat, metric_crs, progress.part(0.3, 0.7))
     author = _authors(tweets, rows, progress.part(0.7, 1))
-    return Scene(tweets, rows, lon, lat, tweets.time[rows], points, author, excluded)
+    return Scene(tweets, rows, lon, lat, tweets.time[rows], points, uncertainty[rows], author, excluded)
 
 
 def _canonical_order(tweets: Tweets, time: np.ndarray, rows: np.ndarray, progress: Progress) -> np.ndarray:
@@ -87,20 +110,11 @@ def _canonical_order(tweets: Tweets, time: np.ndarray, rows: np.ndarray, progres
             continue
         keys = column[rows[places]]
         if keys.dtype == object:
-            keys = _checksums(keys, progress)
+            keys = hash_texts(keys, progress).view(np.int64)
         order = np.lexsort((keys, np.cumsum(new_run)))
         rows[places] = rows[places[order]]
         new_run |= is_first(keys[order])
     return rows
-
-
-def _checksums(texts: np.ndarray, progress: Progress) -> np.ndarray:
-    """Sort keys for strings that, unlike the strings, sort without holding the GIL."""
-    keys = np.empty(len(texts), np.int64)
-    for rows in progress.chunks(len(texts)):
-        digests = [blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts[rows]]
-        keys[rows] = np.frombuffer(b"".join(digests), "<i8")
-    return keys
 
 
 def _authors(tweets: Tweets, rows: np.ndarray, progress: Progress) -> np.ndarray | None:

@@ -1,4 +1,4 @@
-"""The settings that both event finders share, with the paper's defaults."""
+"""The settings of the event finders. Those that both share have the paper's defaults."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..settings import Settings, setting
+from .model import SEED_AUTHORS
 
 
 def eps_space(default: float) -> Any:
@@ -56,3 +57,44 @@ class ScanSettings(Settings):
             f"have fewer than {self.min_tweets} tweets within {self.eps_space:g} m and {self.eps_time:g} s",
             "Raise the distance (EPS_SPACE) or the time apart (EPS_TIME), or lower MIN_TWEETS.",
         )
+
+
+@dataclass(frozen=True)
+class FindSettings(ScanSettings):
+    """The settings of `find_events`. The inherited ones describe its smallest scale, the venue."""
+
+    eps_time: float = eps_time(7200.0)
+    eps_text: float = eps_text(0.65)
+    min_tweets: int = min_tweets(3)
+    user_diversity: float = setting(
+        0.1,
+        "Author diversity",
+        "Distinct authors divided by tweets in an event, leaving out its busiest account.",
+        symbol="μ",
+        minimum=0,
+        maximum=1,
+        advanced=True,
+    )
+    min_authors: int = setting(
+        4,
+        "Fewest authors",
+        "An event needs this many distinct authors. One wider than a venue needs twice as many.",
+        minimum=SEED_AUTHORS,
+        maximum=1_000_000,
+    )
+    min_score: float = setting(
+        10.0,
+        "Least score",
+        "How far an event must stand above the usual. Lower finds more, and more that is chance.",
+        minimum=0,
+        maximum=1_000_000,
+        advanced=True,
+    )
+    max_p_value: float = setting(
+        0.2,
+        "Largest p-value",
+        "Leave out an event if a collection without any would show one as strong more often than this.",
+        minimum=0,
+        maximum=1,
+        advanced=True,
+    )

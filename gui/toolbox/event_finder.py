@@ -13,7 +13,6 @@ from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
 from ...core.tweets import Tweets
 from ..layers.columns import BOOLEAN, INTEGER, REAL, TEXT, TIME, Column
-from ..styles import events as event_styles
 from .base import POINTS, POLYGONS, Algorithm
 from .run import Run
 
@@ -25,6 +24,10 @@ class EventAlgorithm(Algorithm):
     def find(self, tweets: Tweets, settings: Any, progress: Progress) -> EventResult:
         raise NotImplementedError
 
+    def other_inputs(self, run: Run) -> dict[str, Any]:
+        """Further arguments of `find`."""
+        return {}
+
     def define(self) -> None:
         self.add_source()
         self.add_tweet_fields("text", "time", "user")
@@ -35,13 +38,18 @@ class EventAlgorithm(Algorithm):
         self.addOutput(QgsProcessingOutputString("ADVICE", "Why no event was found"))
 
     def execute(self, run: Run) -> dict[str, Any]:
+        from ..styles import events as event_styles
+
         source, progress = run.sources["INPUT"], run.progress
         settings = run.settings(self.SETTINGS)
         if not source.has_points:
             raise TweetAtlasError(
                 f'The layer "{source.name}" has no points. Open its file with Import tweets first.'
             )
-        result = self.find(run.tweets(progress.part(0, 0.15))[0], settings, progress.part(0.15, 0.7))
+        others = self.other_inputs(run)
+        result = self.find(
+            run.tweets(progress.part(0, 0.15))[0], settings, progress.part(0.15, 0.7), **others
+        )
         advice = "" if result.events else result.advice()
         if advice:
             progress.warn(f"No events were found. {advice}")

@@ -32,7 +32,8 @@ def test_counts_times_and_footprints():
     assert (big.event_id, big.tweets, big.users, big.score) == (2, 18, 9, 9)
     assert (big.start, big.end) == (scene.time[label == 1].min(), scene.time[label == 1].max())
     assert (shapely.contains_xy(big.footprint, scene.lon, scene.lat) >= (label == 1)).all()
-    assert describe(scene, label, score=np.array([0.5, 7]))[1].score == 7
+    assert (big.scale, big.p_value, big.part_of) == ("venue", None, None)
+    assert big.start <= big.peak <= big.end
     assert describe(scene, label, words=split_words(scene.source.text, rows=scene.rows)) == [small, big]
     assert describe(scene, np.full(len(scene), -1)) == []
 

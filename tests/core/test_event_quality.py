@@ -16,7 +16,7 @@ def test_tagged_events_are_found_and_little_else(name, floor):
 
 def test_new_york_has_its_concerts_and_matches_on_top_and_its_sights_apart():
     result = find_events(load_tweets(real_data("events/nyc_july.csv")).tweets)
-    top = " ".join(event.label for event in result.events[:20])
+    top = " ".join([event.label for event in result.events if event.scale != "everywhere"][:20])
     assert all(name in top for name in ("#u2", "#nickiminaj", "#mets", "#nycfc", "#dinerenblanc"))
     assert top.count("#mets") >= 3
     words = {word for event in result.events for word in event.keywords}

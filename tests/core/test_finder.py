@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from towns import DAY, HOUR, Town
 
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
+from tweet_atlas.core.events import baseline
 from tweet_atlas.core.events.finder import EventFinder, FindSettings, find_events
-from tweet_atlas.core.events.refining import usual, visits
+from tweet_atlas.core.events.gatherings import visits
 from tweet_atlas.core.events.result import Role
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.reports.measures import Truth
@@ -111,12 +112,12 @@ def test_each_of_four_matches_in_a_week_is_an_event():
     assert f_measure(town, result, "match0", "match2", "match3", "match5") > 0.9
 
 
-def test_a_pin_that_never_sleeps_is_a_landmark_and_its_event_is_still_found():
-    town = Town().daily("pin", 200, hour=0, hours=24, spread=0)
+def test_a_square_that_never_sleeps_is_a_landmark_and_its_event_is_still_found():
+    town = Town().daily("square", 200, hour=0, hours=24, spread=0, words=["#GrandSquare"])
     result = find(town.add("premiere", 20, spread=0, words=["#premiere"], share=1))
-    assert [event.label for event in result.events] == ["#premiere"]
+    assert [(event.label, event.scale) for event in result.events] == [("#premiere", "venue")]
     assert f_measure(town, result, "premiere") > 0.9
-    assert share(town, "pin", result.role == Role.LANDMARK) > 0.9
+    assert share(town, "square", result.role == Role.LANDMARK) > 0.9
 
 
 @pytest.mark.parametrize("words", [["#parade"], []])
@@ -253,9 +254,9 @@ def test_row_order_and_batch_sizes_change_nothing(busy_town, monkeypatch):
     tweets, expected = busy_town.tweets, find(busy_town)
     order = np.random.default_rng(1).permutation(len(tweets))
     monkeypatch.setattr(visits, "_VISITS_AT_ONCE", 25)
-    monkeypatch.setattr(usual, "_WORDS_AT_ONCE", 2)
-    monkeypatch.setattr(usual, "_SITES_AT_ONCE", 3)
-    monkeypatch.setattr(usual, "_TWEETS_AT_ONCE", 40)
+    monkeypatch.setattr(baseline, "_WORDS_AT_ONCE", 2)
+    monkeypatch.setattr(baseline, "_SITES_AT_ONCE", 3)
+    monkeypatch.setattr(baseline, "_TWEETS_AT_ONCE", 40)
     result = find_events(tweets.take(order))
     assert (result.event_id == expected.event_id[order]).all()
     assert (result.role == expected.role[order]).all()

@@ -5,17 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ...tallies import best_of, components, look_up, squared_lengths, tally, voices
+from ...arrays import pack_pairs, unpack_pairs
+from ...tallies import best_of, components, count_authors, look_up, squared_lengths, tally
+from ..baseline import sites_of
+from ..model import GAP, LEAST_LLR, LIFT, NEAREST, PAUSE
 from ..settings import ScanSettings
 from .bursts import Bursts
-from .usual import sites_of
 from .visits import Visits
-
-NEAREST = 8
-# Fragments may be this many times EPS_SPACE and EPS_TIME apart.
-GAP, PAUSE = 2.0, 3.0
-# A pause in which even the quieter side would have had more visits than this parts two shows.
-MISSED_VISITS = 15
 
 
 def merge_fragments(visits: Visits, label: np.ndarray, bursts: Bursts, settings: ScanSettings) -> np.ndarray:
@@ -24,15 +20,16 @@ def merge_fragments(visits: Visits, label: np.ndarray, bursts: Bursts, settings:
     inside = np.flatnonzero(group >= 0)
     if not len(inside):
         return label
-    authors = voices(label, visits.voice)
+    authors = count_authors(label, visits.author)
     burst = bursts.burst[inside]
-    terms, term = np.unique(group[inside] << 32 | bursts.word[burst], return_inverse=True)
-    users = voices(term, visits.voice[bursts.visit[inside]])
+    terms, term = np.unique(pack_pairs(group[inside], bursts.word[burst]), return_inverse=True)
+    users = count_authors(term, visits.author[bursts.visit[inside]])
     weight = np.bincount(term, np.log(bursts.authors / bursts.expected)[burst])
-    lead = look_up(terms & 0xFFFFFFFF, best_of(terms >> 32, weight, len(authors)))
+    groups, words = unpack_pairs(terms)
+    lead = look_up(words, best_of(groups, weight, len(authors)))
 
     part, whole = _adjacent(visits, label, len(authors), settings)
-    wanted = part << 32 | lead[whole]
+    wanted = pack_pairs(part, lead[whole])
     found = np.minimum(np.searchsorted(terms, wanted), len(terms) - 1)
     follows = users[found] >= max(0.5, 1 - settings.eps_text) * authors[part]
     joins = (terms[found] == wanted) & (
@@ -47,7 +44,7 @@ def _adjacent(
     sites = sites_of(label, visits.points, visits.time, count)
     middle = (sites.start + sites.end) / 2
     space = np.column_stack([sites.centre / GAP / settings.eps_space, middle / PAUSE / settings.eps_time])
-    nearest = cKDTree(space).query(space, NEAREST, distance_upper_bound=4)[1]
+    nearest = cKDTree(space).query(space, 2 * NEAREST, distance_upper_bound=4)[1]
     first, column = np.nonzero(nearest < count)
     second = nearest[first, column]
     reach = GAP * settings.eps_space + sites.radius[first] + sites.radius[second]
@@ -55,5 +52,6 @@ def _adjacent(
     near = squared_lengths(sites.centre[first] - sites.centre[second]) <= reach**2
     rate = tally(label, count) / (sites.end - sites.start + settings.eps_time)
     missed = np.minimum(rate[first], rate[second]) * (pause - settings.eps_time)
-    near &= (pause <= PAUSE * settings.eps_time) & (missed <= MISSED_VISITS)
+    # A pause that even the quieter side would have filled parts two shows.
+    near &= (pause <= PAUSE * settings.eps_time) & (missed <= LIFT * LEAST_LLR)
     return first[near], second[near]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import is_first
+from ...arrays import is_first, pack_pairs
 from ...durations import DAY, HOUR
 from ...tallies import extremes, look_up, renumber, squared_lengths, tally
 from ..clustering import Clusters
@@ -26,7 +26,7 @@ class Visits:
 
     of_tweet: np.ndarray
     gathering: np.ndarray
-    voice: np.ndarray
+    author: np.ndarray
     points: np.ndarray
     time: np.ndarray
     crowd: np.ndarray
@@ -45,7 +45,7 @@ class Visits:
 
     def take(self, rows: slice) -> Visits:
         """Some visits, without the way back to their tweets."""
-        columns = (self.gathering, self.voice, self.points, self.time, self.crowd)
+        columns = (self.gathering, self.author, self.points, self.time, self.crowd)
         return Visits(self.of_tweet[:0], *(column[rows] for column in columns))
 
 
@@ -53,7 +53,7 @@ def find_visits(scene: Scene, clusters: Clusters, settings: ScanSettings, wanted
     """The visits of the space-time clusters that the mask wants."""
     gathering = _cut_at_lulls(renumber(clusters.label, wanted), scene.time, settings.eps_time)
     rows = np.flatnonzero(gathering >= 0)
-    speaker = gathering[rows] << 32 | scene.voice[rows]
+    speaker = pack_pairs(gathering[rows], scene.voice[rows])
     order = np.argsort(speaker, kind="stable")
     rows, begins = rows[order], is_first(speaker[order])
     again = np.flatnonzero(~begins)
@@ -63,7 +63,7 @@ def find_visits(scene: Scene, clusters: Clusters, settings: ScanSettings, wanted
     )
     first = np.flatnonzero(begins)
     middle = rows[first + np.diff(first, append=len(rows)) // 2]
-    order = np.argsort(gathering[middle] << 32 | middle)
+    order = np.argsort(pack_pairs(gathering[middle], middle))
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
     of_tweet = np.full(len(scene), -1, np.int32)
@@ -92,5 +92,5 @@ def _cut_at_lulls(label: np.ndarray, time: np.ndarray, eps_time: float) -> np.nd
     lull = (np.roll(hourly, 1, 1) + hourly).argmin(axis=1) * HOUR
     day = (time[rows] - lull[number[rows]]) // period
     cut = label.astype(np.int64)
-    cut[rows] = count + np.unique((day.astype(np.int64) << 32) + number[rows], return_inverse=True)[1]
+    cut[rows] = count + np.unique(pack_pairs(day, number[rows]), return_inverse=True)[1]
     return cut

@@ -9,20 +9,16 @@ from scipy import sparse
 
 from ...arrays import count_distinct
 from ...progress import Progress
-from ...tallies import components, extremes, incidence, renumber, squared_lengths, surprise, tally
-from ...text.wording import Wording, rate_elsewhere
+from ...tallies import components, extremes, incidence, renumber, squared_lengths, tally
+from ...text.term_matrix import TermMatrix, rate_elsewhere
 from ...threads import map_on_threads
+from ..baseline import Baseline, sites_of
+from ..model import LEAST_LLR, LIFT, SMALL_CROWD, llr
 from ..settings import ScanSettings
-from .usual import History, sites_of
 from .visits import Visits
 
-# A word or a crowd stands out at this many times what is expected.
-LIFT = 3.0
-LEAST_SURPRISE = 4.0
-# In a crowd larger than this, so many words get a chance that the bar rises with the crowd's logarithm.
-SMALL_CROWD = 30
 # Each use of a word is compared with the next few, and with more where the word marks its whole gathering.
-NEXT_USES, NEXT_USES_OF_MARKS = 2, 24
+_NEXT_USES, _NEXT_USES_OF_MARKS = 2, 24
 
 
 @dataclass(frozen=True)
@@ -39,14 +35,14 @@ class Bursts:
         return len(self.word)
 
     @property
-    def surprise(self) -> np.ndarray:
+    def llr(self) -> np.ndarray:
         """The first author is free: some word has to be used."""
-        return surprise(self.authors - 1, self.expected)
+        return llr(self.authors - 1, self.expected)
 
     def significant(self, visits: Visits) -> Bursts:
         crowd = tally(self.burst, len(self), visits.crowd[self.visit]) / tally(self.burst, len(self))
-        least = LEAST_SURPRISE + np.log(np.maximum(crowd / SMALL_CROWD, 1))
-        return self._only((self.authors >= LIFT * self.expected) & (self.surprise >= least))
+        least = LEAST_LLR + np.log(np.maximum(crowd / SMALL_CROWD, 1))
+        return self._only((self.authors >= LIFT * self.expected) & (self.llr >= least))
 
     def among(self, visits: slice) -> Bursts:
         """The bursts of one batch, with its visits counted from 0."""
@@ -70,13 +66,13 @@ _NONE = np.empty(0, int)
 NO_BURSTS = Bursts(_NONE, _NONE, _NONE, _NONE, np.empty(0))
 
 
-def find_bursts(visits: Visits, wording: Wording, settings: ScanSettings, progress: Progress) -> Bursts:
+def find_bursts(visits: Visits, terms: TermMatrix, settings: ScanSettings, progress: Progress) -> Bursts:
     """Bursts against each word's rate in all other tweets."""
     tweets_of = incidence(visits.of_tweet, len(visits))
 
     def of_some(part: slice) -> Bursts:
-        word, visit, tweets = wording.said_by(tweets_of[part])
-        return _local_bursts(visits, word, visit + part.start, tweets, wording, settings).significant(visits)
+        word, visit, tweets = terms.said_by(tweets_of[part])
+        return _local_bursts(visits, word, visit + part.start, tweets, terms, settings).significant(visits)
 
     parts = [NO_BURSTS, *map_on_threads(of_some, visits.batches(), progress)]
     offsets = np.cumsum([0, *map(len, parts)])
@@ -90,12 +86,14 @@ def find_bursts(visits: Visits, wording: Wording, settings: ScanSettings, progre
 
 
 def new_to_the_place(
-    bursts: Bursts, visits: Visits, uses: sparse.csr_matrix, history: History, progress: Progress
+    bursts: Bursts, visits: Visits, uses: sparse.csr_matrix, baseline: Baseline, progress: Progress
 ) -> Bursts:
     """The bursts that also stand out against the word's use at that place on other days."""
     sites = sites_of(bursts.burst, visits.points[bursts.visit], visits.time[bursts.visit], len(bursts))
-    usual = history.of_words(sites, bursts.word, uses, progress)
-    return replace(bursts, expected=np.fmax(bursts.expected, usual)).significant(visits)
+    usual = baseline.of_words(sites, bursts.word, uses, progress)
+    # The baseline sees only the middle of a wide burst, so its ratio is applied to the whole.
+    expected = usual.expected * np.maximum(bursts.authors / np.maximum(usual.observed, 1), 1)
+    return replace(bursts, expected=np.maximum(bursts.expected, expected)).significant(visits)
 
 
 def _local_bursts(
@@ -103,11 +101,11 @@ def _local_bursts(
     word: np.ndarray,
     visit: np.ndarray,
     tweets: np.ndarray,
-    wording: Wording,
+    terms: TermMatrix,
     settings: ScanSettings,
 ) -> Bursts:
     """Each `visit` has so many `tweets` with the `word`. They come in order of word, then visit."""
-    total, frequency = len(visits.of_tweet), wording.frequency
+    total, frequency = len(visits.of_tweet), terms.frequency
     gathering = visits.gathering[visit]
     begins = np.append(True, (word[1:] != word[:-1]) | (gathering[1:] != gathering[:-1]))[: len(word)]
     shared = np.flatnonzero(~(begins & np.append(begins[1:], True)))
@@ -118,14 +116,14 @@ def _local_bursts(
     marks = tally(term) >= LIFT * frequency[word[begins[shared]]] / total * (ends[1] - ends[0])
     links = [np.empty((2, 0), int)]
     active = np.arange(len(term))
-    for step in range(1, NEXT_USES_OF_MARKS + 1):
+    for step in range(1, _NEXT_USES_OF_MARKS + 1):
         active = active[active + step < len(term)]
         active = active[term[active + step] == term[active]]
         active = active[time[active + step] - time[active] <= 2 * settings.eps_time]
         apart = squared_lengths(points.take(active + step, 0) - points.take(active, 0))
         near = active[apart <= settings.eps_space**2]
         links.append(np.array([near, near + step]))
-        if step == NEXT_USES:
+        if step == _NEXT_USES:
             active = active[marks[term[active]]]
     burst = components(len(term), *np.hstack(links))
     several = tally(burst) > 1
@@ -139,6 +137,6 @@ def _local_bursts(
     crowd = tally(burst, count, visits.crowd[visit]) / tally(burst, count)
     crowd = np.minimum(crowd * np.maximum(1, (end - start) / (2 * settings.eps_time)), total)
     rate = rate_elsewhere(
-        tally(burst, count, tweets), frequency[word_of], crowd, total, wording.commonness[word_of]
+        tally(burst, count, tweets), frequency[word_of], crowd, total, terms.commonness[word_of]
     )
-    return Bursts(visit, burst, word_of, count_distinct(burst, visits.voice[visit], count), rate * crowd)
+    return Bursts(visit, burst, word_of, count_distinct(burst, visits.author[visit], count), rate * crowd)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import is_first
+from ..arrays import count_runs, pack_pairs, unpack_pairs
 from ..progress import Progress
 from .words import CONTENT, Kind, Words
 
@@ -18,24 +18,29 @@ RARE = 1 / 5000
 
 
 @dataclass(frozen=True)
-class Wording:
+class TermMatrix:
     """`uses` is tweets x words, with a 1 where a tweet has a word. The rest has a value for each word."""
 
     uses: sparse.csr_matrix
     frequency: np.ndarray
     commonness: np.ndarray
 
+    def take(self, rows: np.ndarray) -> TermMatrix:
+        uses = self.uses[rows]
+        return TermMatrix(
+            uses, np.bincount(uses.indices, minlength=uses.shape[1]).astype(float), self.commonness
+        )
+
     def said_by(self, members: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For groups x tweets: (word, group, its tweets that have the word), in order of word, then group."""
         # A sparse product would take time for every word of the vocabulary, in every batch anew.
         used = self.uses[members.indices]
         group = np.repeat(np.arange(members.shape[0]), np.diff(used.indptr[members.indptr]))
-        keys = np.sort(used.indices.astype(np.int64) << 32 | group)
-        first = np.flatnonzero(is_first(keys))
-        return keys[first] >> 32, keys[first] & 0xFFFFFFFF, np.diff(first, append=len(keys))
+        keys, tweets = count_runs(np.sort(pack_pairs(used.indices, group)))
+        return *unpack_pairs(keys), tweets
 
 
-def read_wording(words: Words, progress: Progress) -> Wording:
+def term_matrix(words: Words, progress: Progress) -> TermMatrix:
     """Mentions count as words here, since people name the host or the act."""
     count = len(words.vocabulary)
     parts, frequency = [sparse.csr_matrix((0, count), dtype=bool)], np.zeros(count)
@@ -50,7 +55,7 @@ def read_wording(words: Words, progress: Progress) -> Wording:
             words.word_of_spelling[rows],
             commonness(words.spellings[rows], words.kind_of_spelling[rows]),
         )
-    return Wording(sparse.vstack(parts, "csr"), frequency, common)
+    return TermMatrix(sparse.vstack(parts, "csr"), frequency, common)
 
 
 def commonness(spellings: list[str], kind: np.ndarray) -> np.ndarray:

@@ -5,24 +5,16 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ...arrays import distinct
+from ...arrays import distinct, pack_pairs, unique_pairs, unpack_pairs
 from ...progress import Progress
 from ...tallies import best_of, look_up, squared_lengths, tally
+from ..model import NEAREST, PRIOR, ROUNDS, SPOT, STAY
 from ..settings import ScanSettings
 from .bursts import Bursts
 from .visits import Visits
 
-NEAREST = 4
-ROUNDS = 4
-# Until its members say otherwise, a group has this spread, in shares of EPS_SPACE and EPS_TIME.
-VENUE, STAY = 0.1, 0.5
-PRIOR_VISITS = 2.0
-PRIOR_STRANGERS = 3.0
-# Among so many words, one other user of a word is mostly chance.
-CHANCE_USERS = 0.9
 
-
-def attach(
+def assign_visits(
     visits: Visits, seed: np.ndarray, bursts: Bursts, settings: ScanSettings, progress: Progress
 ) -> np.ndarray:
     """Fit a mixture by expectation-maximisation: heavy-tailed groups over an even scatter of strangers."""
@@ -48,10 +40,7 @@ class _Mixture:
         self.closeness = np.ones(len(self.visit))
 
         uses = bursts.matrix(len(visits))[self.visit].tocoo()
-        self.user, self.term = (
-            uses.row,
-            np.unique(self.group[uses.row] << 32 | uses.col, return_inverse=True)[1],
-        )
+        self.user, self.term = uses.row, unique_pairs(self.group[uses.row], uses.col)[2]
         crowd = tally(bursts.burst, 0, visits.crowd[bursts.visit]) / tally(bursts.burst)
         self.rate = (bursts.expected / crowd)[uses.col]
 
@@ -60,9 +49,9 @@ class _Mixture:
         pull = self.belief * self.closeness
         centre = np.column_stack([self._in_group(pull * axis) for axis in self.points.T])
         apart = squared_lengths(self.points - centre / (self._in_group(pull)[:, None] + 1e-300))
-        spread = (self._in_group(pull * apart) / 2 + PRIOR_VISITS * VENUE**2) / (size + PRIOR_VISITS)
+        spread = (self._in_group(pull * apart) / 2 + PRIOR * (SPOT / 2) ** 2) / (size + PRIOR)
         late = np.square(self.time - self._in_group(self.belief * self.time) / size)
-        length = (self._in_group(self.belief * late) + PRIOR_VISITS * STAY**2) / (size + PRIOR_VISITS)
+        length = (self._in_group(self.belief * late) + PRIOR * STAY**2) / (size + PRIOR)
 
         # Student's t with two degrees of freedom, in the plane and in time.
         far = 1 + apart / (2 * spread)
@@ -72,7 +61,7 @@ class _Mixture:
 
         # Strangers would be all around a group too, so a wide group leaves them more room to fill.
         room = np.pi * (1 + 4 * spread) ** 2 * 2 * (1 + np.sqrt(length))
-        scatter = (self._in_group(self.stranger) + PRIOR_STRANGERS) / room
+        scatter = (self._in_group(self.stranger) + PRIOR) / room
         scatter = self._of_visit(scatter) / self._of_visit(None)
         whole = self._of_visit(fit) + scatter
         self.belief, self.stranger, self.closeness = fit / whole, scatter / whole, 2 / far
@@ -81,7 +70,8 @@ class _Mixture:
         """How much likelier a member is than a stranger to use, or to leave out, the group's words."""
         belief = self.belief[self.user]
         users = np.bincount(self.term, belief)[self.term]
-        others = np.maximum(users - belief - CHANCE_USERS, 0)
+        # Among so many words, one other user of a word is chance.
+        others = np.maximum(users - belief - 1, 0)
         count = len(self.visit)
         vocabulary = self._in_group(np.bincount(self.user, others * belief / np.maximum(users, 1), count)) + 1
         echo = np.bincount(self.user, others / self.rate, count) / vocabulary
@@ -101,5 +91,4 @@ def _options(space: np.ndarray, gathering: np.ndarray, seed: np.ndarray) -> tupl
     nearest = cKDTree(space[members], balanced_tree=False).query(space, NEAREST, distance_upper_bound=1.5)[1]
     visit, column = np.nonzero(nearest < len(members))
     visit, other = np.append(visit, members), np.append(members[nearest[visit, column]], members)
-    pairs = distinct((visit << 32 | seed[other])[gathering[visit] == gathering[other]])
-    return pairs >> 32, pairs & 0xFFFFFFFF
+    return unpack_pairs(distinct(pack_pairs(visit, seed[other])[gathering[visit] == gathering[other]]))

@@ -1,1 +1,0 @@
-"""The steps by which the recommended finder turns space-time clusters into events and landmarks."""

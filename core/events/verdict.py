@@ -1,0 +1,267 @@
+"""Which candidates of all scales are reported: each event once, with its parts, and ranked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import cKDTree
+
+from ..arrays import count_distinct, unique_pairs
+from ..automation import Automation
+from ..durations import DAY
+from ..hashing import mix_bits
+from ..tallies import (
+    best_of,
+    components,
+    count_authors,
+    extremes,
+    look_up,
+    quantiles,
+    renumber,
+    squared_lengths,
+    tally,
+)
+from ..text.term_matrix import TermMatrix
+from ..text.words import Kind, Words
+from .baseline import sites_of
+from .describing import Findings
+from .gatherings.evidence import Evidence
+from .model import GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, llr, p_value
+from .scene import Scene
+from .settings import FindSettings
+from .wide.joining import WideEvent
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Events of one kind: each tweet's `label` or -1, and for each event its score and strongest word."""
+
+    label: np.ndarray
+    score: np.ndarray
+    word: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def only(self, keep: np.ndarray) -> Candidates:
+        return Candidates(renumber(self.label, keep), self.score[keep], self.word[keep])
+
+
+def is_significant(score: np.ndarray, tweets: int, settings: FindSettings) -> np.ndarray:
+    return (score >= settings.min_score) & (p_value(score, tweets) <= settings.max_p_value)
+
+
+def judge_gatherings(
+    evidence: Evidence, scene: Scene, words: Words | None, settings: FindSettings
+) -> Candidates:
+    """The groups that are events. Feeds may make one, if they word it in their own ways: a ring does not."""
+    label = np.where(evidence.member, evidence.group, -1)
+    witnessed = ~is_relayed(evidence.voices, evidence.accounts)
+    keep = is_significant(np.where(witnessed, evidence.score, evidence.relayed_score), len(scene), settings)
+    keep &= (evidence.accounts >= settings.min_authors) & (evidence.diversity >= settings.user_diversity)
+    if words is not None:
+        relays = np.where(look_up(keep & ~witnessed, label, False), label, -1)
+        keep &= witnessed | _relay_one_message(relays, scene, words, len(keep), settings)
+    return _join_days(Candidates(label, evidence.score, evidence.word).only(keep), scene, settings)
+
+
+def _relay_one_message(
+    label: np.ndarray, scene: Scene, words: Words, count: int, settings: FindSettings
+) -> np.ndarray:
+    """Pagers tell of one thing at once, each in its own way. Rings have one way, and adverts many things."""
+    rows = np.flatnonzero(label >= 0)
+    group, plain = label[rows], words.take(rows).only(Kind.WORD, Kind.HASHTAG)
+    tweet, word = plain.text_of_token, plain.word_of_spelling[plain.tokens]
+    text = np.zeros(len(rows), np.uint64)
+    np.add.at(text, tweet, mix_bits(word.astype(np.uint64)))
+    wordings = count_distinct(group, np.unique(text, return_inverse=True)[1], count)
+
+    groups, _, term = unique_pairs(group[tweet], word)
+    tweets = tally(group, count)
+    is_shared = 2 * count_distinct(term, tweet, len(groups)) > tweets[groups]
+    one_subject = LIFT * tally(group[tweet], count, is_shared[term]) >= tally(group[tweet], count)
+    start, end = extremes(group, scene.time[rows], count)
+    return (
+        (wordings >= SEED_AUTHORS)
+        & one_subject
+        & (end - start <= settings.eps_time)
+        & (LIFT * wordings >= tweets)
+    )
+
+
+def _join_days(found: Candidates, scene: Scene, settings: FindSettings) -> Candidates:
+    """A festival's days are one event, since they are long or its people return. Matches are neither."""
+    sites = sites_of(found.label, scene.points, scene.time, len(found))
+    # The word is an axis of its own, on which different words are far apart.
+    space = np.column_stack(
+        [sites.centre / (GAP * settings.eps_space), sites.start / (2 * DAY), 2 * found.word]
+    )
+    first, second = cKDTree(space).query_pairs(1, p=np.inf, output_type="ndarray").T
+    rows = np.flatnonzero(found.label >= 0)
+    start, end = (quantiles(found.label[rows], scene.time[rows], share) for share in (0.1, 0.9))
+    night, length = np.maximum(start[first] - end[second], start[second] - end[first]), end - start
+    event, author, _ = unique_pairs(found.label[rows], scene.voice[rows])
+    attends = _attendance(event, author, len(found), scene)
+    returning = np.asarray(attends[first].multiply(attends[second]).sum(axis=1)).ravel()
+    fewer = np.minimum(tally(event, len(found))[first], tally(event, len(found))[second])
+    joins = (returning >= np.maximum(MINORITY * fewer, 2)) | (
+        night <= GAP * np.minimum(length[first], length[second])
+    )
+    joins &= (found.word[first] >= 0) & (night < DAY)
+    whole = components(len(found), first[joins], second[joins])
+    leader = best_of(whole, found.score, len(tally(whole)))
+    # The days' evidence is of separate tweets, so it adds up.
+    return Candidates(look_up(whole, found.label), tally(whole, 0, found.score), found.word[leader])
+
+
+def combine(
+    scene: Scene,
+    gatherings: Candidates,
+    wide: list[WideEvent],
+    owner: np.ndarray,
+    terms: TermMatrix | None,
+    automation: Automation,
+    settings: FindSettings,
+) -> Findings:
+    """`owner` is each tweet's wide event or -1. A tweet goes to its narrowest event."""
+    lead_score = np.array([event.lead.score for event in wide])
+    everywhere = np.array([event.lead.core is None for event in wide], bool)
+    # Talk without a place has passed one comparison fewer, and is seldom what a map is made for.
+    wide_score = np.array([event.score for event in wide]) * np.where(everywhere, MINORITY, 1)
+    is_kept = is_significant(lead_score, len(scene), settings) & (wide_score >= settings.min_score)
+    is_kept &= count_authors(owner, scene.voice, len(wide)) >= 2 * settings.min_authors
+    is_kept &= ~_voices(owner, scene, automation, len(wide))[1]
+    is_kept &= ~_are_gatherings(owner, gatherings, scene, len(wide))
+
+    remote = _remote(scene, wide, owner)
+    host = _hosts(gatherings, np.where(look_up(is_kept, owner, False), owner, -1))
+    is_distinct = host < 0
+    for part in np.flatnonzero(host >= 0).tolist():
+        members = np.flatnonzero(owner == host[part])
+        is_distinct[part] = terms is not None and _has_own_word(
+            gatherings, part, members, scene, terms, automation
+        )
+    is_inside = _hosts(gatherings, np.where(remote, -1, owner)) == host
+
+    # Gatherings are numbered first, then wide events.
+    offset = len(gatherings)
+    whole = np.where(is_kept, offset + np.arange(len(wide)), -1)
+    successor = np.where(is_distinct, np.arange(offset), look_up(whole, host))
+    label = np.where(gatherings.label >= 0, look_up(successor, gatherings.label), look_up(whole, owner))
+    parent = np.append(np.where(is_inside, host, -1), [event.parent for event in wide]).astype(np.int64)
+    score = np.append(gatherings.score, wide_score)
+    voices, relayed = _voices(label, scene, automation, len(score))
+    unranked = Findings(
+        label=label,
+        remote=remote & (label >= offset),
+        score=score,
+        p_value=p_value(np.append(gatherings.score, lead_score), len(scene)),
+        parent=look_up(whole, parent),
+        lead=np.append(np.full(offset, -1), [event.name for event in wide]).astype(np.int64),
+        relayed=relayed,
+        everywhere=np.append(np.zeros(offset, bool), everywhere),
+    )
+    return _ranked(unranked, voices)
+
+
+def _voices(
+    label: np.ndarray, scene: Scene, automation: Automation, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each event's independent authors, and whether it rests on feeds and copies instead."""
+    voices = count_authors(np.where(automation.independent, label, -1), scene.voice, count)
+    return voices, is_relayed(voices, count_authors(label, scene.voice, count))
+
+
+def is_relayed(voices: np.ndarray, accounts: np.ndarray) -> np.ndarray:
+    return (2 * voices < accounts) | (voices < SEED_AUTHORS)
+
+
+def _ranked(found: Findings, voices: np.ndarray) -> Findings:
+    """By score, with a whole before its parts and relayed events last. Events without tweets go."""
+    count, score, relayed = len(voices), found.score, found.relayed
+    # Mere talk cannot hold an event that outranks it.
+    outranks = look_up(found.everywhere, found.parent, False) & (look_up(score, found.parent) < score)
+    parent = np.where(outranks, -1, found.parent)
+    for _ in SCALE_RADII:
+        score = np.maximum(score, extremes(parent, score, count)[1])
+    present = tally(found.label, count) > 0
+    score = np.where(relayed, np.minimum(score, score[present & ~relayed].min(initial=np.inf)), score)
+    # Rounding keeps the order of near ties the same on every processor.
+    order = np.lexsort((parent >= 0, -voices * relayed, -score.round(6), relayed))
+    order = order[present[order]]
+    rank = np.full(count, -1)
+    rank[order] = np.arange(len(order))
+    return Findings(
+        label=look_up(rank, found.label),
+        remote=found.remote,
+        score=score.round(6)[order],
+        p_value=found.p_value[order],
+        parent=look_up(rank, parent[order]),
+        lead=found.lead[order],
+        relayed=relayed[order],
+        everywhere=found.everywhere[order],
+    )
+
+
+def _hosts(gatherings: Candidates, owner: np.ndarray) -> np.ndarray:
+    """For each gathering, the wide event that has the most of its tweets, if that is no small share."""
+    both = np.flatnonzero((gatherings.label >= 0) & (owner >= 0))
+    gathering, host, pair = unique_pairs(gatherings.label[both], owner[both])
+    share = tally(pair) / tally(gatherings.label, len(gatherings))[gathering]
+    return look_up(np.where(share >= MINORITY, host, -1), best_of(gathering, share, len(gatherings)))
+
+
+def _are_gatherings(owner: np.ndarray, gatherings: Candidates, scene: Scene, count: int) -> np.ndarray:
+    """The wide events that are only the talk around one gathering: many of their authors were there."""
+    rows, attending = np.flatnonzero(owner >= 0), np.flatnonzero(gatherings.label >= 0)
+    event, author, _ = unique_pairs(owner[rows], scene.voice[rows])
+    gathering, visitor, _ = unique_pairs(gatherings.label[attending], scene.voice[attending])
+    shared = (
+        _attendance(event, author, count, scene) @ _attendance(gathering, visitor, len(gatherings), scene).T
+    ).tocoo()
+    start, end = extremes(owner, scene.time, count)
+    opens, closes = extremes(gatherings.label, scene.time, len(gatherings))
+    same = shared.data >= MINORITY * tally(event, count)[shared.row]
+    same &= (opens[shared.col] <= end[shared.row]) & (start[shared.row] <= closes[shared.col])
+    # A venue could not take in those who give only a town.
+    exact = 2 * tally(owner, count, scene.uncertainty <= SCALE_RADII[0]) > tally(owner, count)
+    return exact & (tally(shared.row[same], count) > 0)
+
+
+def _attendance(event: np.ndarray, author: np.ndarray, count: int, scene: Scene) -> sparse.csr_matrix:
+    """Events x authors, with a 1 for each of these distinct pairs."""
+    return sparse.csr_matrix((np.ones(len(event)), (event, author)), (count, len(scene)))
+
+
+def _has_own_word(
+    gatherings: Candidates,
+    part: int,
+    members: np.ndarray,
+    scene: Scene,
+    terms: TermMatrix,
+    automation: Automation,
+) -> bool:
+    """Whether a gathering is more than a piece of a wide event: the rest nearby do not use its word."""
+    rows = np.flatnonzero((gatherings.label == part) & automation.independent)
+    if gatherings.word[part] < 0 or len(rows) < SEED_AUTHORS:
+        return False
+    others = members[gatherings.label[members] != part]
+    metres = squared_lengths(scene.points[others] - scene.points[rows].mean(axis=0))
+    nearby = others[np.argsort(metres, kind="stable")[: int(LIFT**2) * len(rows)]]
+    cases, controls = (
+        int((terms.uses[some].indices == gatherings.word[part]).sum()) for some in (rows, nearby)
+    )
+    ratio = max(len(nearby), 1) / len(rows)
+    return bool(cases >= LIFT * controls / ratio and llr(cases, controls / ratio, ratio) >= LEAST_LLR)
+
+
+def _remote(scene: Scene, wide: list[WideEvent], owner: np.ndarray) -> np.ndarray:
+    """The tweets of wide events that lie outside their event's core."""
+    remote, rows = np.zeros(len(scene), bool), np.flatnonzero(owner >= 0)
+    if len(rows):
+        centre = np.array([(event.lead.core or event.window).centre for event in wide])[owner[rows]]
+        radius = np.array([event.radius for event in wide])[owner[rows]]
+        remote[rows] = squared_lengths(scene.points[rows] - centre) > radius**2
+    return remote

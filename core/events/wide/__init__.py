@@ -1,0 +1,1 @@
+"""Candidates wider than a venue: words that a district, a city or a region suddenly takes up."""

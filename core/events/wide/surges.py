@@ -1,0 +1,346 @@
+"""Fit a disc and a stretch of time to each seed, and score its word there against the baseline."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import distinct, even_steps
+from ...durations import DAY, MINUTE
+from ...progress import Progress
+from ...tallies import squared_lengths
+from ..baseline import days_to_compare, on_ordinary_days, solar_time
+from ..cells import CellIndex
+from ..model import CLEAR_LLR, CONTROL_DAYS, GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, TOWN_RADIUS, llr
+from ..scene import Scene
+from .screening import SHORTEST_RUN, Remarks, screen
+
+_CENTRES, _POINTS_READ = 7, 3000
+# Radii are tried in steps of this factor.
+_RUNG = 1.25
+_HORIZON = CONTROL_DAYS[-2] * DAY
+
+
+@dataclass(frozen=True)
+class Window:
+    """A disc in metres, and the rows from `first` to `last`, both included."""
+
+    centre: np.ndarray
+    radius: float
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Surge:
+    """A word's `uses` in the `window` where it stands out most. It dies down by row `fades`.
+
+    `core` is the part of the window's disc where it is strongest, or None if it is as strong everywhere.
+    `spread` is the radius that holds most of the uses there.
+    """
+
+    word: int
+    window: Window
+    fades: int
+    core: Window | None
+    spread: float
+    uses: np.ndarray
+    score: float
+    lift: float
+
+
+class SurgeFinder:
+    """Finds each word's surges, apart from any other word."""
+
+    def __init__(
+        self, scene: Scene, index: CellIndex, remarks: Remarks, independent: np.ndarray, eps_space: float
+    ) -> None:
+        self.scene, self.index, self.remarks, self.independent = scene, index, remarks, independent
+        self.radii = eps_space * _RUNG ** np.arange(np.log(4e7 / eps_space) // np.log(_RUNG))
+        # By word: the uses outside its surges so far, which show what is usual.
+        self.ordinary: dict[int, np.ndarray] = {}
+
+    def surges(self, progress: Progress) -> list[Surge]:
+        """Strongest first."""
+        found = self._of_remarks(self.remarks, progress.part(0, 0.8))
+        # A great surge raises its word's rate so far that it hides a small one, until it is taken out.
+        masked = {
+            word: uses for word, uses in self.ordinary.items() if 2 * len(uses) < len(self.remarks.of(word))
+        }
+        if masked:
+            found += self._of_remarks(self.remarks.only(masked), progress.part(0.8, 1))
+        return sorted(found, key=lambda surge: -surge.score)
+
+    def _of_remarks(self, remarks: Remarks, progress: Progress) -> list[Surge]:
+        seeds = screen(remarks, self.index, self.scene, self.independent, progress.part(0, 0.5))
+        found, untried = [], {word: remarks.of(word) for word in distinct(seeds.word).tolist()}
+        columns = (seeds.word, seeds.level, seeds.first, seeds.middle, seeds.last, seeds.rate)
+        for number, (word, level, first, middle, last, rate) in enumerate(
+            zip(*(column.tolist() for column in columns), strict=True)
+        ):
+            uses = untried[word]
+            low, at, high = uses.searchsorted((first, middle, last + 1)).tolist()
+            if at == len(uses) or uses[at] != middle or high - low < SHORTEST_RUN:
+                continue
+            progress.report(0.5 + number / len(seeds.word) / 2)
+            cell = self.index.grid(level).cell
+            tried = uses[low:high][cell[uses[low:high]] == cell[first]]
+            if surge := self._fit(word, tried, rate):
+                found.append(surge)
+                self.ordinary[word] = _without(self.ordinary[word], surge.uses)
+                tried = distinct(np.append(surge.uses, middle))
+            untried[word] = _without(uses, tried)
+        return found
+
+    def _fit(self, word: int, seed: np.ndarray, rate: float) -> Surge | None:
+        """`seed` is some uses of the word, and `rate` a first guess at its usual rate."""
+        uses = self.ordinary.setdefault(word, self.remarks.of(word))
+        centres = self.scene.points[seed[even_steps(len(seed), _CENTRES)]]
+        centres[0] = np.sort(self.scene.points[seed], axis=0)[len(seed) // 2]
+        # What one venue holds is left to the gatherings.
+        if LIFT * np.count_nonzero(self.distance(seed, centres[0]) > GAP * self.radii[0]) <= len(seed):
+            return None
+        window = Window(centres[0], np.inf, int(seed[0]), int(seed[-1]))
+        period = self._best_period(word, uses, self._best_discs(word, uses, window, centres, rate)[0])
+        if period is None:
+            return None
+        first, last, fades = period
+        if self.remarks.is_keyword[word] and _is_plateau(
+            self.scene.time[uses[(uses >= first) & (uses <= last)]]
+        ):
+            return None
+        window, core = self._best_discs(word, uses, replace(window, first=first, last=last), centres, rate)
+        score, lift = self.score(word, uses, window)
+        # Where collection began late, a wide disc can mistake that for news. The core alone cannot.
+        if score < CLEAR_LLR or (
+            core and core.radius < window.radius and self.score(word, uses, core)[0] < LEAST_LLR
+        ):
+            return None
+        spread = (
+            np.quantile(self.distance(self.inside(uses, core), core.centre), 1 - MINORITY) if core else np.inf
+        )
+        return Surge(word, window, fades, core, float(spread), self.inside(uses, window), score, lift)
+
+    def distance(self, rows: np.ndarray, centre: np.ndarray) -> np.ndarray:
+        """The radius of the smallest disc in which each tweet counts."""
+        return np.maximum(
+            np.sqrt(squared_lengths(self.scene.points[rows] - centre)), self.scene.uncertainty[rows]
+        )
+
+    def inside(self, rows: np.ndarray, window: Window) -> np.ndarray:
+        """Those of some sorted rows that are in a window."""
+        rows = rows[np.searchsorted(rows, window.first) : np.searchsorted(rows, window.last, "right")]
+        return rows[self.distance(rows, window.centre) <= window.radius]
+
+    def tweets_in(self, window: Window) -> np.ndarray:
+        rows = self.index.within(window.centre, window.radius, window.first, window.last + 1)
+        return rows[self.independent[rows] & (self.scene.uncertainty[rows] <= window.radius)]
+
+    def with_control_days(self, window: Window) -> Window:
+        time = self.scene.time
+        first, last = np.searchsorted(time, [time[window.first] - _HORIZON, time[window.last] + _HORIZON])
+        return replace(window, first=int(first), last=int(last) - 1)
+
+    def exposure(self, word: int, tweets: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """A clock read at some rows: seconds for a keyword, and for any other word the count of `tweets`."""
+        if self.remarks.is_keyword[word]:
+            return self.scene.time[np.minimum(rows, len(self.scene) - 1)]
+        return np.searchsorted(tweets, rows).astype(float)
+
+    def _best_discs(
+        self, word: int, uses: np.ndarray, window: Window, centres: np.ndarray, rate: float
+    ) -> tuple[Window, Window | None]:
+        """Where the word stands above its usual rate, and where above its rate elsewhere at the same time."""
+        time = self.scene.time
+        during = (uses >= window.first) & (uses <= window.last)
+        # Both arrays are centres x radii.
+        observed = self._count_in_discs(uses[during], centres)
+        if self.remarks.is_keyword[word]:
+            duration = time[window.last] - time[window.first] + MINUTE
+            others = self._count_in_discs(uses[~during], centres)
+            expected = (others + 0.5) * duration / max(time[-1] - time[0] - duration, duration)
+        else:
+            tweets = window.first + np.flatnonzero(self.independent[window.first : window.last + 1])
+            expected = rate * np.maximum(self._count_in_discs(tweets, centres), observed)
+        allowed = self.radii >= np.median(self.scene.uncertainty[uses[during]])
+
+        # Empty land costs nothing, so a disc could leap it to take in another town's affair.
+        leap = round(np.log(LIFT) / np.log(_RUNG))
+        further = np.append(observed[:, leap:], np.repeat(observed[:, -1:], leap, 1), 1)
+        at_void = (
+            allowed
+            & (self.radii >= TOWN_RADIUS)
+            & (further - observed <= observed * 0.05)
+            & (observed >= MINORITY * observed[0, -1])
+        )
+        before_void = np.cumsum(at_void, axis=1) - at_void == 0
+
+        def best(ratio: np.ndarray) -> tuple[int, int]:
+            return divmod(int(np.where(allowed & before_void, ratio, -1).argmax()), len(self.radii))
+
+        def disc(at: tuple[int, int]) -> Window:
+            return replace(window, centre=centres[at[0]], radius=float(self.radii[at[1]]))
+
+        reach = best(llr(observed, expected))
+        room = np.maximum(expected[0, -1] - expected, 1e-9) / np.maximum(expected, 1e-9)
+        as_elsewhere = (observed[0, -1] - observed) / room
+        eligible = (observed >= LIFT * as_elsewhere) & (2 * observed >= observed[reach])
+        contrast = llr(observed, as_elsewhere, room) * eligible
+        core = best(contrast)
+        if contrast[core] >= CLEAR_LLR and not self.remarks.is_keyword[word]:
+            wider = self.radii[reach[1]] > self.radii[core[1]]
+            return disc(reach if wider else core), disc(core)
+        # A collection by keyword shows nothing of the places that are silent, so its tweets are the extent.
+        if self.remarks.is_keyword[word]:
+            return disc(reach), disc(reach)
+        return replace(window, centre=centres[reach[0]], radius=float(self.radii[-1])), None
+
+    def _count_in_discs(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        """Centres x radii. Of many rows, an even sample is read."""
+        read = rows[even_steps(len(rows), _POINTS_READ)]
+        points, centres = self.scene.points[read] - centres[0], centres - centres[0]
+        squared = squared_lengths(centres)[:, None] + squared_lengths(points) - 2 * centres @ points.T
+        squared = np.maximum(squared, np.maximum(self.scene.uncertainty[read], self.radii[0]) ** 2)
+        rung = np.ceil(np.log(squared / self.radii[0] ** 2) / np.log(_RUNG**2)).astype(np.int64)
+        rungs = len(self.radii)
+        cell = np.minimum(rung, rungs - 1) + np.arange(len(centres))[:, None] * rungs
+        counts = np.bincount(cell.ravel(), minlength=len(centres) * rungs).reshape(-1, rungs)
+        return counts.cumsum(axis=1) * (len(rows) / max(len(read), 1))
+
+    def _best_period(self, word: int, uses: np.ndarray, window: Window) -> tuple[int, int, int] | None:
+        """The run of uses with the highest ratio that overlaps the window's and has no lull in it.
+
+        Returns the rows of its first and last use, and of the last use in the tail that follows.
+        """
+        around = self.with_control_days(window)
+        uses = self.inside(uses, around)
+        first, end = np.searchsorted(uses, [window.first, window.last + 1]).tolist()
+        last, time = end - 1, self.scene.time
+        if last <= first:
+            return None
+        eve = np.searchsorted(time, time[window.first] - DAY)
+        clock = self.exposure(word, self.tweets_in(around), np.append(uses, [eve, around.first, around.last]))
+        clock, (at_eve, opens, closes) = clock[:-3], clock[-3:]
+        own = clock[last] - clock[first] + 1
+        sides = np.array([clock[first] - opens, closes - clock[last]])
+        counts, exposure = self._controls(word, np.array([first, len(uses) - end]), sides, own)
+        rate = float(((counts + 0.5) / exposure).min())
+        on_the_eve = (first - np.searchsorted(uses, eve) + 0.5) / max(clock[first] - at_eve, 1)
+
+        # A new word has a usual rate of nothing, against which its surge would never end.
+        first, last = _best_run(clock, first, last, max(rate, (last - first) / own / LIFT**4))
+        next_day = np.searchsorted(time[uses], time[uses[last]] + DAY)
+        fades = last + _tail(clock[last:next_day], min(rate, on_the_eve))
+        return (int(uses[first]), int(uses[last]), int(uses[fades])) if last > first else None
+
+    def score(self, word: int, uses: np.ndarray, window: Window) -> tuple[float, float]:
+        """The ratio and the lift of the `uses` of a word, or of several. Below `LIFT` the ratio is 0.
+
+        The rate expected is the higher of the disc's at other times, and at these hours on other days.
+        """
+        time, around = self.scene.time, self.with_control_days(window)
+        everyone, uses = self.tweets_in(around), self.inside(uses, around)
+        cases = uses[(uses >= window.first) & (uses <= window.last)]
+        authors = len(distinct(self.scene.voice[cases]))
+        if not authors:
+            return 0.0, 1.0
+        start, end = time[[window.first]], time[[window.last]] + 1
+        shift = days_to_compare(start, end)[0]
+        # The window on each of `DAYS`, then all the time before it and after it.
+        first = np.append(np.searchsorted(time, start + shift), [around.first, window.last + 1])
+        last = np.append(np.searchsorted(time, end + shift), [window.first, around.last + 1])
+        first, last = np.clip([first, last], around.first, around.last + 1)
+        counts = np.searchsorted(uses, last) - np.searchsorted(uses, first)
+        exposure = self.exposure(word, everyone, last) - self.exposure(word, everyone, first)
+        if self.remarks.is_keyword[word]:
+            recorded = (start + shift >= time[around.first]) & (start + shift <= time[around.last])
+            exposure[:-2] = np.maximum(end - start, MINUTE) * recorded
+        exposure /= max(exposure[0], 1)
+
+        local_time = solar_time((start + end) / 2 + shift, self.scene.lon[cases[len(cases) // 2]])
+        days = slice(1, -2)
+        at_these_hours = on_ordinary_days(counts[None, days], exposure[None, days], local_time[None])[0][0]
+        # A city's team may play two Sundays running. What a whole region says on both is the day's name.
+        weekly = shift[1:] % (7 * DAY) == 0
+        if window.radius > SCALE_RADII[2] and end - start < 2 * DAY:
+            at_these_hours = max(
+                at_these_hours, counts[days][weekly].sum() / max(exposure[days][weekly].sum(), MINORITY)
+            )
+        at_other_times, controls = self._controls(word, counts[-2:], exposure[-2:], 1)
+        expected = np.maximum(at_other_times / controls, at_these_hours)
+        ratio = llr(len(cases) - 1, expected, controls) * (len(cases) >= LIFT * expected)
+        # An author who keeps on about it for days is still one author.
+        return float(ratio.max()) * authors / len(cases), len(cases) / max(float(expected.min()), 1e-9)
+
+    def _controls(
+        self, word: int, counts: np.ndarray, exposure: np.ndarray, own: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """From the times before and after a window: both together, and before alone if long enough.
+
+        Talk of a disaster outlasts it, which says nothing of what is usual. Volume that stays up is a
+        change in collecting, so a keyword is always held to both.
+        """
+        ways = 1 + (exposure[0] >= own and not self.remarks.is_keyword[word])
+        return np.array([counts.sum(), counts[0]])[:ways], np.maximum([exposure.sum(), exposure[0]], 1e-9)[
+            :ways
+        ]
+
+
+def _without(rows: np.ndarray, some: np.ndarray) -> np.ndarray:
+    return rows[~np.isin(rows, some, assume_unique=True)]
+
+
+def _best_run(clock: np.ndarray, first: int, last: int, rate: float) -> tuple[int, int]:
+    """From a first guess, the run of uses that stands highest above `rate` without a lull."""
+
+    def ratio(first: np.ndarray | int, last: np.ndarray | int) -> np.ndarray:
+        expected = rate * (clock[last] - clock[first] + 1)
+        return llr(last - first, expected) * (last - first >= LIFT * expected)
+
+    def trimmed(first: int, last: int, low: int, high: int) -> tuple[int, int]:
+        for _ in range(2):
+            last = first + int(ratio(first, np.arange(first, high + 1)).argmax())
+            first = low + int(ratio(np.arange(low, last + 1), last).argmax())
+        return first, last
+
+    first, last = trimmed(first, last, 0, len(clock) - 1)
+    while lull := _lull(clock[first : last + 1]):
+        sides = (first, first + lull[0]), (first + lull[1], last)
+        first, last = max((trimmed(*side, *side) for side in sides), key=lambda side: float(ratio(*side)))
+    return first, last
+
+
+def _is_plateau(time: np.ndarray) -> bool:
+    """Volume that stays level for days is a change in collecting: what happens swells and fades."""
+    daily = np.bincount(((time - time[0]) // DAY).astype(np.int64))[:-1]
+    return len(daily) >= 2 and bool(daily.max() < 2 * daily.min())
+
+
+def _tail(clock: np.ndarray, rate: float) -> int:
+    """How many more uses keep up `LIFT` times the `rate`, by Wald's sequential test."""
+    evidence = np.arange(len(clock)) * np.log(LIFT) - (clock - clock[0]) * rate * (LIFT - 1)
+    holds = np.cumprod(np.maximum.accumulate(evidence) - evidence < LEAST_LLR).sum()
+    return int(evidence[:holds].argmax())
+
+
+def _lull(clock: np.ndarray) -> tuple[int, int] | None:
+    """The uses before and after the longest stretch in which a run falls to a small part of its rate."""
+    if len(clock) < 2:
+        return None
+    rate, fall = len(clock) / (clock[-1] - clock[0] + 1), LIFT**2
+    # The log-likelihood of the fallen rate against the whole, summed up to each use.
+    evidence = (clock - clock[0]) * rate * (1 - 1 / fall) - np.arange(len(clock)) * np.log(fall)
+    gain = evidence - np.minimum.accumulate(evidence)
+    after = int(gain.argmax())
+    before = int(evidence[: after + 1].argmin())
+    # Without a revival on both sides it is only the run's tail.
+    lull = max(clock[after] - clock[before], 1)
+    for uses, length in (
+        (before + 1, clock[before] - clock[0]),
+        (len(clock) - after, clock[-1] - clock[after]),
+    ):
+        expected = (after - before - 1) * (length + 1) / lull
+        if uses < LIFT * expected or llr(uses - 1, expected, lull / (length + 1)) < LEAST_LLR:
+            return None
+    return (before, after) if gain[after] >= LEAST_LLR else None
