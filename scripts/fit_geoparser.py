@@ -24,6 +24,9 @@ from tweet_atlas.core.places.geoparsing import Candidates, Cues, Geoparser, Weig
 from tweet_atlas.core.places.mentions import Mentions, find_mentions
 
 FOLDS, RIDGE, SMALL_BATCH = 5, 1.0, 25
+# Added after the fit. The labels often miss the town in "Paris, Texas", and hold few everyday posts
+# about a small town with a famous namesake, such as Plymouth in Michigan.
+CORRECTIONS = {"address": 4.0, "stray_code": -2.0, "focus_on_reach_if_small": 0.3}
 # The field's usual tolerance, of 100 miles.
 RIGHT_METRES = 161_000
 
@@ -77,6 +80,12 @@ def without_capitals(tweets: list[Tweet]) -> list[Tweet]:
     return [Tweet(tweet.collection, tweet.text.lower(), tweet.labels) for tweet in tweets]
 
 
+def unrelated_batches(tweets: list[Tweet]) -> list[list[Tweet]]:
+    """Small batches with about one tweet of each disaster, in which no place is in focus."""
+    collections = by_collection(tweets)
+    return [[some[number] for some in collections if number < len(some)] for number in range(50)]
+
+
 def as_examples(geoparser: Geoparser, tweets: list[Tweet], found: Candidates, cues: Cues) -> Examples:
     """Parts of hashtags are left out, since people seldom labelled them either way."""
     places, place = geoparser.places, geoparser.index.place[found.entry]
@@ -120,6 +129,7 @@ def fit_logit(parts: Iterable[Examples]) -> dict[str, float]:
 def collections_to_learn_from(tweets: list[Tweet]) -> Iterator[list[Tweet]]:
     """Users bring one disaster, many at once, or a few posts."""
     yield tweets
+    yield from unrelated_batches(tweets)
     for collection in by_collection(tweets):
         yield from (collection, without_capitals(collection[::2]), collection[:SMALL_BATCH])
 
@@ -133,7 +143,10 @@ def fit_weights(tweets: list[Tweet]) -> Weights:
         found, usage = geoparser.first_round(texts_of(some))
         (cues,) = geoparser.context_cues(found, usage)
         examples.append(as_examples(geoparser, some, found, cues))
-    return {"match": match, "context": fit_logit(examples)}
+    return {
+        name: {cue: round(weight + CORRECTIONS.get(cue, 0), 3) for cue, weight in weights.items()}
+        for name, weights in (("match", match), ("context", fit_logit(examples)))
+    }
 
 
 def count_right(tweets: list[Tweet], mentions: Mentions) -> np.ndarray:
@@ -172,6 +185,9 @@ def cross_validate(tweets: list[Tweet]) -> None:
         trials = {
             "Held out, each disaster alone": held_out,
             "Held out, several disasters mixed": [[tweet for some in held_out for tweet in some]],
+            "Held out, a few unrelated posts": unrelated_batches(
+                [tweet for some in held_out for tweet in some]
+            ),
             "Held out, without capitals": list(map(without_capitals, held_out)),
         }
         for title, batches in trials.items():

@@ -13,8 +13,6 @@ from ..tallies import best_of
 from ..tweets import as_texts, number_names
 from .gazetteer import Gazetteer, PlaceKind
 from .geoparsing import Candidates, Geoparser
-from .name_index import NameForm
-from .reverse_geocoding import full_name
 
 # Candidates this near, or one inside the other, are one answer: Utrecht the city and the province.
 _SAME_METRES = 30_000.0
@@ -59,7 +57,7 @@ def find_mentions(
     """The places named in a collection of texts. Give them all at once, since they settle each other's names.
 
     >>> find_mentions(["Power is out in Paris, Texas"]).place.tolist()
-    ['Paris, Texas', 'Texas']
+    ['Paris, Texas, United States', 'Texas, United States']
     """
     geoparser = geoparser or Geoparser()
     # Copies are read once, which also keeps one much-shared text from swaying the rest.
@@ -82,14 +80,21 @@ def choose_mentions(
     """The best place of each match that is sure enough, and of overlapping matches the longest."""
     places, probability = geoparser.places, found.probabilities()
     place, matches = geoparser.index.place[found.entry], int(found.match.max(initial=-1)) + 1
-    best = place[best_of(found.match, probability, matches)][found.match]
+    likeliest, form = (
+        best_of(found.match, probability, matches)[found.match],
+        geoparser.index.form[found.entry],
+    )
+    best = place[likeliest]
     metres = np.linalg.norm(places.xyz[place] - places.xyz[best], axis=1)
     agrees = (metres < _SAME_METRES) | (places.state[place] == best) | (places.state[best] == place)
     confidence = np.bincount(found.match, probability * agrees, matches)
 
-    is_seat = (places.kind[place] <= PlaceKind.TOWN) & (geoparser.index.form[found.entry] != NameForm.CODE)
+    is_seat = (places.kind[place] <= PlaceKind.TOWN) & (form <= form[likeliest])
     is_seat &= np.isin(places.kind[best], (PlaceKind.COUNTY, PlaceKind.STATE))
-    is_seat &= agrees & (places.population[place] >= _SEAT_SHARE * places.population[best])
+    is_short_for_county = (places.kind[best] == PlaceKind.COUNTY) & (form < form[likeliest])
+    is_seat &= agrees & (
+        is_short_for_county | (places.population[place] >= _SEAT_SHARE * places.population[best])
+    )
     chosen = best_of(found.match, probability + is_seat, matches)[confidence >= min_confidence]
 
     # Matches come by their start, and the longest first.
@@ -109,13 +114,19 @@ def choose_mentions(
     return Mentions(
         text=text,
         name=names,
-        place=np.array([full_name(places, row) for row in rows], object)[number],
+        place=np.array([_address(places, row) for row in rows], object)[number],
         lon=places.lon[place].round(6),
         lat=places.lat[place].round(6),
         uncertainty=_uncertainty(places, place),
         kind=places.kind[place],
         confidence=confidence[found.match[chosen]].round(3),
     )
+
+
+def _address(places: Gazetteer, row: int) -> str:
+    """With its town, state and country, so that a reader can check which namesake was taken."""
+    holders = (places.town[row], places.state[row], places.country[row])
+    return ", ".join(dict.fromkeys(places.name(part) for part in (row, *holders) if part >= 0))
 
 
 def _uncertainty(places: Gazetteer, rows: np.ndarray) -> np.ndarray:

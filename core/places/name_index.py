@@ -47,6 +47,10 @@ class NameIndex:
         counts = np.searchsorted(self.key, keys, "right") - first
         return np.repeat(np.arange(len(keys)), counts), ranges(first, counts)
 
+    def first_entries(self, entries: np.ndarray) -> np.ndarray:
+        """The first entry of each entry's name, which serves as that name's number."""
+        return np.searchsorted(self.key, self.key[entries])
+
     def extended(self, names: Sequence[str], places: np.ndarray) -> NameIndex:
         """With these main names of these places too."""
         key, segments = name_keys(names)

@@ -17,8 +17,8 @@ from .gazetteer import FOLDER, PlaceKind, load_gazetteer, read_columns
 ZIPF_STEP, RAREST_ZIPF, LEAST_FAME = 0.1, 2.5, -4.0
 # The words are few, so shorter keys tell them apart.
 DROPPED_BITS = 10
+ENGLISH = 0
 
-_ENGLISH = 0
 # English words turn up in every language, at about a fifth of their own rate.
 _LOAN_DISCOUNT = 0.7
 
@@ -56,7 +56,7 @@ class WordFrequencies:
         return (uses @ self.evidence).toarray().argmax(axis=1)
 
     def zipf(self, words: np.ndarray, languages: np.ndarray) -> np.ndarray:
-        own, english = self.zipf_steps[words, languages], self.zipf_steps[words, _ENGLISH]
+        own, english = self.zipf_steps[words, languages], self.zipf_steps[words, ENGLISH]
         return np.maximum(own * ZIPF_STEP, english * ZIPF_STEP - _LOAN_DISCOUNT).clip(RAREST_ZIPF - 0.5)
 
     def highest_zipf(self, words: np.ndarray) -> np.ndarray:
@@ -65,6 +65,9 @@ class WordFrequencies:
 
     def fame_of(self, countries: np.ndarray, languages: np.ndarray) -> np.ndarray:
         return self.fame[languages, self.country_column[countries]]
+
+    def highest_fame(self, countries: np.ndarray) -> np.ndarray:
+        return self.fame.max(axis=0)[self.country_column[countries]]
 
 
 @cache

@@ -1,6 +1,8 @@
-"""The user's own districts, streets and venues, from a layer."""
+"""The user's own districts, streets and venues, and study area, from layers."""
 
 from __future__ import annotations
+
+import shapely
 
 from ...core.errors import TweetAtlasError
 from ...core.places.own_places import OwnPlaces
@@ -20,3 +22,13 @@ def read_own_places(source: Source, name_field: str | None, progress: Progress) 
         f'{len(own):,} of {len(names):,} features of "{source.name}" have a shape and a {name_field}.'
     )
     return own
+
+
+def read_study_area(source: Source, progress: Progress) -> shapely.Geometry:
+    """All the layer's shapes as one, in WGS 84."""
+    area = shapely.union_all(shapely.make_valid(source.shapes(progress)))
+    if area.is_empty:
+        raise TweetAtlasError(
+            f'The AREA layer "{source.name}" has no shapes. Check its filter and selection.'
+        )
+    return area
