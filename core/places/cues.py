@@ -244,7 +244,8 @@ def focus_cues(
         is_near = (squares < reach**2) & (name[rows, None] != name[anchors])
         around["reach"][rows] = is_near @ weight[anchors]
 
-    is_small, cues = places.population[place] < _SMALL_POPULATION, {}
+    is_small = places.population[place] < _SMALL_POPULATION
+    cues: Cues = {}
     for level, others in around.items():
         # A few mentions are added to the total, so that a handful of posts has no sharp focus.
         focus = np.log1p(100 * others.clip(0) / (weight.sum() + 3))

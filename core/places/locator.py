@@ -82,7 +82,7 @@ def locate_tweets(
             source,
         )
 
-    texts = [] if tweets.text is None else tweets.text
+    texts = np.empty(0, object) if tweets.text is None else tweets.text
     in_texts = find_mentions(texts, settings.min_confidence, progress.part(0, 0.85), geoparser)
     place_by(in_texts, "text")
     if profiles is not None:

@@ -117,7 +117,7 @@ def choose_mentions(
         place=np.array([_address(places, row) for row in rows], object)[number],
         lon=places.lon[place].round(6),
         lat=places.lat[place].round(6),
-        uncertainty=_uncertainty(places, place),
+        uncertainty=uncertainty_of(places, place),
         kind=places.kind[place],
         confidence=confidence[found.match[chosen]].round(3),
     )
@@ -129,7 +129,8 @@ def _address(places: Gazetteer, row: int) -> str:
     return ", ".join(dict.fromkeys(places.name(part) for part in (row, *holders) if part >= 0))
 
 
-def _uncertainty(places: Gazetteer, rows: np.ndarray) -> np.ndarray:
+def uncertainty_of(places: Gazetteer, rows: np.ndarray) -> np.ndarray:
+    """Metres from the centre of each place to its edge."""
     radius, is_town = places.radius[rows], places.kind[rows] <= PlaceKind.TOWN
     return np.where(
         is_town, (_CORNER_RADII * radius).clip(_LEAST_TOWN_METRES), radius.clip(_LEAST_OWN_METRES)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import shapely
@@ -28,7 +29,7 @@ class OwnPlaces:
         has_name = np.array([bool(name and name.strip()) for name in names], bool)
         usable = np.flatnonzero(has_name & (shapely.get_num_coordinates(shapes) > 0))
         self.shapes = shapely.make_valid(shapes[usable])
-        self.names = [" ".join(names[row].split()) for row in usable]
+        self.names = [" ".join(names[row].split()) for row in usable.tolist()]
         self.lon, self.lat = shapely.get_coordinates(shapely.point_on_surface(self.shapes)).T
 
         vertices, shape = shapely.get_coordinates(self.shapes, return_index=True)
@@ -53,8 +54,6 @@ class OwnPlaces:
         added |= {"lon": self.lon, "lat": self.lat, "radius": self.radius}
         for name, value in (("population", _NOTIONAL_POPULATION), ("kind", PlaceKind.OWN), ("parent", -1)):
             added[name] = np.full(len(self), value, getattr(places, name).dtype)
-        return replace(
-            places,
-            name_lines=places.name_lines + "".join(f"{name}\n" for name in self.names).encode(),
-            **{name: np.append(getattr(places, name), column) for name, column in added.items()},
-        )
+        columns: dict[str, Any] = {name: np.append(getattr(places, name), new) for name, new in added.items()}
+        lines = "".join(f"{name}\n" for name in self.names).encode()
+        return replace(places, name_lines=places.name_lines + lines, **columns)

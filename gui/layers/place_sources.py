@@ -16,7 +16,7 @@ def read_own_places(source: Source, name_field: str | None, progress: Progress) 
     name_field = name_field or find_name_field(source)
     if name_field is None:
         raise TweetAtlasError(f'The layer "{source.name}" has no field with names. Add one, or choose one.')
-    names = source.read([name_field], progress).texts(name_field)
+    names = source.read([name_field], progress).texts(name_field).tolist()
     own = OwnPlaces(source.shapes(progress), names)
     progress.info(
         f'{len(own):,} of {len(names):,} features of "{source.name}" have a shape and a {name_field}.'

@@ -93,7 +93,7 @@ def _write_tweets(run: Run, located: LocatedTweets, rows: Rows, progress: Progre
         earlier = rows.texts("precision")
         kept = (precision == "place") & ((earlier == "text") | (earlier == "profile"))
         precision[kept] = earlier[kept]
-    metres = np.where((precision == "exact") | (precision == "none"), np.nan, tweets.uncertainty)
+    metres = np.where((precision == "exact") | (precision == "none"), np.nan, np.asarray(tweets.uncertainty))
     columns = [
         Column("precision", TEXT, precision, "Precision", PRECISIONS),
         Column("uncertainty_m", REAL, metres, "Uncertainty (m)"),
