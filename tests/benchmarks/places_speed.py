@@ -10,10 +10,8 @@ import sys
 import time
 from pathlib import Path
 
-sys.path[:0] = [
-    str(Path(__file__).resolve().parents[1]),
-    str(Path(__file__).resolve().parents[2] / "scripts"),
-]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 import numpy as np
 from fit_geoparser import count_right, read_labelled, report, texts_of
@@ -44,9 +42,8 @@ def first_use():
     start = time.process_time()
     with Watch() as watch:
         name_circles([5.0], [52.0], 100)
-        print(
-            f"first naming     {time.process_time() - start:.2f} s of CPU, {(watch.peak - watch.before) / 1e6:.0f} MB"
-        )
+        megabytes = (watch.peak - watch.before) / 1e6
+        print(f"first naming     {time.process_time() - start:.2f} s of CPU, {megabytes:.0f} MB")
         find_mentions(["Rain in Utrecht"])
     print(f"and first text   {time.process_time() - start:.2f} s of CPU, {watch.gigabytes * 1000:.0f} MB")
 
@@ -81,9 +78,7 @@ def main(spacy_python=None):
             [spacy_python, "-I", "-c", SPACY], input=json.dumps(texts.tolist()), text=True
         )
         names, cpu = json.loads(answer)
-        print(
-            f"spaCy            {len(texts) / cpu:,.0f} a second; ours is {ours * cpu / len(texts):.0f} times that"
-        )
+        print(f"spaCy            {len(texts) / cpu:,.0f} a second, ours {ours * cpu / len(texts):.0f}x")
         report(
             "spaCy, then the most populous namesake",
             count_right(labelled, most_populous(*zip(*names, strict=True))),
