@@ -27,6 +27,7 @@ class BasemapChooser(QObject):
         self._first_tile = QUrl(tile_url.format(z=0, x=0, y=0))
         self._unpacking: QgsTask | None = None
         self._wants_tiles = False
+        QgsProject.instance().cleared.connect(self._cancel)
 
     def add_world_map(self) -> None:
         self._add(wants_tiles=False)
@@ -48,11 +49,10 @@ class BasemapChooser(QObject):
                     folder, wgs84, Progress(lambda share: task.setProgress(100 * share), task.isCanceled)
                 ),
                 on_finished=lambda *_: None,
+                flags=QgsTask.Flag.CanCancel | QgsTask.Flag.CancelWithoutPrompt | QgsTask.Flag.Silent,
             )
             task.taskCompleted.connect(self._show)
             task.taskTerminated.connect(self._stopped)
-            self.destroyed.connect(task.cancel)
-            QgsProject.instance().cleared.connect(task.cancel)
             QgsApplication.taskManager().addTask(task)
 
     def _show(self) -> None:
@@ -64,9 +64,13 @@ class BasemapChooser(QObject):
             reply.finished.connect(self._answered)
             QgsProject.instance().cleared.connect(reply.deleteLater)
 
+    def _cancel(self) -> None:
+        if self._unpacking is not None:
+            self._unpacking.cancel()
+
     def _stopped(self) -> None:
         task, self._unpacking = self._unpacking, None
-        if task is not None and not task.isCanceled():
+        if task is not None and task.exception is not None and not task.isCanceled():
             self.failed.emit(f"The world map could not be unpacked into your QGIS profile: {task.exception}")
 
     def _answered(self) -> None:
