@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,6 +13,7 @@ from qgis.core import (
     Qgis,
     QgsApplication,
     QgsCoordinateReferenceSystem,
+    QgsGeometry,
     QgsPalLayerSettings,
     QgsProperty,
     QgsRuleBasedRenderer,
@@ -51,11 +52,16 @@ def unpack_world_map(folder: Path, wgs84: QgsCoordinateReferenceSystem, progress
     draft = folder.with_name(uuid4().hex)
     draft.mkdir(parents=True)
     try:
-        _write_themes(draft / "areas.gpkg", list(_AREAS), wgs84, progress.part(0, 0.15))
-        _write_themes(draft / "lines.gpkg", list(_LINES), wgs84, progress.part(0.15, 0.3))
-        _write_names(draft / "names.gpkg", wgs84, progress.part(0.3, 1))
-        for path in draft.glob("*.gpkg"):
-            _index(path)
+        kind = Qgis.WkbType
+        _write(draft / "areas.gpkg", *_themes(list(_AREAS)), kind.MultiPolygon, wgs84, progress.part(0, 0.15))
+        _write(
+            draft / "lines.gpkg",
+            *_themes(list(_LINES)),
+            kind.MultiLineString,
+            wgs84,
+            progress.part(0.15, 0.3),
+        )
+        _write(draft / "names.gpkg", *_names(), kind.Point, wgs84, progress.part(0.3, 1))
         if not folder.exists():
             draft.rename(folder)
     finally:
@@ -88,51 +94,56 @@ def world_map_layers() -> list[QgsVectorLayer]:
     return [names, lines, areas]
 
 
-def _index(path: Path) -> None:
-    layer = open_bare(str(path))
-    layer.dataProvider().createSpatialIndex()
-
-
-def _write_themes(
-    path: Path, themes: Sequence[str], wgs84: QgsCoordinateReferenceSystem, progress: Progress
-) -> None:
+def _themes(names: Sequence[str]) -> tuple[list[Column], Iterator[QgsGeometry]]:
     """Shapes of one tile that appear at about one scale are one feature, since many features draw slowly."""
-    is_area = themes[0] in _AREAS
-    kind = Qgis.WkbType.MultiPolygon if is_area else Qgis.WkbType.MultiLineString
-    gather = shapely.multipolygons if is_area else shapely.multilinestrings
-    sink = FileSink(
-        Table(path, "map"), fields_of([Column("theme", TEXT), Column("widest", REAL)]), kind, wgs84
-    )
-    for done, name in enumerate(themes):
-        progress.report(done / len(themes))
+    gather = shapely.multipolygons if names[0] in _AREAS else shapely.multilinestrings
+    themes, features, scales = [], [], []
+    for name in names:
         if name == "sea":
-            features, widest = gather([[shapely.box(-180, -85, 180, 85).segmentize(2)]]), np.full(1, 1e9)
+            shapes, widest = gather([[shapely.box(-180, -85, 180, 85).segmentize(2)]]), np.full(1, 1e9)
         else:
             theme = read_theme(name)
-            steps = np.round(2 * np.log2(np.maximum(widest_scales(name), 1)))
-            keys = np.column_stack([steps, theme.bounds[:, :2] // _TILE_DEGREES])
+            half_levels = np.round(2 * np.log2(np.maximum(widest_scales(name), 1)))
+            keys = np.column_stack([half_levels, theme.bounds[:, :2] // _TILE_DEGREES])
             keys, feature = np.unique(keys, axis=0, return_inverse=True)
             order = np.argsort(feature.ravel(), kind="stable")
-            features = gather(theme.shapes(order), indices=feature.ravel()[order])
-            widest = 2 ** (keys[:, 0] / 2)
-        sink.add([[name] * len(features), widest * SCALE_OF_METRE], as_geometries(features))
-    sink.close()
+            shapes, widest = (
+                gather(theme.shapes(order), indices=feature.ravel()[order]),
+                2 ** (keys[:, 0] / 2),
+            )
+        themes += [name] * len(shapes)
+        features += as_geometries(shapes)
+        scales += (widest * SCALE_OF_METRE).tolist()
+    return [Column("theme", TEXT, themes), Column("widest", REAL, scales)], iter(features)
 
 
-def _write_names(path: Path, wgs84: QgsCoordinateReferenceSystem, progress: Progress) -> None:
+def _names() -> tuple[list[Column], Iterator[QgsGeometry]]:
     names, kinds, lon, lat, closest, widest = world_names()
+    names = [name.upper() if kind == "area" else name for name, kind in zip(names, kinds, strict=True)]
     columns = [
-        Column(
-            "name",
-            TEXT,
-            [name.upper() if kind == "area" else name for name, kind in zip(names, kinds, strict=True)],
-        ),
+        Column("name", TEXT, names),
         Column("kind", TEXT, kinds),
         Column("points", REAL, [POINTS[kind] + 0.5 for kind in kinds]),
         Column("closest", REAL, closest * SCALE_OF_METRE),
         Column("widest", REAL, widest * SCALE_OF_METRE),
     ]
-    sink = FileSink(Table(path, "map"), fields_of(columns), Qgis.WkbType.Point, wgs84)
-    for rows in progress.chunks(len(names)):
-        sink.add([column.values[rows] for column in columns], points(lon[rows], lat[rows]))
-    sink.close()
+    return columns, points(lon, lat)
+
+
+def _write(
+    path: Path,
+    columns: list[Column],
+    geometries: Iterator[QgsGeometry],
+    kind: Qgis.WkbType,
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> None:
+    sink = FileSink(Table(path, "map"), fields_of(columns), kind, crs)
+    try:
+        for rows in progress.chunks(len(columns[0].values)):
+            sink.add([column.values[rows] for column in columns], geometries)
+        sink.close()
+    finally:
+        sink.abandon()
+    layer = open_bare(str(path))
+    layer.dataProvider().createSpatialIndex()

@@ -17,7 +17,7 @@ from ..toolbox.export_map import FILE_FILTER, FORMATS
 from ..widgets.jobs import Log
 from ..widgets.messages import Level, Messages
 from ..widgets.parts import button, column, folded, label, open_on_desktop
-from ..widgets.settings_form import SettingsForm
+from ..widgets.settings_form import FormGrid, SettingsForm
 
 _LAST_FILE_KEY = "tweet_atlas/last_export"
 _EVENTS, _LOCAL = "Events", "Local tweets"
@@ -46,11 +46,11 @@ class ExportPage(QWidget):
         self.links.linkActivated.connect(self._follow)
         self._preview = QLabel(visible=False)
         self.options = SettingsForm(MapOptions)
-        self.underlays = QgsCheckableComboBox(toolTip="Such as your own streets or districts")
-        self.underlays.setDefaultText("No layers of your own underneath")
-        self.underlays.setAccessibleName("Layers to draw underneath")
-        self.underlays.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        options = folded("Title and options", column(self.options, self.underlays))
+        self.underlays = QgsCheckableComboBox()
+        self.underlays.setDefaultText("None")
+        own = FormGrid()
+        own.add("Layers underneath", self.underlays, "Such as your own streets or districts.")
+        options = folded("Title and options", column(self.options, own))
         asking = column(self._about, self.subject, self.button, privacy, options)
         self.setLayout(column(asking, self.messages, self.links, self._preview, None))
         self.set_results(None, None, None, None)

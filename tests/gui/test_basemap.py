@@ -1,4 +1,6 @@
+import pytest
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsExpressionContext,
     QgsExpressionContextUtils,
     QgsMapRendererSequentialJob,
@@ -9,7 +11,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QSize
 
+from tweet_atlas.core.errors import Cancelled
 from tweet_atlas.core.maps.themes import WATER
+from tweet_atlas.core.progress import Progress
+from tweet_atlas.gui.export.world_map import unpack_world_map
 from tweet_atlas.gui.layers import basemap
 
 
@@ -63,3 +68,13 @@ def test_tiles_replace_the_world_map_and_carry_their_credit(monkeypatch):
     assert not project.layerTreeRoot().findGroups()
     tiles.serverProperties().setAttribution("© OpenStreetMap contributors")
     assert basemap.credit_of(tiles) == tiles.metadata().rights()[0]
+
+
+def test_a_cancelled_unpacking_leaves_nothing(tmp_path):
+    with pytest.raises(Cancelled):
+        unpack_world_map(
+            tmp_path / "world",
+            QgsCoordinateReferenceSystem("EPSG:4326"),
+            Progress(lambda _: None, lambda: True),
+        )
+    assert not list(tmp_path.iterdir())
