@@ -93,7 +93,7 @@ def world_names() -> tuple[list[str], list[str], np.ndarray, np.ndarray, np.ndar
         points = 111_000 * np.column_stack(
             [places.lon[at] * np.cos(np.radians(places.lat[at])), places.lat[at]]
         )
-        widest[named[_first_in_squares(points, places.kind[at], 2.5 * _GRID * scale)]] = 1.5 * scale
+        widest[named[_first_in_squares(points, places.kind[at], 3 * _GRID * scale)]] = 1.3 * scale
     rows, closest, widest = rows[widest > 0], closest[widest > 0], widest[widest > 0]
     names = [places.name(row) for row in rows.tolist()]
     return names, _kinds(places, rows), places.lon[rows], places.lat[rows], closest, widest
