@@ -10,6 +10,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QAction
 
 from .extras_folder import activate
+from .layers.crs import forget_crs_of_ended_task
 from .toolbox.provider import Provider
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class TweetAtlasPlugin:
             activate()
             self.provider = Provider()
             QgsApplication.processingRegistry().addProvider(self.provider)
+            QgsApplication.taskManager().statusChanged.connect(forget_crs_of_ended_task)
 
     def initGui(self) -> None:
         self.initProcessing()
@@ -82,6 +84,7 @@ class TweetAtlasPlugin:
             sip.delete(self.action)
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
+            QgsApplication.taskManager().statusChanged.disconnect(forget_crs_of_ended_task)
         self.provider = self.action = self.dock = None
 
     def _playback_signals(self) -> tuple[Any, Any]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsVectorLayer
+from qgis.core import QgsCoordinateReferenceSystem, QgsTask, QgsVectorLayer
 
 from ...core.errors import TweetAtlasError
 
@@ -22,6 +22,12 @@ def own_crs_cache() -> Iterator[None]:
     try:
         yield
     finally:
+        QgsCoordinateReferenceSystem.invalidateCache()
+
+
+def forget_crs_of_ended_task(_task_id: int, status: int) -> None:
+    """For the task manager's `statusChanged`. Any task may have opened a file, a native algorithm too."""
+    if QgsTask.TaskStatus(status) in (QgsTask.TaskStatus.Complete, QgsTask.TaskStatus.Terminated):
         QgsCoordinateReferenceSystem.invalidateCache()
 
 

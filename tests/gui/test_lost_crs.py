@@ -11,8 +11,10 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsProcessingException,
     QgsProject,
+    QgsTask,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QEventLoop
 
 from headless import run_as_task
 from layers import crowd, point_layer, saved, scan
@@ -72,8 +74,21 @@ def test_a_result_keeps_its_crs_when_the_thread_that_wrote_it_ends(tmp_path, def
     assert is_stored_in(tmp_path / "events.gpkg", definition)
 
 
+def test_no_other_task_leaves_a_crs_to_be_emptied(tmp_path):
+    path = saved(tweets_in("EPSG:25831"), tmp_path / "in.gpkg").source()
+    QgsCoordinateReferenceSystem.invalidateCache()
+    task, loop = QgsTask.fromFunction("", lambda _: QgsVectorLayer(path).isValid()), QEventLoop()
+    task.taskCompleted.connect(loop.quit)
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    layer = QgsVectorLayer(path)
+    layer.crs().toWkt()
+    expire_threads()
+    assert "UTM zone 31N" in layer.crs().toWkt()
+
+
 def emptied_by_other_work(path):
-    """Native algorithms and other plugins open files on pooled threads too."""
+    """Other plugins may open files on threads, without a task."""
     QgsCoordinateReferenceSystem.invalidateCache()
     was_opened = threading.Event()
 
