@@ -59,6 +59,7 @@ def test_a_doubt_about_the_author_comes_first(tmp_path, columns, doubt):
 def test_the_date_of_an_account_is_not_the_time(tmp_path):
     joined = {"created_at": lambda n: f"201{n % 5}-01-02 03:04:05"}
     assert table(tmp_path, **joined)[0].roles["time"] == "time"
+    assert table(tmp_path, **joined, text=lambda n: f"same words {n // 20}")[0].roles["time"] == "time"
     assert "date of an account" in table(tmp_path, without=["time"], **joined)[0].report.doubts[0]
 
 
@@ -151,6 +152,15 @@ def test_positions_that_follow_from_a_name_are_places(tmp_path, name):
         table(tmp_path, **named, **looked_up, settings={"precision": Precision.EXACT})[0].counts.exact == 60
     )
     assert table(tmp_path, **named, lon=lambda n: -74, lat=lambda n: 40)[0].counts.exact == 60, "one stadium"
+
+
+def test_check_ins_at_named_venues_stay_exact(tmp_path):
+    spots = {"user": lambda n: f"author{n}", "lon": lambda n: -74 + n % 3, "lat": lambda n: 40}
+    assert table(tmp_path, **spots, location=lambda n: f"Noodle House {n % 3}")[0].counts.exact == 60
+    assert (
+        table(tmp_path, **spots, location=lambda n: ("Newark", "Trenton", "Albany")[n % 3])[0].counts.place
+        == 60
+    )
 
 
 CITIES = {

@@ -20,13 +20,14 @@ NAMES = {
     "id": """tweet_id id_str status_id tweet_id_str id_tweet twitter_id post_id message_id rest_id id tid
         ツイートID 微博id uri""",
     "time": """created_at tweet_created_at timestamp_utc created_at_utc time_utc date_utc datetime_utc
-        tweet_created tweet_time tweet_timestamp tweet_datetime datetime timestamp timestamp_ms
-        unix_timestamp time tweet_date date created posted_time posted_at posted published_at published
-        publish_date date_created created_time create_time created_utc creation_date utc epoch ts when
-        local_time fecha fecha_hora datum zeit zeitpunkt zeitstempel tijd tijdstip data_hora data horodatage
+        tweet_created post_created tweeted_at tweet_time tweet_timestamp tweet_datetime datetime
+        timestamp timestamp_ms unix_timestamp time tweet_date date created posted_time posted_at posted
+        published_at published publish_date date_created created_time create_time created_utc
+        creation_date created_date utc epoch ts when local_time fecha fecha_hora datum zeit zeitpunkt
+        zeitstempel tijd tijdstip data_hora data horodatage
         дата время 日時 投稿日時 日付 时间 发布时间 日期 날짜 t""",
     "clock": """time tweet_time time_utc clock hour hora heure uhrzeit zeit tijd ora time_of_day local_time
-        hours uur время 時刻 时间 시간""",
+        hours created_time post_time uur время 時刻 时间 시간""",
     "minute": "minute minutes min",
     "second": "second seconds sec",
     "offset": "timezone",
@@ -47,7 +48,7 @@ NAMES = {
     "box": """place_box bbox_coords geo.geo.bbox place.bounding_box.coordinates place_coordinates
         place_bounding_box place_bbox place.geo.bbox geo.bbox location.geo.coordinates
         bounding_box bbox place coordinates coords geometry geom the_geom wkt""",
-    "place": "place_full_name geo.full_name place_name place city town",
+    "place": "place_full_name geo.full_name place_name place city town location",
     "place_type": "place_type geo.place_type place.place_type",
     "pin": "pinned_place",
     "profile": """user_location author.location profile_location author_profile_location account_location
@@ -101,7 +102,7 @@ _OTHER_MATTER = re.compile(
     f"{_ANOTHER}|fid|objectid|event|role|region|evidence|label|truth|verdict|local(?!.*(time|date))|topic|"
     "categor|cluster|keyword|class|specificity|rank|score|precision|sentiment|lang|source|place|location|venue|"
     "city|(?<!ac)count|state|address|zone|descri|bio|profile|url|link|remark|note|collect|retriev|crawl|scrape|"
-    "updated|edited|indexed|joined|follow|media|licen[sc]e|type|tags?$|^end$|^start$"
+    "updated|edited|indexed|joined|regist(er|ration)|follow|media|licen[sc]e|type|tags?$|^end$|^start$"
 )
 _AUTHOR = "|".join(
     _keys("""user author account owner creator sender poster member person screenname handle usuario usuari

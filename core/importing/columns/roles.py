@@ -171,17 +171,19 @@ class Detection:
         if {"lon", "lat"} <= self.roles.keys() or self._is_filled("point"):
             return
         degrees = self._free(lambda cell: abs(to_number(cell)) <= 180 and re.search(r"[.,]\d{3}|^0$", cell))
-        # Under a name of their own, such numbers are far more often scores.
+        # Numbers up to 1 are scores, and others under a name of their own may be.
         degrees = [
-            name
-            for name in filter(is_unnamed, degrees)
-            if any(abs(to_number(cell)) > 1 for cell in self._columns[name].values)
+            name for name in degrees if any(abs(to_number(cell)) > 1 for cell in self._columns[name].values)
         ]
         if pairs := self._free(lambda cell: is_pair(cell) and re.search(r"[.,]\d\d", cell)):
             self._guess("point", pairs)
-        elif len(degrees) == 2:
-            self._guess("lat", degrees[:1])
-            self._guess("lon", degrees[1:])
+        elif len(unnamed := list(filter(is_unnamed, degrees))) == 2:
+            self._guess("lat", unnamed[:1])
+            self._guess("lon", unnamed[1:])
+        elif len(degrees) == 2 and not self.roles.keys() & POSITION_ROLES:
+            self.doubts.append(
+                f'"{degrees[0]}" and "{degrees[1]}" may be coordinates. If so, set LON_COLUMN and LAT_COLUMN.'
+            )
 
     def _guess_time(self) -> None:
         if not self._is_filled("time") or self._drawback("time", self.roles["time"]) == 2:
@@ -205,18 +207,21 @@ class Detection:
         self._guess("text", alike or tags[:1])
 
     def _guess_id(self) -> None:
-        if "id" not in self.roles:
-            links = [name for name, column in self._columns.items() if column.mostly(_is_permalink)]
-            numbered = sorted(
-                filter(is_unnamed, self._free(str.isdigit)),
-                key=lambda name: -len(self._columns[name].values[0]),
-            )
-            found = [
-                *self._free(_is_long_id),
-                *filter(lambda name: is_about_tweet(re.sub("(?i)url|link", "", name)), links),
-                *numbered,
-            ]
-            self._guess("id", list(filter(self._tells_rows_apart, found))[:1])
+        if "id" in self.roles:
+            return
+        columns = self._columns
+        links = [
+            name
+            for name in columns
+            if is_about_tweet(re.sub("(?i)url|link", "", name)) and columns[name].mostly(_is_permalink)
+        ]
+        numbers = [
+            name
+            for name in filter(is_unnamed, self._free(str.isdigit))
+            if columns[name].distinct > 0.98 * columns[name].filled
+        ]
+        numbers.sort(key=lambda name: -len(columns[name].values[0]))
+        self._guess("id", list(filter(self._tells_rows_apart, self._free(_is_long_id) + links + numbers))[:1])
 
     def _guess_author(self) -> None:
         """An author is an identifier that repeats, and that has more values than a category."""
@@ -228,7 +233,8 @@ class Detection:
             for name in self._free(
                 lambda cell: _is_handle(cell) or cell.isdigit() or key_of(cell).isalpha(), "user"
             )
-            if columns[name].distinct >= max(3, math.sqrt(columns[name].filled) / 2)
+            if not columns[name].mostly(is_written_time)
+            and columns[name].distinct >= max(3, math.sqrt(columns[name].filled) / 2)
             and 2 * columns[name].filled > len(columns[name].cells)
             and (key_of(name) == "name" or wordiness(columns[name].values) < 1.2)
         ]
@@ -259,15 +265,15 @@ class Detection:
         if "time" in self._known or not (self._is_filled("time") and self._is_filled("user")):
             return
         authors, taken = self._columns[self.roles["user"]], self.roles["time"]
-        texts = self._columns[self.roles["text"]].distinct if self.roles.get("text") else authors.filled
+        texts = (
+            self._columns[self.roles["text"]].cells if self.roles.get("text") else range(len(authors.cells))
+        )
+        repeats = len(set(zip(authors.cells, texts, strict=True))) - authors.distinct
 
         def follows_author(name: str) -> bool:
             column = self._columns[name]
             pairs = len(set(zip(authors.cells, column.cells, strict=True)))
-            return (
-                1 < column.distinct <= pairs <= authors.distinct <= texts - 3
-                and column.distinct > 0.8 * pairs
-            )
+            return repeats >= 3 and pairs <= authors.distinct and column.distinct > max(1, 0.8 * pairs)
 
         if follows_author(taken) and any(map(has_clock, self._columns[taken].values)):
             if others := list(filterfalse(follows_author, self._free(is_time))):

@@ -202,6 +202,7 @@ TABLE_FORMATS = (
     Format("4CAT", "thread_id body long_lat", {
         "point": "long_lat", "precision": ("long_lat", lambda pair: "exact" if ", " in pair else "place"),
     }),
+    Format("CrowdTangle", "post_created followers_at_posting", {"text": "message + description"}),
     Format("NodeXL", "vertex_1 vertex_2", {
         "id": "imported_id", "user": "vertex_1", "time": "tweet_date_utc relationship_date_utc",
     }),

@@ -47,6 +47,13 @@ def reach_of_pins(names: list[str], pairs: np.ndarray) -> np.ndarray:
     return np.where(np.isinf(metres), _VENUE_METRES, metres.clip(_VENUE_METRES))
 
 
+def name_areas(names: list[str]) -> bool:
+    """Whether most of these name towns or larger areas, and not venues."""
+    sample = list(dict.fromkeys(filter(None, names)))[:200]
+    known = set(load_name_index().entries_of(name_keys(sample)[0])[0].tolist()) if sample else set()
+    return 2 * sum("," in name or at in known for at, name in enumerate(sample)) > len(sample)
+
+
 def are_corners(places: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Which points are their place's corner: its commonest point, or one south-west of all the others."""
     _, places = np.unique(places, return_inverse=True)

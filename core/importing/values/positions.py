@@ -15,7 +15,7 @@ from ..records.batches import Batch
 from ..settings import ImportSettings, Precision
 from .axes import PointSource, are_valid, is_offset_in_china, is_swapped, pair_source, to_wgs84
 from .cells import FALSE, MISSING, TRUE, is_box, to_box, to_numbers, to_pair
-from .places import are_corners, are_geocoded, is_from_box, locate_boxes, reach_of_pins
+from .places import are_corners, are_geocoded, is_from_box, locate_boxes, name_areas, reach_of_pins
 
 PRECISIONS = ("exact", "place", "text", "profile", "none")
 EXACT, PLACE, NONE = map(PRECISIONS.index, ("exact", "place", "none"))
@@ -175,9 +175,11 @@ class PositionColumns:
         elif batch.roles.keys() & {"text", "lon"}:
             return
         else:
-            has_venues = any(re.search("venue|^poi|categor", key_of(name)) for name in batch.columns)
             columns = {
-                roles[role]: names for role, names in named.items() if role == "profile" or not has_venues
+                roles[role]: names
+                for role, names in named.items()
+                if roles[role] != roles.get("point")
+                and (role == "profile" or key_of(roles[role]) in ("city", "town") or name_areas(names))
             }
         rows = np.arange(first, first + len(batch))
         for column, names in columns.items():

@@ -1,3 +1,0 @@
-"""Moved to `containers`."""
-
-from .containers import File, UnreadableFile, list_files, read_text  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved to `columns.names`."""
-
-from .columns.names import key_of  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved to `values.times`."""
-
-from .values.times import parse_times  # noqa: F401
