@@ -10,11 +10,10 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.importing.result import Counts
-from ...core.phrasing import shortened
 from ..widgets.parts import column, folded, label
 from .import_dialog import in_dialog_words
 
-_LONGEST_NAME = 28
+_LONGEST_NAME = 26
 
 
 class ReportView(QWidget):
@@ -45,7 +44,10 @@ class ReportView(QWidget):
 
 
 def _row(tag: str, cells: tuple[str, ...]) -> str:
-    shown = (escape(shortened(cell, _LONGEST_NAME)) for cell in cells)
+    # The end of a long path says the most.
+    shown = (
+        escape(cell if len(cell) <= _LONGEST_NAME else f"…{cell[1 - _LONGEST_NAME :]}") for cell in cells
+    )
     return (
         "<tr>"
         + "".join(f'<{tag} align="left" style="padding-right: 10px">{cell}</{tag}>' for cell in shown)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    QgsApplication,
     QgsFeatureRequest,
     QgsProcessingUtils,
     QgsProject,
@@ -227,11 +226,8 @@ class DataPage(QWidget):
                 f"Only {max(share, 0.01):.0%} of these posts have" if share else "None of these posts has"
             )
             self._unlocated.setText(f"{located} a position. Many name a place in their text or profile.")
-            can_locate = (
-                QgsApplication.processingRegistry().algorithmById("tweetatlas:locatetweets") is not None
-            )
             for part in (self._unlocated, self.locate_button):
-                part.setVisible(share < _FEW_LOCATED and can_locate)
+                part.setVisible(share < _FEW_LOCATED)
             restyle(self.locate_button, "main" if share < _FEW_LOCATED else "")
             restyle(self.events_button, "" if share < _FEW_LOCATED else "main")
             for action in (self.columns_button, self.locate_button):

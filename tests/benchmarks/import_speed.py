@@ -1,8 +1,10 @@
-"""Time `importtweets` beside ogr2ogr on one CSV, both to a GeoPackage, and measure its memory.
+"""Time `importtweets` to a GeoPackage beside ogr2ogr (CSV) or `json.loads` (JSON lines), and its memory.
 
 Usage: scripts/run python tests/benchmarks/import_speed.py FILE.csv   (with columns lon and lat)
+       scripts/run python tests/benchmarks/import_speed.py FILE.jsonl
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -13,6 +15,20 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from measuring import peak_bytes, timed
 
 from headless import run, start_qgis
+from tweet_atlas.core.importing.load import load_tweets
+
+ROUNDS = 3
+
+
+def parse_lines(source):
+    with source.open(encoding="utf-8") as lines:
+        for line in lines:
+            json.loads(line)
+
+
+def convert(source, target):
+    axes = ["-oo", "X_POSSIBLE_NAMES=lon", "-oo", "Y_POSSIBLE_NAMES=lat", "-a_srs", "EPSG:4326"]
+    subprocess.run(["ogr2ogr", *axes, str(target), str(source)], check=True)
 
 
 def main(source, folder):
@@ -20,17 +36,29 @@ def main(source, folder):
     # A first, tiny import loads the libraries, whose memory does not grow with the rows.
     (folder / "tiny.csv").write_text("text,lon,lat\n" + "some words,2.1,41.4\n" * 3)
     run("importtweets", INPUT=folder / "tiny.csv", OUTPUT=folder / "tiny.gpkg")
-    before = peak_bytes()
-    results, wall, cpu = timed(lambda: run("importtweets", INPUT=source, OUTPUT=folder / "ours.gpkg"))
-    grown = peak_bytes() - before
-    axes = ["-oo", "X_POSSIBLE_NAMES=lon", "-oo", "Y_POSSIBLE_NAMES=lat", "-a_srs", "EPSG:4326"]
-    command = ["ogr2ogr", *axes, str(folder / "peer.gpkg"), str(source)]
-    _, peer_wall, peer_cpu = timed(lambda: subprocess.run(command, check=True))
-    print(f"rows          {results['READ']:,}")
-    print(f"importtweets  {wall:.1f} s ({cpu:.1f} s of CPU)")
-    print(f"ogr2ogr       {peer_wall:.1f} s ({peer_cpu:.1f} s of CPU)")
-    print(f"time ratio    {wall / peer_wall:.2f} ({cpu / peer_cpu:.2f} by CPU); target at most 4")
-    print(f"memory        {grown / results['READ']:.0f} bytes a row; target at most 200 at a million rows")
+    before, target = peak_bytes(), folder / "out.gpkg"
+    rows = run("importtweets", INPUT=source, OUTPUT=target)["READ"]
+    print(f"{rows:,} rows, {(peak_bytes() - before) / rows:.0f} bytes of memory a row")
+    peer = (
+        {"ogr2ogr": lambda: convert(source, target)}
+        if source.suffix == ".csv"
+        else {"json.loads": lambda: parse_lines(source)}
+    )
+    jobs = {
+        **peer,
+        "importtweets": lambda: run("importtweets", INPUT=source, OUTPUT=target),
+        "load_tweets": lambda: load_tweets(source),
+    }
+    times = {name: [] for name in jobs}
+    for _ in range(ROUNDS):
+        for name, job in jobs.items():
+            target.unlink(missing_ok=True)
+            times[name].append(timed(job)[1:])
+    peer_wall, peer_cpu = map(min, zip(*times[next(iter(peer))], strict=True))
+    for name, rounds in times.items():
+        wall, cpu = map(min, zip(*rounds, strict=True))
+        ratios = f"{wall / peer_wall:.2f}, {cpu / peer_cpu:.2f} by CPU"
+        print(f"{name:13} {wall:.2f} s, {cpu:.2f} s of CPU; ratio {ratios}")
     return app
 
 

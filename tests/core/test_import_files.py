@@ -126,7 +126,7 @@ def test_utf_8_that_is_cut_inside_a_character_stays_utf_8(tmp_path):
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
-        ("cp1251", "привет всем"),
+        ("cp1251", "сегодня в городе очень хорошая погода и праздник"),
         ("cp932", "花火がきれい、です。"),
         ("gbk", "江边的灯笼都亮起来了"),
         ("cp1252", "Grüße aus Köln"),

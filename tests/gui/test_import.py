@@ -5,7 +5,14 @@ import zipfile
 
 import pytest
 from osgeo import gdal
-from qgis.core import Qgis, QgsProcessingException, QgsRectangle
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsProcessingException,
+    QgsProject,
+    QgsRectangle,
+)
 from qgis.PyQt.QtCore import QDateTime, Qt
 
 from headless import run
@@ -238,3 +245,23 @@ def test_outputs_in_the_folder_that_is_read_are_not_read_again(tmp_path, suffix)
     written(tmp_path, as_csv(row[1:] for row in [HEADER, *rows()]) + "a broken line\n", "raw.csv")
     outputs = {"OUTPUT": tmp_path / f"tweets{suffix}", "SKIPPED": tmp_path / "skipped.csv"}
     assert [run("importtweets", INPUT=tmp_path, **outputs)["READ"] for _ in range(2)] == [13, 13]
+    elsewhere = run("importtweets", INPUT=tmp_path)
+    assert elsewhere["READ"] == 13 and "Earlier results" in elsewhere.log
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson"])
+def test_the_results_of_an_analysis_in_the_folder_are_not_read(tmp_path, suffix):
+    layer = converted(written(tmp_path, CLEAN), "mine.gpkg", "-a_srs", "EPSG:4326")
+    (tmp_path / "tweets.csv").unlink()
+    run("findevents", INPUT=layer, OUTPUT=tmp_path / f"found{suffix}", EVENTS=tmp_path / f"events{suffix}")
+    assert run("importtweets", INPUT=tmp_path)["READ"] == 12
+
+
+def test_projected_columns_land_where_qgis_puts_them(tmp_path):
+    source = written(tmp_path, as_csv([HEADER, *rows(lon=lambda n: 530010, lat=lambda n: 180020)]))
+    systems = map(QgsCoordinateReferenceSystem, ("EPSG:27700", "EPSG:4326"))
+    expected = QgsCoordinateTransform(*systems, QgsProject.instance()).transform(530010, 180020)
+    found = (
+        next(run("importtweets", INPUT=source, CRS="EPSG:27700").layer().getFeatures()).geometry().asPoint()
+    )
+    assert found.distance(expected) < 5e-5
