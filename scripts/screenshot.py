@@ -1,4 +1,4 @@
-"""Take the README's picture of the synthetic sample in the real window: screenshot.py OUT.png."""
+"""Take the docs' pictures of the synthetic sample in the real window: screenshot.py FOLDER."""
 
 import sys
 import tempfile
@@ -23,12 +23,21 @@ whole_city = iface.mapCanvas().extent()
 click_row(dock.events.browser.events, 0)
 iface.mapCanvas().setExtent(whole_city)
 QgsProject.instance().layerTreeRoot().findLayer(dock.events.browser.layer("OUTPUT")).setExpanded(True)
-screenshot(target)
+screenshot(f"{folder}/workbench.png")
+
+brief = open_brief(dock.events.browser)
+brief.page.pixmap().save(f"{folder}/brief.png")
+brief.reject()
+
+follow(dock, "fire*, smoke, -fireworks")
+iface.mapCanvas().setExtent(whole_city)
+iface.mapCanvas().refresh()
+screenshot(f"{folder}/words.png")
 """
 
 if __name__ == "__main__":
     target = Path(sys.argv[1]).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
+    target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        done, output = run_in_window(f"target = {str(target)!r}\n{POSE}", folder)
+        done, output = run_in_window(f"folder = {str(target)!r}\n{POSE}", folder)
     sys.exit(0 if done else output)

@@ -13,7 +13,6 @@ from ..tallies import incidence
 from ..tweets import as_texts, number_names
 from .categories import clear_category, likeliest_category
 from .inference import infer_topics
-from .settings import SummarySettings  # noqa: F401
 from .topic_model import TopicModel
 from .words import Kind, split_words
 

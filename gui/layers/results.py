@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProject, QgsVectorLayer
-from qgis.PyQt.QtCore import QFile
+from qgis.core import (
+    QgsApplication,
+    QgsLayerTreeGroup,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QDateTime, QFile
 
 from ...core.errors import TweetAtlasError
-from ...core.phrasing import numbered
+from ...core.phrasing import counted
 from .folders import folder_of
 from .record import read_record
 
 _GROUP_KEY = "tweet_atlas/group"
+_TITLE_KEY = "tweet_atlas/title"
+_MOST_NAMED = 2
 
 
 @dataclass(frozen=True)
@@ -62,21 +71,22 @@ def delete_run(folder: Path) -> None:
 
 
 def add_group(title: str, sources: Mapping[str, str | None]) -> list[QgsVectorLayer]:
-    """Load layers, by name, into a new group at the top. Empty layers are left out."""
-    project, layers = QgsProject.instance(), []
-    root = project.layerTreeRoot()
-    titles = numbered(title, "{} ({})")
-    group = root.insertGroup(0, next(name for name in titles if root.findGroup(name) is None))
-    group.setCustomProperty(_GROUP_KEY, True)
-    for name, source in sources.items():
-        layer = QgsVectorLayer(source, name, "ogr") if source else None
-        if layer is None or layer.featureCount() <= 0:
-            continue
-        project.addMapLayer(layer, False)
-        group.addLayer(layer).setExpanded(False)
-        layers.append(layer)
+    """Load layers, by name, into a new group at the top, and show it alone. Empty layers are left out."""
+    opened = (QgsVectorLayer(source, name, "ogr") for name, source in sources.items() if source)
+    layers = [layer for layer in opened if layer.featureCount() > 0]
+    insert_group(_distinct_title(title, layers), layers).setCustomProperty(_TITLE_KEY, title)
     show_only(layers)
     return layers
+
+
+def insert_group(title: str, layers: Sequence[QgsVectorLayer]) -> QgsLayerTreeGroup:
+    project = QgsProject.instance()
+    group = project.layerTreeRoot().insertGroup(0, title)
+    group.setCustomProperty(_GROUP_KEY, True)
+    for layer in layers:
+        project.addMapLayer(layer, False)
+        group.addLayer(layer).setExpanded(False)
+    return group
 
 
 def show_only(layers: Collection[QgsVectorLayer]) -> None:
@@ -90,3 +100,54 @@ def show_only(layers: Collection[QgsVectorLayer]) -> None:
     for layer in layers:
         if (node := root.findLayer(layer)) is not None:
             node.setItemVisibilityCheckedParentRecursive(True)
+
+
+def _distinct_title(title: str, layers: Sequence[QgsVectorLayer]) -> str:
+    """A further run is named by how it differs from the first of that title, or else by its time."""
+    root = QgsProject.instance().layerTreeRoot()
+    runs = [
+        group for group in root.findGroups(True) if title in (group.name(), group.customProperty(_TITLE_KEY))
+    ]
+    if runs:
+        first = [node.layer() for node in runs[-1].findLayers() if isinstance(node.layer(), QgsVectorLayer)]
+        differences = _differences(first, layers)
+        more = [f"{len(differences) - _MOST_NAMED} more"] if len(differences) > _MOST_NAMED else []
+        title = ", ".join([title, *differences[:_MOST_NAMED], *more])
+    now = QDateTime.currentDateTime()
+    timed = [f"{title}, run at {now.toString(pattern)}" for pattern in ("HH:mm", "HH:mm:ss", "HH:mm:ss.zzz")]
+    return next((name for name in (title, *timed) if root.findGroup(name) is None), title)
+
+
+def _differences(first: Sequence[QgsVectorLayer], layers: Sequence[QgsVectorLayer]) -> list[str]:
+    """What the run of `layers` had that the `first` had not, in the words of the algorithm's form."""
+    (before, tweets_before), (record, tweets) = _main_output(first), _main_output(layers)
+    algorithm = QgsApplication.processingRegistry().algorithmById(f"tweetatlas:{record.get('algorithm')}")
+    if not before or algorithm is None:
+        return []
+    differences = [counted(tweets, "tweet")] if tweets != tweets_before else []
+    if record["algorithm"] != before["algorithm"]:
+        return [algorithm.displayName(), *differences]
+    for name, value in record["parameters"].items():
+        if value != before["parameters"].get(name) and (definition := algorithm.parameterDefinition(name)):
+            differences.append(_setting_text(definition, value))
+    return differences
+
+
+def _main_output(layers: Sequence[QgsVectorLayer]) -> tuple[dict[str, Any], int]:
+    """The record of a run's tweets, and how many they are."""
+    outputs = ((read_record(layer), layer.featureCount()) for layer in layers)
+    return next((output for output in outputs if output[0].get("output") == "OUTPUT"), ({}, 0))
+
+
+def _setting_text(definition: QgsProcessingParameterDefinition, value: Any) -> str:
+    """Such as "distance 500 m"."""
+    label, _, notes = definition.description().removesuffix(")").partition(" (")
+    # The notes are a symbol from the paper, a unit, or both.
+    unit = "".join(note for note in notes.split(", ")[-1:] if note.isascii() and note.islower())
+    if isinstance(definition, QgsProcessingParameterEnum):
+        value = definition.options()[value]
+    elif isinstance(value, bool):
+        value = "on" if value else "off"
+    elif isinstance(value, (int, float)):
+        value = f"{value:,g} {unit}".strip()
+    return f"{label[:1].lower()}{label[1:]} {value}"

@@ -86,6 +86,9 @@ class AnalysisPage(QWidget):
     def run(self) -> None:
         raise NotImplementedError
 
+    def is_busy(self) -> bool:
+        return self.workspace.tasks.busy
+
     def offer_extras(self) -> None:
         """Offer to install what the present settings need."""
         raise NotImplementedError
@@ -171,7 +174,7 @@ class AnalysisPage(QWidget):
         self.workspace.tasks.show_message("Installed, and ready to use.")
 
     def _update(self) -> None:
-        layer, busy = self.workspace.tweets(), self.workspace.tasks.busy
+        layer, busy = self.workspace.tweets(), self.is_busy()
         self.run_button.setEnabled(layer is not None and not busy)
         self.tools.setEnabled(layer is not None)
         self._reuse_action.setEnabled(bool(self._results))

@@ -85,11 +85,15 @@ class Browser(QWidget):
         self.canvas.unsetMapTool(self.picker)
         sip.delete(self.picker)
 
+    def refresh(self) -> None:
+        """Read the layers again, and meanwhile go on showing what was read before."""
+        if self.layer(self.MAIN) is not None:
+            self.loader.load(self.reader())
+
     def _reload(self) -> None:
         self.loader.cancel()
         self._loaded(None)
-        if self.layer(self.MAIN) is not None:
-            self.loader.load(self.reader())
+        self.refresh()
 
     def _loaded(self, index: Any) -> None:
         self.index = index

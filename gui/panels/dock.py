@@ -13,7 +13,8 @@ from qgis.PyQt.QtWidgets import QFileDialog, QTabWidget, QToolButton
 
 from ...core.errors import TweetAtlasError
 from ..layers.folders import results_folder
-from ..widgets.parts import add_menu, column, open_on_desktop, panel, row, scrolled, style_sheet
+from ..layers.results import show_only
+from ..widgets.parts import add_menu, column, open_on_desktop, panel, row, scrolled, style_sheet, tool
 from .analysis_page import AnalysisPage
 from .basemap_chooser import BasemapChooser
 from .data_page import DataPage
@@ -21,6 +22,7 @@ from .events_page import EventsPage
 from .export_page import ExportPage
 from .local_page import LocalPage
 from .stored_settings import StoredSettings
+from .words_page import WordsPage
 from .workspace import Workspace
 
 _ENTRY = "tweet_atlas", "settings"
@@ -34,16 +36,18 @@ class Dock(QgsDockWidget):
         self._restoring = False
         workspace = self.workspace = Workspace(iface, self)
         self.data, self.events, self.local = DataPage(workspace), EventsPage(workspace), LocalPage(workspace)
+        self.words = WordsPage(workspace, self.events.browser.curator)
         self.export, self.basemap = ExportPage(iface, self), BasemapChooser(self)
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
         body = panel(column(self.tabs, workspace.tasks, stretch=0))
-        body.setContentsMargins(6, 2, 6, 4)
+        body.setContentsMargins(4, 2, 4, 4)
         self.setWidget(body)
         # Before the pages are in, since Qt restyles every widget that is.
         self._restyle()
         pages = {
             "Data": self.data,
             "Events": self.events,
+            "Words": self.words,
             "Local tweets": self.local,
             "Export": panel(column(scrolled(self.export))),
         }
@@ -57,13 +61,16 @@ class Dock(QgsDockWidget):
         self.basemap.offline.connect(
             partial(
                 workspace.tasks.show_message,
-                "The street map cannot be reached, so QGIS's world map is shown.",
+                "The street map cannot be reached, so the offline world map is shown.",
             )
         )
+        self.basemap.failed.connect(partial(workspace.tasks.show_message, error=True))
         for page in (self.events, self.local):
             page.resultChanged.connect(self._offer_export)
             page.exportAsked.connect(partial(self._export, page))
         workspace.clock.currentIndexChanged.connect(self._offer_export)
+        self.events.browser.listChanged.connect(self._offer_listed)
+        self.tabs.currentChanged.connect(self._show_on_map)
         workspace.settingsChanged.connect(self._keep)
         QgsProject.instance().readProject.connect(self._open_project)
         QgsProject.instance().cleared.connect(self._open_project)
@@ -72,7 +79,7 @@ class Dock(QgsDockWidget):
     def settings(self) -> StoredSettings:
         return StoredSettings(
             method=self.events.method.currentData(),
-            time_zone=self.workspace.clock.zone,
+            time_zone=self.workspace.clock.chosen,
             regions=self.local.regions.currentIndex(),
             topic_model=self.local.model.filePath(),
             inputs=self.workspace.inputs.values(),
@@ -95,6 +102,8 @@ class Dock(QgsDockWidget):
         """Let go of the map and of threads, before the dock is deleted."""
         for page in (self.events, self.local):
             page.browser.release()
+        self.words.release()
+        self.data.release()
 
     def sizeHint(self) -> QSize:
         return QSize(27 * self.fontMetrics().height(), super().sizeHint().height())
@@ -110,13 +119,13 @@ class Dock(QgsDockWidget):
             self.widget().setStyleSheet(sheet)
 
     def _corner_buttons(self) -> tuple[QToolButton, QToolButton]:
-        basemap = QToolButton(text="Basemap", autoRaise=True)
-        basemap.setToolTip("Add OpenStreetMap, or offline QGIS's world map")
+        basemap = tool("mIconXyz.svg", "Add a basemap: OpenStreetMap, or offline a world map with town names")
         basemap.clicked.connect(self.basemap.add_best)
         actions = {
             "Save settings…": self._save_settings,
             "Load settings…": self._load_settings,
             "Restore the defaults": self._restore_defaults,
+            "Add a basemap": self.basemap.add_best,
             "Add the world map (offline)": self.basemap.add_world_map,
             "Open the results folder": self._open_results_folder,
         }
@@ -140,6 +149,17 @@ class Dock(QgsDockWidget):
         layers = events.layer("OUTPUT"), events.layer("EVENTS"), local.layer("OUTPUT")
         self.export.set_results(*layers, self.workspace.clock.zone)
 
+    def _offer_listed(self) -> None:
+        self.export.set_listed(self.events.browser.listed_ids())
+
+    def _show_on_map(self) -> None:
+        """An answer on the Words page covers the other results, so the map changes with the page."""
+        page = self.tabs.currentWidget()
+        if page is self.words and self.words.layers():
+            show_only(self.words.layers())
+        elif isinstance(page, AnalysisPage) and page.browser.result and self.words.is_on_map():
+            show_only(page.browser.result.layers().values())
+
     def _export(self, page: AnalysisPage) -> None:
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self.export.export(local=page is self.local)
@@ -157,6 +177,7 @@ class Dock(QgsDockWidget):
         for page in (self.events, self.local):
             page.notice.hide()
             page.find_results()
+        self.words.reopen()
         with_results = [page for page in (self.events, self.local) if page.browser.result]
         self.tabs.setCurrentWidget(with_results[0] if with_results else self.data)
         self._offer_export()
@@ -183,7 +204,7 @@ class Dock(QgsDockWidget):
             self._keep()
 
     def _restore_defaults(self) -> None:
-        self.set_settings(StoredSettings(time_zone=self.workspace.clock.zone))
+        self.set_settings(StoredSettings(time_zone=self.workspace.clock.chosen))
         self._keep()
 
     def _open_results_folder(self) -> None:

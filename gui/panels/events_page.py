@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from qgis.core import QgsVectorLayer
+from qgis.core import Qgis, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox
 
-from ...core.events.finder import FindSettings
-from ...core.events.tweetscan import TweetScanSettings
+from ...core.events.settings import FindSettings
+from ...core.events.tweetscan_settings import TweetScanSettings
 from ..dialogs.evaluate_dialog import EvaluateDialog
 from ..dialogs.k_distance_dialog import KDistanceDialog
 from ..dialogs.study_dialog import StudyDialog
@@ -22,7 +22,7 @@ from ..widgets.settings_form import FormGrid, SettingsForm
 from ..widgets.wording import in_dock_words
 from .analysis_page import AnalysisPage
 from .canvas import zoom_to
-from .event_browser import EventBrowser
+from .event_browser import EVENT_ALGORITHMS, EventBrowser
 from .workspace import Workspace
 
 _FIELDS = ("TEXT_FIELD", "TIME_FIELD", "USER_FIELD")
@@ -36,8 +36,10 @@ _DIALOGS = {
 
 
 class EventsPage(AnalysisPage):
-    ALGORITHMS = ("findevents", "tweetscan")
+    ALGORITHMS = EVENT_ALGORITHMS
     PURPOSE = "Run finds what happened, where and when, in “{}”."
+
+    browser: EventBrowser
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, EventBrowser(workspace))
@@ -45,6 +47,8 @@ class EventsPage(AnalysisPage):
         self.method = shrinking(QComboBox())
         self.method.addItem("Recommended", "findevents")
         self.method.addItem("Tweet-SCAN as published", "tweetscan")
+        places = workspace.inputs.add_layer("PLACES", Qgis.LayerFilter.HasGeometry)
+        self.forms["findevents"].rare.add("Own places", places, "Districts or venues to name events after.")
         choice = FormGrid()
         choice.add("Method", self.method)
         self.method.currentIndexChanged.connect(self._show_form)
@@ -52,7 +56,11 @@ class EventsPage(AnalysisPage):
             signal.connect(workspace.settingsChanged)
         tools = {title: partial(self._open_dialog, kind) for title, kind in _DIALOGS.items()}
         self.lay_out(column(choice, *self.forms.values()), workspace.clock, tools)
+        self.browser.curator.loader.busyChanged.connect(self._update)
         self._show_form()
+
+    def is_busy(self) -> bool:
+        return super().is_busy() or self.browser.curator.loader.busy
 
     def set_method(self, algorithm: str) -> None:
         self.method.setCurrentIndex(max(self.method.findData(algorithm), 0))
@@ -66,7 +74,7 @@ class EventsPage(AnalysisPage):
         name = self.workspace.tweets().name()
         self.workspace.run(
             self.method.currentData(),
-            {"INPUT": self.workspace.source(), **self.parameters()},
+            {"INPUT": self.workspace.source(), **self.parameters(), **self.workspace.inputs.values("PLACES")},
             f"{name} events",
             {"OUTPUT": "tweets", "EVENTS": "events", "LANDMARKS": "landmarks"},
             partial(self._found, name),
@@ -82,7 +90,9 @@ class EventsPage(AnalysisPage):
 
     def _found(self, name: str, results: dict[str, Any]) -> None:
         if results["EVENT_COUNT"]:
+            earlier = self.browser.result
             self.present(f"Events: {name}", _LAYERS, results)
+            self.browser.carry_over(earlier, quietly=True)
             fids = range(1, results["EVENT_COUNT"] + 1)
             zoom_to(self.browser.canvas, self.browser.layer("EVENTS"), fids, margin=1.4)
             return

@@ -9,11 +9,11 @@ from typing import Any
 
 from ...core import VERSION
 from ...core.errors import TweetAtlasError
-from ...core.events.finder import FindSettings
-from ...core.events.tweetscan import TweetScanSettings
+from ...core.events.settings import FindSettings
+from ...core.events.tweetscan_settings import TweetScanSettings
 from ...core.local.settings import LocalSettings
 from ...core.settings import Settings
-from ...core.text.summary import SummarySettings
+from ...core.text.settings import SummarySettings
 
 FORMAT = 1
 
@@ -23,10 +23,11 @@ class StoredSettings:
     """`inputs` holds the chosen layer ids and field names, by Processing parameter.
 
     `regions` is 0 for states and provinces, 1 for a field and 2 for a polygon layer.
+    An empty `time_zone` is the tweets' own.
     """
 
     method: str = "findevents"
-    time_zone: str = "UTC"
+    time_zone: str = ""
     findevents: FindSettings = field(default_factory=FindSettings)
     tweetscan: TweetScanSettings = field(default_factory=TweetScanSettings)
     findlocaltweets: LocalSettings = field(default_factory=LocalSettings)

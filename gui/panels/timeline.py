@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from qgis.PyQt.QtCore import QRectF, Qt, pyqtSignal
-from qgis.PyQt.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from qgis.PyQt.QtCore import QPointF, QRectF, Qt, pyqtSignal
+from qgis.PyQt.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
-from ..layers.indexes import Activity
+from ..layers.event_index import Activity
 from ..styles.symbols import faded
-from .clock import Clock
+from .zone_box import ZoneBox
 
 _SHORTEST_DRAG = 3
 
@@ -18,22 +18,19 @@ _SHORTEST_DRAG = 3
 class Timeline(QWidget):
     periodChanged = pyqtSignal()
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: ZoneBox, tip: str, colour: str = ACCENT_COLOUR, lines: float = 3.4) -> None:
         super().__init__()
         self.period: tuple[float, float] | None = None
-        self._clock = clock
+        self._clock, self._colour = clock, colour
         self._activity: Activity | None = None
         self._event: tuple[float, float, str] | None = None
         self._pressed_at = 0
-        self.setFixedHeight(round(3.4 * self.fontMetrics().height()))
+        self.setFixedHeight(round(lines * self.fontMetrics().height()))
         self.setCursor(Qt.CursorShape.SplitHCursor)
-        self.setToolTip(
-            "Tweets over time (square-root scale); blue ones are in events.\n"
-            "Drag to list a period, click to list all."
-        )
+        self.setToolTip(tip)
 
-    def show_activity(self, activity: Activity | None) -> None:
-        self._activity, self.period = activity, None
+    def show_activity(self, activity: Activity | None, period: tuple[float, float] | None = None) -> None:
+        self._activity, self.period = activity, period
         self.mark(None)
 
     def mark(self, event: tuple[float, float, str] | None) -> None:
@@ -72,14 +69,19 @@ class Timeline(QWidget):
             painter.fillRect(QRectF(left, top, max(right - left - 0.7, 2), floor - top), colour)
 
         # Heights follow the square root, or one busy hour would flatten the rest.
-        tallest = max(self._activity.all_tweets.max(), 1)
-        for counts, colour in (
-            (self._activity.all_tweets, faded(NOISE_COLOUR, 110)),
-            (self._activity.in_events, QColor(ACCENT_COLOUR)),
-        ):
+        tallest = max(self._activity.background.max(), self._activity.marked.max(), 1)
+        bars = [(self._activity.marked, QColor(self._colour))]
+        if not self._activity.is_baseline:
+            bars.insert(0, (self._activity.background, faded(NOISE_COLOUR, 110)))
+        for counts, colour in bars:
             for bar in np.flatnonzero(counts):
                 height = (floor - 2) * (counts[bar] / tallest) ** 0.5
                 band(edges[bar], edges[bar + 1], floor - max(height, 1), colour)
+        if self._activity.is_baseline:
+            x = np.interp((edges[:-1] + edges[1:]) / 2, edges[[0, -1]], [0, self.width()])
+            y = floor - (floor - 2) * np.sqrt(self._activity.background / tallest)
+            painter.setPen(ink)
+            painter.drawPolyline(QPolygonF(list(map(QPointF, x, y))))
         if self.period is not None:
             band(*self.period, 0, faded(ACCENT_COLOUR, 60))
         if self._event is not None:

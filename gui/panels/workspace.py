@@ -12,13 +12,17 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QWidget
 
 from ...core.errors import TweetAtlasError
+from ..layers.basemap import is_basemap
 from ..layers.folders import new_folder
 from ..layers.record import read_record
+from ..layers.word_layers import is_answer
 from ..widgets.messages import Level
 from ..widgets.tasks import TaskBar
 from ..widgets.wording import in_dock_words
-from .clock import Clock
 from .inputs import Inputs
+from .zone_box import ZoneBox
+
+_SIDE_TABLES = ("SKIPPED", "PHRASES", "CURVE")
 
 
 class Workspace(QObject):
@@ -29,7 +33,7 @@ class Workspace(QObject):
 
     def __init__(self, iface: Any, parent: QWidget) -> None:
         super().__init__(parent)
-        self.iface, self.tasks, self.clock, self.inputs = iface, TaskBar(), Clock(), Inputs(self)
+        self.iface, self.tasks, self.clock, self.inputs = iface, TaskBar(), ZoneBox(), Inputs(self)
         points_or_tables = Qgis.LayerFilter.PointLayer | Qgis.LayerFilter.NoGeometry
         self.tweets_box = self.inputs.add_layer("INPUT", points_or_tables, optional=False)
         self.selected_only = QCheckBox("Selected tweets only")
@@ -37,7 +41,10 @@ class Workspace(QObject):
         self._unfinished: Path | None = None
         self._on_failed: Callable[[], None] | None = None
         self.inputs.changed.connect(self.settingsChanged)
-        self.clock.activated.connect(self.settingsChanged)
+        self.clock.edited.connect(self.settingsChanged)
+        self.clock.refused.connect(self.tasks.show_message)
+        self.tweets_box.layerChanged.connect(self.clock.follow_layer)
+        self.clock.follow_layer(self.tweets())
         self.tasks.stopped.connect(self._discard)
         self.tasks.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, timeout=self.layersChanged)
@@ -89,10 +96,15 @@ class Workspace(QObject):
         self._timer.start()
 
     def _leave_out_side_tables(self) -> None:
-        """A table may hold tweets, but an import's skipped lines and a ranking's phrases do not."""
+        """A table may hold tweets, but skipped lines and phrases are no input, nor answers and basemaps."""
         layers = QgsProject.instance().mapLayers().values()
-        tables = [layer for layer in layers if read_record(layer).get("output") in ("SKIPPED", "PHRASES")]
-        self.tweets_box.setExceptedLayerList(tables)
+        aside = [
+            layer
+            for layer in layers
+            if is_answer(layer) or is_basemap(layer) or read_record(layer).get("output") in _SIDE_TABLES
+        ]
+        for box in self.inputs.layers.values():
+            box.setExceptedLayerList(aside)
 
     def _failed(self) -> None:
         if self._on_failed is not None:

@@ -7,10 +7,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QObject, Qt, QTimer, pyqtSignal
+from qgis.PyQt.QtWidgets import QProgressBar, QWidget
 
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
+from .parts import button, row
 
 
 class Loader(QObject):
@@ -18,6 +20,7 @@ class Loader(QObject):
 
     loaded = pyqtSignal(object)
     failed = pyqtSignal(str)
+    busyChanged = pyqtSignal(bool)
     _asked = pyqtSignal(object)
     _ended = pyqtSignal(object, object)
 
@@ -25,6 +28,7 @@ class Loader(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._request: object = None
+        self.share = 0.0
         self._asked.connect(self._start, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -34,11 +38,13 @@ class Loader(QObject):
 
     def load(self, read: Callable[[Progress], Any]) -> None:
         """Starts when the window is idle: until then, its every call into Qt would wait for the GIL."""
-        self._request = read
+        self._request, self.share = read, 0.0
         self._asked.emit(read)
+        self.busyChanged.emit(True)
 
     def cancel(self) -> None:
         self._request = None
+        self.busyChanged.emit(False)
 
     def close(self) -> None:
         self.cancel()
@@ -46,14 +52,40 @@ class Loader(QObject):
 
     def _start(self, read: Callable[[Progress], Any]) -> None:
         if read is self._request:
-            progress = Progress(is_cancelled=lambda: read is not self._request).quiet()
+            progress = Progress(partial(setattr, self, "share"), lambda: read is not self._request).quiet()
             self._thread.submit(read, progress).add_done_callback(partial(self._ended.emit, read))
 
     def _deliver(self, request: object, future: Future) -> None:
         if request is not self._request:
             return
-        self._request = None
+        self.cancel()
         try:
             self.loaded.emit(future.result())
         except TweetAtlasError as error:
             self.failed.emit(str(error))
+        except MemoryError:
+            self.failed.emit("QGIS is out of memory. Filter the tweets to a shorter time or a smaller area.")
+
+
+class LoaderBar(QWidget):
+    """A loader's progress and Cancel. It appears only for work that takes a noticeable time."""
+
+    def __init__(self, loader: Loader, doing: str) -> None:
+        super().__init__()
+        self._loader, self._progress = loader, QProgressBar(format=f"{doing}: %p%")
+        self._timer = QTimer(self, interval=300, timeout=self._refresh)
+        self.cancel_button = button("Cancel", loader.cancel)
+        self.setLayout(row(self._progress, self.cancel_button, stretch=0))
+        loader.busyChanged.connect(self._follow)
+        self.hide()
+
+    def _follow(self, busy: bool) -> None:
+        if busy:
+            self._timer.start()
+        else:
+            self._timer.stop()
+            self.hide()
+
+    def _refresh(self) -> None:
+        self._progress.setValue(int(100 * self._loader.share))
+        self.show()

@@ -59,6 +59,17 @@ def label(text: str = "", look: str = "") -> QLabel:
     return widget
 
 
+def link_label(on_link: Callable[[str], object]) -> QLabel:
+    """A line of hints with links. Whatever is put in it must be escaped."""
+    widget = label(look="hint")
+    widget.setTextFormat(Qt.TextFormat.RichText)
+    widget.setTextInteractionFlags(
+        Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+    )
+    widget.linkActivated.connect(on_link)
+    return widget
+
+
 def button(text: str, action: Action, main: bool = False) -> QPushButton:
     widget = QPushButton(text)
     widget.setProperty("look", "main" if main else "")

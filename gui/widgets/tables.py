@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from qgis.core import Qgis, QgsFeatureRequest, QgsVectorLayer
-from qgis.PyQt.QtCore import QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QItemSelectionModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -23,9 +23,11 @@ class LazyTable(QTableView):
     """The model is Qt's own: one in Python would wait on a running task for every cell that it paints.
 
     `chosen` is emitted for the user's choices only. With `wrap`, there is no header and rows fit their text.
+    After `allow_several`, `severalChosen` is emitted in its place when none or several rows are highlighted.
     """
 
     chosen = pyqtSignal(int)
+    severalChosen = pyqtSignal()
 
     def __init__(self, headers: Sequence[str], wide: int, wrap: bool = False) -> None:
         super().__init__()
@@ -68,11 +70,28 @@ class LazyTable(QTableView):
         self.scrollToTop()
         self._fill()
 
-    def mark(self, row: int) -> None:
-        """Highlight a row as if it had been chosen."""
+    def allow_several(self) -> None:
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+
+    def fix_width(self, column: int, characters: int) -> None:
+        """Cut this column's texts short, where it would otherwise widen to fit them."""
+        self._narrow.remove(column)
+        self.setColumnWidth(column, characters * self.fontMetrics().averageCharWidth())
+
+    def marked(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+
+    def mark(self, *rows: int) -> None:
+        """Highlight rows as if they had been chosen."""
+        flags, selection = QItemSelectionModel.SelectionFlag, self.selectionModel()
         self.blockSignals(True)
-        self.selectRow(row)
-        self.scrollTo(self._model.index(row, 0))
+        selection.clearSelection()
+        for row in rows:
+            selection.select(self._model.index(row, 0), flags.Select | flags.Rows)
+        if rows:
+            selection.setCurrentIndex(self._model.index(rows[0], 0), flags.NoUpdate)
+            self.scrollTo(self._model.index(rows[0], 0))
         self.blockSignals(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -93,8 +112,10 @@ class LazyTable(QTableView):
             self.setRowHeight(row, self.sizeHintForRow(row) + 4)
 
     def _selected(self) -> None:
-        for index in self.selectionModel().selectedRows():
-            self._again(index)
+        if len(rows := self.marked()) == 1:
+            self.chosen.emit(rows[0])
+        else:
+            self.severalChosen.emit()
 
     def _again(self, index: QModelIndex) -> None:
         self.chosen.emit(index.row())
@@ -126,8 +147,8 @@ def tweet_cells(
         feature.id(): [str(feature[name] or "") if name else "" for name in names]
         for feature in layer.getFeatures(request)
     }
-    rows = []
-    for fid, note in zip(fids, notes, strict=True):
-        text, user = found.get(fid, ("", ""))
-        rows.append([cell(note), cell(" ".join(text[:_LONGEST_TEXT].split()), user and f"By {user}")])
-    return rows
+    return [tweet_row(note, *found.get(fid, ("", ""))) for fid, note in zip(fids, notes, strict=True)]
+
+
+def tweet_row(note: Any, text: str, user: str) -> list[QStandardItem]:
+    return [cell(note), cell(" ".join(text[:_LONGEST_TEXT].split()), user and f"By {user}")]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ...core.events.finder import FindSettings
-from ...core.events.tweetscan import TweetScanSettings
+from ...core.events.settings import FindSettings
+from ...core.events.tweetscan_settings import TweetScanSettings
 from ...core.importing.settings import ImportSettings
 from ...core.local.settings import LocalSettings
 from ...core.settings import Settings
-from ...core.text.summary import SummarySettings
+from ...core.text.settings import SummarySettings
 
 
 def _labels(*kinds: type[Settings]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
 
 from layers import crowd, point_layer
-from tweet_atlas.gui.panels.clock import Clock
+from tweet_atlas.gui.panels.zone_box import ZoneBox
 
 
 def type_in(box, text):
@@ -17,7 +17,7 @@ def type_in(box, text):
 
 @pytest.fixture
 def box():
-    box = Clock()
+    box = ZoneBox()
     box.follow_layer(point_layer(crowd()))
     return box
 

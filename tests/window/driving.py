@@ -8,7 +8,7 @@ import qgis.utils
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QEventLoop, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QFileDialog
+from qgis.PyQt.QtWidgets import QDialog, QFileDialog, QInputDialog
 from qgis.utils import iface
 
 
@@ -49,7 +49,8 @@ def wait_until(condition, seconds=400):
 
 
 def settle(dock):
-    workers = dock.workspace.tasks, dock.events.browser.loader, dock.local.browser.loader
+    lists = dock.events.browser, dock.events.browser.curator, dock.words, dock.local.browser
+    workers = dock.workspace.tasks, *(one.loader for one in lists)
     wait_until(lambda: not any(worker.busy for worker in workers))
 
 
@@ -58,10 +59,10 @@ def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
 
 
-def click_row(table, row):
+def click_row(table, row, keys=Qt.KeyboardModifier.NoModifier):
     index = table.model().index(row, 0)
     table.scrollTo(index)
-    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(index).center())
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, keys, table.visualRect(index).center())
 
 
 def choosing(path):
@@ -70,7 +71,14 @@ def choosing(path):
     return patch.multiple(QFileDialog, getOpenFileName=answer, getSaveFileName=answer)
 
 
+def typing(text):
+    """Answers the dialogs that ask for a line of text. None takes what they suggest."""
+    answer = staticmethod(lambda *_, **given: (given["text"] if text is None else text, True))
+    return patch.object(QInputDialog, "getText", answer)
+
+
 def menu_action(button, text):
+    button.menu().aboutToShow.emit()
     next(action for action in button.menu().actions() if action.text().startswith(text)).trigger()
 
 
@@ -85,6 +93,33 @@ def run(dock, page):
     dock.tabs.setCurrentWidget(page)
     click(page.run_button)
     settle(dock)
+
+
+def edit(dock, command, *rows, text=None):
+    """Highlight these rows of the list of events, and give a command of its menu."""
+    browser = dock.events.browser
+    for number, row in enumerate(rows):
+        keys = Qt.KeyboardModifier.ControlModifier if number else Qt.KeyboardModifier.NoModifier
+        click_row(browser.events, int(row), keys)
+    with typing(text):
+        menu_action(browser.edit_menu.button, command)
+    settle(dock)
+
+
+def follow(dock, words):
+    dock.tabs.setCurrentWidget(dock.words)
+    dock.words.words.setText(words)
+    QTest.keyClick(dock.words.words, Qt.Key.Key_Return)
+    settle(dock)
+    return dock.words.answer and dock.words.answer.followed
+
+
+def open_brief(page):
+    pause()
+    click(page.brief_button)
+    (dialog,) = [dialog for dialog in page.findChildren(QDialog) if dialog.isVisible()]
+    wait_until(lambda: not dialog.loader.busy)
+    return dialog
 
 
 def shown(table, column):

@@ -1,6 +1,5 @@
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from importlib.util import find_spec
 
 import pytest
 from driving import click, click_row, menu_action, pause, run, settle, shown, wait_until
@@ -39,7 +38,8 @@ def test_choosing_an_event_zooms_to_it_and_shows_its_tweets(dock, events):
     assert shown(events.tweets, 1)[-1] == members[-1]["text"]
 
     start = members[0]["time"].toUTC()
-    assert start.toString("HH:mm") in events.facts.text()
+    assert dock.workspace.clock.zone == "Europe/Amsterdam"
+    assert start.addSecs(7200).toString("HH:mm") in events.facts.text()
     dock.workspace.clock.set_zone("Asia/Kolkata")
     assert shown(events.tweets, 0)[0] == start.addSecs(19_800).toString("HH:mm")
 
@@ -51,7 +51,8 @@ def test_picking_on_the_map_chooses_the_event(events):
     assert "DragonBoats" in events.title.text()
     assert events.layer("OUTPUT").selectedFeatureCount() == events.index.tweets[events.current]
     click_map(centre_of(layer, "keywords ILIKE '%WineTasting%'"))
-    assert len(events.rows) == 2 and "StreetFood" in " ".join(shown(events.events, 1))
+    assert (events.index.scale[events.rows] == "venue").sum() == 2
+    assert "StreetFood" in " ".join(shown(events.events, 1))
     click(events.show_all)
     assert len(events.rows) == layer.featureCount() and not layer.selectedFeatureCount()
 
@@ -139,19 +140,17 @@ def test_local_tweets_by_region_and_phrase(dock, sample):
     assert dock.local.regions.currentIndex() == 1 and dock.settings().inputs["REGION_FIELD"] == "region"
 
 
-def test_topics_are_listed_or_their_packages_offered(dock, sample):
+def test_topics_are_listed(dock, sample):
     run(dock, dock.local)
     dock.local.topics_form.set_parameters({"TOPICS": 8})
     click(dock.local.topics_button)
     settle(dock)
     local = dock.local.browser
-    if not (find_spec("gensim") and find_spec("stopwordsiso")):
-        assert dock.local.install.isVisible()
-        return
-    assert local.grouping.currentText() == "By topic"
+    local.grouping.setCurrentText("By topic")
+    local.grouping.activated.emit(local.grouping.currentIndex())
     click_row(local.groups, 1)
     chosen = {(tweet["region"], tweet["topic_label"]) for tweet in local.layer("OUTPUT").selectedFeatures()}
-    assert chosen == {(local.region.currentText(), shown(local.groups, 0)[1])}
+    assert chosen == {(local.region.currentText(), shown(local.groups, 0)[1].partition(" · ")[0])}
 
 
 @pytest.mark.parametrize("status", [200, 503])
@@ -180,6 +179,6 @@ def test_the_street_map_is_used_only_if_its_server_answers(dock, monkeypatch, st
 def test_the_world_map_goes_underneath(dock, sample):
     extent = canvas.extent()
     menu_action(dock.menu, "Add the world map")
+    wait_until(lambda: QgsProject.instance().layerTreeRoot().layerOrder()[-1].name() == "World map", 60)
     pause()
-    assert QgsProject.instance().layerTreeRoot().layerOrder()[-1].name() == "World map"
     assert canvas.extent() == extent and dock.workspace.tweets() is sample

@@ -23,7 +23,7 @@ _SAMPLE_FEATURES = 2000
 _TIP = "The time zone of the list and of exports. Type a town or a zone, or clear it for the tweets' own."
 
 
-class Clock(QComboBox):
+class ZoneBox(QComboBox):
     """Shows the tweets' own zone until the user picks one, or types a zone or a place.
 
     `chosen` is the user's choice, or "". `edited` follows a choice, and `refused` has the message
@@ -36,7 +36,7 @@ class Clock(QComboBox):
     def __init__(self) -> None:
         super().__init__(editable=True, toolTip=_TIP)
         self.chosen, self._zone_of_tweets = "", "UTC"
-        shrinking(self).setMinimumContentsLength(12)
+        shrinking(self).setMinimumContentsLength(17)
         names = [bytes(name).decode() for name in QTimeZone.availableTimeZoneIds()]
         self.addItems(["UTC", *(name for name in names if "/" in name)])
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
