@@ -96,9 +96,9 @@ def weigh(
 def find_landmarks(
     evidence: Evidence, scene: Scene, automation: Automation, taken: np.ndarray, min_authors: int
 ) -> np.ndarray:
-    """Each tweet's landmark, or -1: a place that has someone at those hours even on an ordinary day."""
+    """Each tweet's landmark, or -1: a place that has several people at those hours even on an ordinary day."""
     people = np.where(automation.independent, evidence.group, -1)
-    busy = (evidence.usual >= 1) & (count_authors(people, scene.voice, len(evidence.usual)) >= SEED_AUTHORS)
+    busy = (evidence.usual > 1.5) & (count_authors(people, scene.voice, len(evidence.usual)) >= SEED_AUTHORS)
     place = np.where(taken, -1, look_up(np.where(busy, evidence.place, -1), evidence.group))
     visitors = count_authors(place, scene.voice)
     first, last = extremes(place, scene.time, len(visitors))

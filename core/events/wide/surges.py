@@ -10,7 +10,7 @@ from ...arrays import distinct, even_steps
 from ...durations import DAY, MINUTE
 from ...progress import Progress
 from ...tallies import squared_lengths
-from ..baseline import days_to_compare, on_ordinary_days, solar_time
+from ..baseline import DAYS, days_to_compare, on_ordinary_days, solar_time
 from ..cells import CellIndex
 from ..model import CLEAR_LLR, CONTROL_DAYS, GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, TOWN_RADIUS, llr
 from ..scene import Scene
@@ -267,6 +267,8 @@ class SurgeFinder:
             at_these_hours = max(
                 at_these_hours, counts[days][weekly].sum() / max(exposure[days][weekly].sum(), MINORITY)
             )
+        if self.remarks.is_keyword[word]:
+            at_these_hours = max(at_these_hours, counts[:-2][np.abs(DAYS) == 1].min())
         at_other_times, controls = self._controls(word, counts[-2:], exposure[-2:], 1)
         expected = np.maximum(at_other_times / controls, at_these_hours)
         ratio = llr(len(cases) - 1, expected, controls) * (len(cases) >= LIFT * expected)
