@@ -88,13 +88,13 @@ def on_ordinary_days(
     highest of three: over all days, over working or weekend days alike, and over the same weekday.
     """
     weekday = (local_time // DAY + 3) % 7
-    same_kind = (weekday[:, 1:] >= 5) == (weekday[:, :1] >= 5)
-    rate, controls = _without_busy_days(counts, exposure)
-    for alike in (same_kind, weekday[:, 1:] == weekday[:, :1]):
-        # One busy day proves no habit.
-        alike &= (alike * exposure).sum(axis=1, keepdims=True) > 1
-        rate = np.maximum(rate, _without_busy_days(counts * alike, exposure * alike)[0])
-    return rate, controls
+    same_kind, same_day = (weekday[:, 1:] >= 5) == (weekday[:, :1] >= 5), weekday[:, 1:] == weekday[:, :1]
+    # Three sets of days x sites x days.
+    alike = np.array([exposure > 0, same_kind, same_day])
+    # One busy day proves no habit.
+    alike[1:] &= (alike[1:] * exposure).sum(axis=2, keepdims=True) > 1
+    rate, controls = _without_busy_days(np.vstack(counts * alike), np.vstack(exposure * alike))
+    return rate.reshape(3, -1).max(axis=0), controls[: len(counts)]
 
 
 def _without_busy_days(counts: np.ndarray, exposure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -45,7 +45,7 @@ class CellIndex:
     """Points in order of time, so that a stretch of time is a range of rows. Grids are built on first use."""
 
     def __init__(self, points: np.ndarray, smallest: float) -> None:
-        self.points, self._smallest = points, smallest
+        self.points, self._smallest = np.asfortranarray(points), smallest
         self._grids: dict[int, Grid] = {}
         self.extent = float(np.linalg.norm(np.ptp(points, axis=0))) if len(points) else 0.0
 
@@ -64,15 +64,17 @@ class CellIndex:
 
     def within(self, centre: np.ndarray, radius: float, first: int, last: int) -> np.ndarray:
         """The sorted rows from `first` up to `last` that lie in a disc."""
-        if radius >= self.extent:
-            return np.arange(first, last)
-        if 2 * STEP * radius >= self.extent:
-            rows = np.arange(first, last)
-        else:
-            grid = self.grid(self.level_for(2 * radius))
-            cells = distinct(grid.cells_around(centre[None])[0])
-            low, high = (np.searchsorted(grid.keys, pack_pairs(cells, row)) for row in (first, last))
-            rows = np.sort(unpack_pairs(grid.keys[ranges(low, high - low)])[1])
+        grid = self.grid(self.level_for(min(2 * radius, self.extent)))
+        cells = distinct(grid.cells_around(centre[None])[0])
+        low, high = (np.searchsorted(grid.keys, pack_pairs(cells, row)) for row in (first, last))
+        # Where the cells hold most rows, reading them all in order is quicker.
+        if 2 * radius >= self.extent or STEP * (high - low).sum() > last - first:
+            squared = sum(
+                np.square(axis[first:last] - middle)
+                for axis, middle in zip(self.points.T, centre, strict=True)
+            )
+            return first + np.flatnonzero(squared <= radius**2)
+        rows = np.sort(unpack_pairs(grid.keys[ranges(low, high - low)])[1])
         return rows[squared_distances(self.points, rows, centre[None], np.zeros(1, int)) <= radius**2]
 
 

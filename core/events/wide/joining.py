@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
-from scipy import sparse
 
-from ...arrays import distinct, ranges
+from ...arrays import count_runs, distinct, pack_pairs, ranges, unpack_pairs
 from ...durations import DAY
 from ...progress import Progress
 from ...tallies import renumber, tally
@@ -18,8 +19,9 @@ from ..scene import Scene
 from .screening import find_remarks
 from .surges import Surge, SurgeFinder, Window
 
-# Words that start with this many letters in common are forms of one word.
+# Two words are forms of one if the longer holds this many of the first letters of the shorter.
 _STEM = 5
+_TWEETS_READ = 1500
 
 
 @dataclass
@@ -90,7 +92,26 @@ def find_wide_events(
 def alike(first: str, second: str) -> bool:
     """Whether two words are forms of one, as "flood", "flooded" and "detroitflood" are."""
     short, long = sorted((first, second), key=len)
-    return first == second or (len(short) >= _STEM - 1 and (short in long or short[:_STEM] == long[:_STEM]))
+    return first == second or (len(short) >= _STEM - 1 and short[:_STEM] in long)
+
+
+class _Sample:
+    """An even sample of some sorted rows, with their authors and, sorted, their words."""
+
+    def __init__(self, rows: np.ndarray, scene: Scene, terms: TermMatrix) -> None:
+        self.rows = rows = rows[:: len(rows) // _TWEETS_READ + 1]
+        self.author = scene.voice[rows]
+        self.authors = distinct(self.author)
+        starts = terms.uses.indptr[rows]
+        lengths = terms.uses.indptr[rows + 1] - starts
+        keys = pack_pairs(
+            terms.uses.indices[ranges(starts, lengths)], np.repeat(np.arange(len(rows)), lengths)
+        )
+        self.words, self._tweet = unpack_pairs(np.sort(keys))
+
+    def have_any(self, words: np.ndarray) -> np.ndarray:
+        first, last = np.searchsorted(self.words, words), np.searchsorted(self.words, words, "right")
+        return np.bincount(self._tweet[ranges(first, last - first)], minlength=len(self.rows)) > 0
 
 
 class _Joiner:
@@ -159,43 +180,57 @@ class _Joiner:
         ):
             if not self._starts_anew(lead, events.pop(number)):
                 return number
-        rows = candidate.tweets[self.finder.independent[candidate.tweets]]
-        events = {
-            number: event
-            for number, event in events.items()
-            if 2 * len(self._within_reach(rows, event)) >= len(rows)
-        }
-        if events:
-            others = self.finder.tweets_in(candidate.window)
-            others = _sample(others[~_are_in(others, rows)])
-            for number, event in events.items():
-                if (strength := self._association(candidate, _sample(rows), others, event)) > best:
+        if not events:
+            return -1
+        tweets = _Sample(candidate.tweets[self.finder.independent[candidate.tweets]], self.scene, self.terms)
+
+        @cache
+        def others() -> _Sample:
+            everyone = self.finder.tweets_in(candidate.window)
+            return _Sample(everyone[~_are_in(everyone, candidate.tweets)], self.scene, self.terms)
+
+        for number, event in events.items():
+            if 2 * len(self._within_reach(tweets.rows, event)) >= len(tweets.rows) > 0:
+                strength = self._association(candidate, tweets, others, event)
+                if strength > best:
                     best, host = strength, number
         return host
 
     def _association(
-        self, candidate: WideEvent, rows: np.ndarray, others: np.ndarray, event: WideEvent
+        self, candidate: WideEvent, tweets: _Sample, others: Callable[[], _Sample], event: WideEvent
     ) -> float:
-        """How much more a candidate's `rows` have of an event than the `others` do; 0 for too little."""
-        shared, shared_by_others = _are_in(rows, event.tweets), _are_in(others, event.tweets)
+        """How much more a candidate's `tweets` have of an event than the `others` do; 0 for too little."""
+        shared = _are_in(tweets.rows, event.tweets)
         if shared.mean() >= 0.5:
             return CLEAR_LLR**2 * (1 + shared.mean())
-        author = self.scene.voice
-        authors = distinct(author[self.finder.inside(event.tweets, candidate.window)])
-        strangers, telling = others[~shared_by_others], self._companions(event)
-        traits = (
-            (shared, shared_by_others, 2),
-            (_are_in(distinct(author[rows]), authors), _are_in(author[others], authors), 2),
-            (self._have_any(rows, telling), self._have_any(strangers, telling), LIFT),
-        )
         # Two surges over one wide area for the same days are seldom two things, so a slight link will do.
-        least = 0 if self._coincide(candidate, event) else MINORITY
-        strength = 0.0
-        for cases, controls, lift in traits:
-            expected = len(cases) * (controls.sum() + 0.5) / (len(controls) + 1)
-            if cases.sum() >= max(least * len(cases), lift * expected):
-                strength = max(strength, float(llr(cases.sum(), expected)))
-        return strength if strength >= (LEAST_LLR if least else LEAST_LLR / 2) else 0.0
+        least_share, least_llr = (
+            (0, LEAST_LLR / 2) if self._coincide(candidate, event) else (MINORITY, LEAST_LLR)
+        )
+
+        def ratio(cases: np.ndarray, controls: Callable[[], np.ndarray], lift: float) -> float:
+            count = np.count_nonzero(cases)
+            if count < max(least_share * len(cases), 2):
+                return 0.0
+            usual = controls()
+            expected = len(cases) * (np.count_nonzero(usual) + 0.5) / (len(usual) + 1)
+            return float(llr(count, expected)) if count >= lift * expected else 0.0
+
+        first, last = np.searchsorted(event.tweets, [candidate.window.first, candidate.window.last + 1])
+        authors, telling = distinct(self.scene.voice[event.tweets[first:last]]), self._companions(event)
+        by_tweets = ratio(shared, lambda: _are_in(others().rows, event.tweets), 2)
+        by_authors = ratio(_are_in(tweets.authors, authors), lambda: _are_in(others().author, authors), 2)
+        by_companions = ratio(
+            tweets.have_any(telling),
+            lambda: others().have_any(telling)[~_are_in(others().rows, event.tweets)],
+            LIFT,
+        )
+        if by_companions:
+            own = np.setdiff1d(self._companions(candidate), [surge.word for surge in candidate.surges])
+            # One word in common, such as "vs", is no link for a candidate that has many of its own.
+            by_companions *= len(own) * MINORITY <= 1 or _are_in(own, telling).mean() >= MINORITY
+        strength = max(by_tweets, by_authors, by_companions)
+        return strength if strength >= least_llr else 0.0
 
     def _coincide(self, candidate: WideEvent, event: WideEvent) -> bool:
         (start, end), (opens, closes) = self._span(candidate.window), self._span(event.window)
@@ -212,17 +247,12 @@ class _Joiner:
         if event.companions is None:
             everyone = self.finder.tweets_in(event.window)
             inside = _are_in(everyone, event.tweets)
-            members, rest = _sample(everyone[inside]), _sample(everyone[~inside])
-            words, users = np.unique(_words_of(self.terms.uses, members)[0], return_counts=True)
-            used = np.sort(_words_of(self.terms.uses, rest)[0])
+            members, rest = (_Sample(everyone[some], self.scene, self.terms) for some in (inside, ~inside))
+            (words, users), used = count_runs(members.words), rest.words
             elsewhere = np.searchsorted(used, words, "right") - np.searchsorted(used, words)
-            expected = (elsewhere + 0.5) * len(members) / (len(rest) + 1)
+            expected = (elsewhere + 0.5) * len(members.rows) / (len(rest.rows) + 1)
             event.companions = words[(users >= LIFT * expected) & (llr(users - 1, expected) >= LEAST_LLR)]
         return event.companions
-
-    def _have_any(self, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
-        used, tweet = _words_of(self.terms.uses, rows)
-        return np.bincount(tweet[_are_in(used, words)], minlength=len(rows)) > 0
 
     def _starts_anew(self, surge: Surge, event: WideEvent) -> bool:
         """Whether a surge stands out from the time between it and the event, as an aftershock does."""
@@ -283,14 +313,4 @@ def _discs_meet(one: Window, other: Window) -> bool:
 
 
 def _are_in(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
-
-
-def _sample(rows: np.ndarray) -> np.ndarray:
-    return rows[:: len(rows) // 2000 + 1]
-
-
-def _words_of(uses: sparse.csr_matrix, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The words of some tweets end to end, and for each its tweet's place among `rows`."""
-    lengths = uses.indptr[rows + 1] - uses.indptr[rows]
-    return uses.indices[ranges(uses.indptr[rows], lengths)], np.repeat(np.arange(len(rows)), lengths)
+    return ordered.take(ordered.searchsorted(values), mode="clip") == values if len(ordered) else values < 0

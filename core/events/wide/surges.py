@@ -16,7 +16,7 @@ from ..model import CLEAR_LLR, CONTROL_DAYS, GAP, LEAST_LLR, LIFT, MINORITY, SCA
 from ..scene import Scene
 from .screening import SHORTEST_RUN, Remarks, screen
 
-_CENTRES, _POINTS_READ = 7, 3000
+_CENTRES, _POINTS_READ = 5, 1500
 # Radii are tried in steps of this factor.
 _RUNG = 1.25
 _HORIZON = CONTROL_DAYS[-2] * DAY
@@ -58,6 +58,8 @@ class SurgeFinder:
     ) -> None:
         self.scene, self.index, self.remarks, self.independent = scene, index, remarks, independent
         self.radii = eps_space * _RUNG ** np.arange(np.log(4e7 / eps_space) // np.log(_RUNG))
+        self._independent_rows = np.flatnonzero(independent)
+        self._holds_all = max(index.extent, scene.uncertainty.max())
         # By word: the uses outside its surges so far, which show what is usual.
         self.ordinary: dict[int, np.ndarray] = {}
 
@@ -131,9 +133,16 @@ class SurgeFinder:
     def inside(self, rows: np.ndarray, window: Window) -> np.ndarray:
         """Those of some sorted rows that are in a window."""
         rows = rows[np.searchsorted(rows, window.first) : np.searchsorted(rows, window.last, "right")]
-        return rows[self.distance(rows, window.centre) <= window.radius]
+        return (
+            rows
+            if window.radius >= self._holds_all
+            else rows[self.distance(rows, window.centre) <= window.radius]
+        )
 
     def tweets_in(self, window: Window) -> np.ndarray:
+        if window.radius >= self._holds_all:
+            first, last = self._independent_rows.searchsorted((window.first, window.last + 1))
+            return self._independent_rows[first:last]
         rows = self.index.within(window.centre, window.radius, window.first, window.last + 1)
         return rows[self.independent[rows] & (self.scene.uncertainty[rows] <= window.radius)]
 
@@ -161,7 +170,7 @@ class SurgeFinder:
             others = self._count_in_discs(uses[~during], centres)
             expected = (others + 0.5) * duration / max(time[-1] - time[0] - duration, duration)
         else:
-            tweets = window.first + np.flatnonzero(self.independent[window.first : window.last + 1])
+            tweets = self.tweets_in(replace(window, radius=np.inf))
             expected = rate * np.maximum(self._count_in_discs(tweets, centres), observed)
         allowed = self.radii >= np.median(self.scene.uncertainty[uses[during]])
 
