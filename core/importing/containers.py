@@ -32,8 +32,8 @@ ENCODING_HINT = "If the text looks wrong, set ENCODING, such as cp1250 (Central 
 # The styles that the plugin saves with its results hold this.
 RESULT_MARK = "tweet_atlas/record"
 
-# One emoji makes a whole piece of text four times as large, so small pieces are quicker.
-_BLOCK_BYTES = 16_000
+# One emoji makes a whole piece of text four times as large, so beyond ASCII small pieces are quicker.
+_BLOCK_BYTES, _ASCII_BLOCK_BYTES = 16_000, 96_000
 _HEAD_BYTES = 256_000
 _CODE_PAGES = ["utf_16", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
@@ -197,8 +197,8 @@ def _blocks(file: File, progress: Progress) -> Iterator[tuple[bytes, int]]:
     """Unpacked bytes, with how many stored bytes have been read so far."""
     try:
         with file.open() as stored, _UNPACKERS.get(file.suffix, nullcontext)(stored) as stream:
-            unpacked = 0
-            while block := stream.read1(_BLOCK_BYTES if unpacked else 4 * _BLOCK_BYTES):
+            unpacked, block = 0, b""
+            while block := stream.read1(_ASCII_BLOCK_BYTES if block.isascii() else _BLOCK_BYTES):
                 unpacked, packed = unpacked + len(block), stored.tell()
                 check_unpacking(file.name, packed, unpacked)
                 progress.report(min(packed / max(file.opened_size, 1), 1))

@@ -132,7 +132,7 @@ def import_in_parts(
         reading = _Reading(settings, Spool(cells), Notes(Spool(skipped), progress), rows == np.inf)
         for batch in batches:
             progress.check()
-            if len(batch) and reading.rows >= rows:
+            if reading.rows + reading.notes.skipped_count >= rows:
                 yield reading.settle(is_last=False)
                 reading.start_anew()
             reading.add(batch)
@@ -148,7 +148,7 @@ class _Reading:
         self.files_with_tweets: dict[str, str] = {}
         self._settings, self._cells = settings, cells
         self._times, self._positions = TimeColumns(settings, notes), PositionColumns(settings, notes)
-        self._kept_columns = KeptColumns(FIELDS, finds_types)
+        self._kept_columns = KeptColumns(finds_types)
         self._tables: dict[tuple[str, str], TableRoles] = {}
         self._first_roles: dict[str, str] = {}
         self._origins: dict[str, dict[str, str]] = {}

@@ -152,7 +152,7 @@ def test_points_and_boxes_in_one_column(tmp_path):
     assert loaded.tweets.lon.tolist() == [2.1, 2.5, 2.5] and "position(s)" not in log
 
 
-@pytest.mark.parametrize("own", [["2.1", "41.4"], ["NA", "NA"]])
+@pytest.mark.parametrize("own", [["2.1", "41.4"], ["NA", "NA"], ["2.5", "41.5"]])
 def test_the_centre_of_a_place_in_columns_of_its_own_is_no_exact_point(tmp_path, own):
     table = [
         ["text", "place_lon", "place_lat", "lon", "lat"],
@@ -161,7 +161,7 @@ def test_the_centre_of_a_place_in_columns_of_its_own_is_no_exact_point(tmp_path,
     ]
     assert load(tmp_path, as_csv(table))[0].tweets.uncertainty.tolist() == [
         np.inf,
-        np.inf if "NA" in own else 0,
+        0 if "2.1" in own else np.inf,
     ]
 
 

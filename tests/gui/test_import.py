@@ -261,7 +261,6 @@ def test_projected_columns_land_where_qgis_puts_them(tmp_path):
     source = written(tmp_path, as_csv([HEADER, *rows(lon=lambda n: 530010, lat=lambda n: 180020)]))
     systems = map(QgsCoordinateReferenceSystem, ("EPSG:27700", "EPSG:4326"))
     expected = QgsCoordinateTransform(*systems, QgsProject.instance()).transform(530010, 180020)
-    found = (
-        next(run("importtweets", INPUT=source, CRS="EPSG:27700").layer().getFeatures()).geometry().asPoint()
-    )
+    results = run("importtweets", INPUT=source, CRS="EPSG:27700")
+    found = next(results.layer().getFeatures()).geometry().asPoint()
     assert found.distance(expected) < 5e-5

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...phrasing import numbered
-from ..records.batches import Batch
+from ..records.batches import DECODED, Batch
+from ..result import FIELDS
 from ..values.cells import MISSING
 from .names import is_unnamed, key_of
 
@@ -22,22 +23,13 @@ _NAMES_ID = re.compile("(user|status|tweet|author|conversation|place|reply).*id(
 PROFILE_FIELD = "user_location"
 # The output has all that these columns say. Others, which hold more, are kept as well.
 _USED_UP = {"text", "time", "user", "id", "lon", "lat", "point", "clock", "long_text"}
-_USED_UP_IF_OURS = {
-    "is_retweet",
-    "mentions",
-    "reply_to",
-    "links",
-    "precision",
-    "uncertainty_m",
-    "first_version_id",
-}
+_USED_UP_IF_OURS = {*FIELDS, "first_version_id"} - {"text", "time", "user", "tweet_id"}
 
 
 class KeptColumns:
-    def __init__(self, taken: Collection[str], finds_types: bool) -> None:
+    def __init__(self, finds_types: bool) -> None:
         self._kinds = list(_TESTS) * finds_types
-        self._taken = {name.casefold() for name in taken}
-        self._reserved = frozenset(self._taken)
+        self._taken = set(FIELDS)
         self._names: dict[str, str] = {}
         self._possible: dict[str, list[type]] = {}
         self._filled: set[str] = set()
@@ -53,7 +45,7 @@ class KeptColumns:
         columns = {
             name: cells
             for name, cells in batch.columns.items()
-            if name not in used and (any(cells) or not is_unnamed(name))
+            if name not in used and not name.endswith(DECODED) and (any(cells) or not is_unnamed(name))
         }
         if "profile" in roles and PROFILE_FIELD not in map(str.casefold, columns):
             columns[PROFILE_FIELD] = [
@@ -82,7 +74,7 @@ class KeptColumns:
 
     def _free_name(self, name: str) -> str:
         plain = name.encode(errors="replace").decode() or "column"
-        stem = f"{plain}_input" if plain.casefold() in self._reserved else plain
+        stem = f"{plain}_input" if plain.casefold() in FIELDS else plain
         free = next(name for name in numbered(stem) if name.casefold() not in self._taken)
         self._taken.add(free.casefold())
         return free

@@ -17,11 +17,16 @@ from .names import NAMES, is_about_tweet, is_known_name, is_unnamed, key_of, nam
 Test = Callable[[str], object]
 
 POSITION_ROLES = ("lon", "lat", "place_lon", "place_lat", "point", "box")
+# A role counts only beside another.
+_NEEDS = {
+    "lon": "lat", "lat": "lon", "place_lon": "place_lat", "place_lat": "place_lon", "clock": "time",
+    "minute": "clock", "second": "minute",
+}  # fmt: skip
 _SAMPLE_VALUES = 200
 # With fewer rows than this, it says little that no value repeats.
 _TELLING_ROWS = 20
 _is_handle = re.compile(r"@?(?=.*[^\W\d])[\w.:@-]{2,64}").fullmatch
-_is_hash = re.compile(r"[0-9a-f-]{12,}|.*(\d[a-z]+){3}.*", re.IGNORECASE).fullmatch
+_is_code = re.compile(r"\d+|[0-9a-f-]{12,}|.{0,64}(\d[a-z]+){3}.*", re.IGNORECASE).fullmatch
 _is_clock = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([apAP][mM])? ?([A-Z]{1,5}|[-+][\d:]+)?").fullmatch
 _is_long_id = re.compile(r"x?\d{15,20}|\d([.,]\d+)?[eE]\+?1[5-9]").fullmatch
 _is_permalink = re.compile(r"https?://\S+/status(es)?/\d+/?").fullmatch
@@ -29,6 +34,12 @@ _is_permalink = re.compile(r"https?://\S+/status(es)?/\d+/?").fullmatch
 
 def _is_flag(cell: str) -> bool:
     return cell.lower() in TRUE or cell.lower() in FALSE
+
+
+def _is_identifier(cell: str) -> bool:
+    return bool(_is_handle(cell) or cell.isdigit() or key_of(cell[:64]).isalpha()) and not is_written_time(
+        cell
+    )
 
 
 _FITS: dict[str, Test] = {
@@ -76,6 +87,15 @@ class _Column:
         """Words in a row, less for a column that is mostly empty or says the same again and again."""
         return wordiness(self.values) * math.sqrt(self.distinct / max(len(self.cells), 1))
 
+    def may_be_authors(self, allows_spaces: bool) -> bool:
+        """Whether most rows have a value, of one word, and there are more of them than of a category."""
+        is_varied = self.distinct >= max(3, math.sqrt(self.filled) / 2)
+        return (
+            is_varied
+            and 2 * self.filled > len(self.cells)
+            and (allows_spaces or wordiness(self.values) < 1.2)
+        )
+
     def mostly(self, test: Test) -> bool:
         return bool(self.values) and _share(self.values[:50], test) >= 0.8
 
@@ -119,7 +139,7 @@ class Detection:
     def _suits(self, role: str, name: str) -> bool:
         column = self._columns[name]
         if role == "id":
-            return self._tells_rows_apart(name) or column.filled < _TELLING_ROWS
+            return column.filled < _TELLING_ROWS or self._tells_rows_apart(name)
         # Most tweets have no position, so a word such as "absent" counts once however often it stands.
         values = _first_values(dict.fromkeys(column.cells)) if role in POSITION_ROLES else column.values
         share = _share(values, _FITS.get(role))
@@ -224,41 +244,30 @@ class Detection:
         self._guess("id", list(filter(self._tells_rows_apart, self._free(_is_long_id) + links + numbers))[:1])
 
     def _guess_author(self) -> None:
-        """An author is an identifier that repeats, and that has more values than a category."""
+        """An author is an identifier that repeats. Names go before codes; named numbers are counts."""
         if "user" in self.roles:
             return
-        columns = self._columns
-        found = [
-            name
-            for name in self._free(
-                lambda cell: _is_handle(cell) or cell.isdigit() or key_of(cell).isalpha(), "user"
-            )
-            if not columns[name].mostly(is_written_time)
-            and columns[name].distinct >= max(3, math.sqrt(columns[name].filled) / 2)
-            and 2 * columns[name].filled > len(columns[name].cells)
-            and (key_of(name) == "name" or wordiness(columns[name].values) < 1.2)
-        ]
-        numbers = [name for name in found if columns[name].mostly(str.isdigit)]
-        hashes = [name for name in found if columns[name].mostly(_is_hash)]
-        repeating = [name for name in found if columns[name].distinct < columns[name].filled]
-        names = [name for name in found if name not in numbers + hashes]
-        coded = [
-            name for name in repeating if name not in names and (is_unnamed(name) or name not in numbers)
-        ]
-        likely = (
-            sorted(set(names) & set(repeating), key=lambda name: (-columns[name].distinct, name)) or coded
+        found = {name: self._columns[name] for name in self._free(_is_identifier, "user")}
+        found = {
+            name: column for name, column in found.items() if column.may_be_authors(key_of(name) == "name")
+        }
+        repeating = [name for name, column in found.items() if column.distinct < column.filled]
+        names = sorted(
+            (name for name in found if not found[name].mostly(_is_code)),
+            key=lambda name: -found[name].distinct,
         )
-        self._guess("user", likely or [name for name in names if columns[name].filled < _TELLING_ROWS])
-        if "user" not in self.roles:
-            left_out = [
-                name for name in repeating if key_of(name).endswith("id") or len(columns[name].values[0]) > 4
-            ]
-            for name in (left_out + names)[:1]:
-                self.doubts.append(f'No author was taken, but "{name}" may be one. If so, set USER_COLUMN.')
-        elif len(likely) < 2 and not is_unnamed(name := self.roles["user"]) and key_of(name) != "name":
-            self.doubts.append(
-                f'"{name}" is taken as the author by its values alone. If it is not, set USER_COLUMN.'
-            )
+        codes = [name for name in repeating if is_unnamed(name) or not found[name].mostly(str.isdigit)]
+        likely = [name for name in names if name in repeating] or codes
+        self._guess("user", likely or [name for name in names if found[name].filled < _TELLING_ROWS])
+        if taken := self.roles.get("user"):
+            if len(likely) < 2 and not is_unnamed(taken) and key_of(taken) != "name":
+                self.doubts.append(
+                    f'"{taken}" is taken as the author by its values alone. If it is not, set USER_COLUMN.'
+                )
+            return
+        ids = [name for name in repeating if key_of(name).endswith("id") or len(found[name].values[0]) > 4]
+        for name in (ids + names)[:1]:
+            self.doubts.append(f'No author was taken, but "{name}" may be one. If so, set USER_COLUMN.')
 
     def _check_time_against_author(self) -> None:
         """A time that never changes for an author is the date of the account."""
@@ -286,16 +295,9 @@ class Detection:
 
     def _drop_incomplete(self) -> None:
         roles = self.roles = {role: name for role, name in self.roles.items() if name}
-        needs = {
-            "lon": "lat",
-            "lat": "lon",
-            "place_lon": "place_lat",
-            "place_lat": "place_lon",
-            "clock": "time",
-        }
         if "time" in roles and any(map(has_clock, self._columns[roles["time"]].values)):
             roles.pop("clock", None)
-        for role, other in {**needs, "minute": "clock", "second": "minute"}.items():
+        for role, other in _NEEDS.items():
             if other not in roles:
                 roles.pop(role, None)
         if roles.get("text", "") == roles.get("long_text") and not all(self._columns[roles["text"]].cells):

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..columns.names import NAMES, key_of
 from ..containers import UnreadableFile
-from ..records.batches import Batch
+from ..records.batches import DECODED, Batch
 from ..records.header import MOST_COLUMNS
 from ..records.json_values import DEEPEST
 from ..values.cells import MISSING
@@ -184,7 +184,7 @@ def recognise(batch: Batch) -> Batch:
     kind = None if batch.format else next(filter(has_marks, TABLE_FORMATS), None)
     if kind is None:
         return batch
-    columns, roles = dict(batch.columns), {}
+    columns, roles, origins = dict(batch.columns), {}, {}
     for role in filter(NAMES.__contains__, kind.roles):
         place = kind.roles[role]
         if isinstance(place, str) and "+" not in place:
@@ -193,11 +193,14 @@ def recognise(batch: Batch) -> Batch:
                 roles[role] = filled[0]
         elif role not in ("mentions", "links"):
             values, origin = _take(place, cells_at)
-            name = " + ".join(by_key[key_of(path)] for path in origin.split(" + ") if path) + " (decoded)"
+            origin = " + ".join(by_key[key_of(path)] for path in origin.split(" + ") if path)
             if values:
-                roles[role], columns[name] = name, _column(values, len(batch))
+                name = roles[role] = origin + DECODED
+                columns[name], origins[name] = _column(values, len(batch)), origin
     is_result = batch.is_result or kind is OWN_TWEETS or bool(kind.skip)
-    return replace(batch, columns=columns, roles=roles, format=kind.name, is_result=is_result)
+    return replace(
+        batch, columns=columns, roles=roles, origins=origins, format=kind.name, is_result=is_result
+    )
 
 
 def _flatten(value: Record, prefix: str = "", depth: int = 1) -> Record:

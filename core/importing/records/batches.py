@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 BATCH_ROWS = 5_000
+# Ends the name of a column that a format has made from others of the same table.
+DECODED = " (decoded)"
 _LONGEST_EXCERPT = 1_000
 
 

@@ -165,13 +165,10 @@ class PositionColumns:
         if "place" in named:
             kinds = zip(named["place"], cells.get("place_type", named["place"]), strict=True)
             named["place"] = ["" if _is_venue(kind) else place for place, kind in kinds]
-        is_snscrape = roles.get("place", "").endswith("fullName") or "Coordinates" in "".join(
-            cells.get("point", ())
-        )
-        if is_snscrape and "place" in named:
-            columns = {
-                "": [found[1] if (found := _SNSCRAPE_PLACE.search(cell)) else cell for cell in named["place"]]
-            }
+        is_printed = any("Coordinates(" in cell for cell in cells.get("point", ()))
+        if "place" in named and (is_printed or roles["place"].endswith("fullName")):
+            matches = zip(map(_SNSCRAPE_PLACE.search, named["place"]), named["place"], strict=True)
+            columns = {"": [found[1] if found else cell for found, cell in matches]}
         elif batch.roles.keys() & {"text", "lon"}:
             return
         else:
@@ -197,9 +194,8 @@ class PositionColumns:
             centres = rows[are_geocoded(names, authors, *points) if column else are_corners(names, *points)]
             located.precision[centres] = PLACE
             self._notes.count(
-                f"{{:,}} position(s) are taken as places, since different authors with the same "
-                f'"{column}" are at '
-                "the very same point. If they are exact after all, set PRECISION.",
+                f'{{:,}} position(s) are taken as places, since different authors with the same "{column}" '
+                "are at the very same point. If they are exact after all, set PRECISION.",
                 centres if column else (),
             )
 
@@ -211,9 +207,10 @@ class PositionColumns:
         for source, given in part.points.items():
             pairs = given[:, ::-1] if self.swapped.get(source) else given
             use = are_valid(pairs) & (precision == NONE)
-            if part.boxes is not None and source.names != ("point_lon_lat",):
+            if part.boxes is not None and (len(source.names) == 2 or not source.certain):
                 use &= ~is_from_box(pairs, part.boxes)
             is_place = source.of_places and settings.precision is not Precision.EXACT
+            use |= is_place & (points == pairs).all(axis=1)
             points[use], precision[use] = pairs[use], PLACE if is_place else EXACT
         if part.stated is not None and settings.precision is not Precision.EXACT:
             use = (part.stated[:, 0] > EXACT) & (part.stated[:, 0] < NONE) & (precision != NONE)
@@ -223,11 +220,9 @@ class PositionColumns:
             use = (precision == NONE) & in_range & part.boxes.any(axis=1)
             precision[use] = PLACE
             points[use], uncertainty[use] = locate_boxes(part.boxes[use])
-        return (
-            to_wgs84(points, settings.crs) if is_offset_in_china(settings.crs) else points,
-            precision,
-            uncertainty,
-        )
+        if is_offset_in_china(settings.crs):
+            points = to_wgs84(points, settings.crs)
+        return points, precision, uncertainty
 
 
 def _stated(cells: dict[str, list[str]], pairs: np.ndarray) -> np.ndarray | None:
