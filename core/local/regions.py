@@ -28,7 +28,9 @@ _METRES_PER_DEGREE = 111_000
 _CHUNK_POINTS = 2_000
 _CHUNK_TESTS = 100_000
 # The outlines of all regions together keep about this many points, since they are stored with the result.
-_OUTLINE_POINTS = 10_000
+_OUTLINE_POINTS = 20_000
+# An outline strays from its polygons by at most this share of their perimeter.
+_OUTLINE_TOLERANCE = 0.0005
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def regions_from_polygons(
         ]
     regions = _merge(polygon_of_tweet, full_names, names)
     region_of_polygon = regions.number(np.array(full_names, object)[used])
-    return replace(regions, outlines=_outlines(polygons[used], region_of_polygon, regions.names))
+    return replace(regions, outlines=_outlines(polygons[used], region_of_polygon, regions))
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:
@@ -120,17 +122,21 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
-def _outlines(polygons: np.ndarray, region: np.ndarray, names: list[str]) -> dict[str, shapely.Geometry]:
-    """Each region's polygons as one multipolygon, with no more detail than a printed map can show."""
+def _outlines(polygons: np.ndarray, region: np.ndarray, regions: Regions) -> dict[str, shapely.Geometry]:
+    """Each region's polygons as one multipolygon, simplified. Those with fewest tweets may be left out."""
     parts, polygon_of_part = shapely.get_parts(polygons, return_index=True)
     is_kept = (shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & (region[polygon_of_part] >= 0)
     parts, region = parts[is_kept], region[polygon_of_part[is_kept]]
-    if shapely.get_num_coordinates(parts).sum() > _OUTLINE_POINTS:
-        parts = shapely.simplify(parts, shapely.length(parts).sum() / _OUTLINE_POINTS / 4)
-    by_region: dict[str, list[shapely.Geometry]] = {}
-    for number, polygon in zip(region.tolist(), parts, strict=True):
-        by_region.setdefault(names[number], []).append(polygon)
-    return {name: shapely.multipolygons(members) for name, members in by_region.items()}
+    perimeter = np.bincount(region, shapely.length(parts), len(regions))
+    parts = shapely.simplify(parts, _OUTLINE_TOLERANCE * perimeter[region])
+    points = np.bincount(region, shapely.get_num_coordinates(parts), len(regions))
+    busiest_first = np.argsort(-regions.sizes, kind="stable")
+    fits = np.empty(len(regions), bool)
+    fits[busiest_first] = np.cumsum(points[busiest_first]) - points[busiest_first] < _OUTLINE_POINTS
+    by_name: dict[str, list[shapely.Geometry]] = {}
+    for number, polygon in zip(region[fits[region]].tolist(), parts[fits[region]], strict=True):
+        by_name.setdefault(regions.names[number], []).append(polygon)
+    return {name: shapely.multipolygons(members) for name, members in by_name.items()}
 
 
 def _key(name: str) -> str:

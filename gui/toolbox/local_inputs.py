@@ -12,15 +12,15 @@ import numpy as np
 from ...core.errors import TweetAtlasError
 from ...core.local.settings import RECENT_TWEETS, Scheme
 from ...core.progress import Progress
-from ...core.tweets import Tweets
-from ..layers.rows import Rows
-from ..layers.source import Source
 from .base import POLYGONS, TABLE, Algorithm
 from .run import Run
 
 if TYPE_CHECKING:
     from ...core.local.network import Network
     from ...core.local.regions import Regions
+    from ...core.tweets import Tweets
+    from ..layers.rows import Rows
+    from ..layers.source import Source
 
 LOCAL_GROUP = "Local tweets"
 

@@ -61,3 +61,13 @@ def test_namesakes_stay_apart():
 def test_numbered_regions_sort_by_their_numbers():
     names = ["Region 100", "Region 10", "Region 9", "Region 09"]
     assert regions_from_names(names).names == ["Region 09", "Region 9", "Region 10", "Region 100"]
+
+
+def test_a_small_regions_outline_stays_true_beside_a_vast_one(monkeypatch):
+    polygons = [shapely.Point(5, 52).buffer(0.2, 500), shapely.Point(100, 30).buffer(30, 500)]
+    tweets = Tweets(np.array([5, 5, 100]), np.array([52, 52, 30]))
+    outlines = regions_from_polygons(tweets, polygons, ["Small", "Vast"]).outlines
+    assert shapely.hausdorff_distance(outlines["Small"], polygons[0]) < 0.001
+    assert shapely.get_num_coordinates(outlines["Vast"]) < 200
+    monkeypatch.setattr("tweet_atlas.core.local.regions._OUTLINE_POINTS", 10)
+    assert list(regions_from_polygons(tweets, polygons, ["Small", "Vast"]).outlines) == ["Small"]
