@@ -11,6 +11,7 @@ import shapely
 
 from .. import VERSION
 from ..arrays import even_steps
+from ..durations import DAY
 from ..errors import TweetAtlasError
 from ..events.result import Event
 from ..maps.clock import Clock
@@ -37,17 +38,17 @@ from .course import Course, course_of
 from .curves import curve_of
 from .event_list import EventList
 from .following import (
-    FEWEST_FOR_A_SHARE,
-    NO_MATCH_COLOUR,
+    FEWEST_FOR_NONE,
+    FEWEST_MATCHING,
     SHARE_COLOURS,
-    TOO_FEW_COLOUR,
+    UNRATED,
     Followed,
     plane_for,
     uncertainty_of,
 )
 from .search import TweetSearch
 
-_PHASE_COLOURS = ("#9e1b32", "#ee7733", "#f6cd6b")
+_PHASE_COLOURS = ("#c42a42", "#ee7733", "#f6cd6b")
 _LONGEST_QUOTE, _LONGEST_TERM = 280, 80
 _MOST_PARTS, _MOST_AREAS = 4, 6
 _MOST_TEXTS_SCREENED = 20_000
@@ -135,7 +136,7 @@ def event_brief(
     notes = []
     for one, colour in zip(course.phases, colours, strict=True):
         growth = f"{counted(len(one.rows), 'tweet')}; area so far {_area_text(one.square_km)}"
-        heading = ": ".join(filter(None, (one.name, clock.period(one.start, one.end))))
+        heading = ", from ".join(filter(None, (one.name, clock.moment(one.start))))
         notes.append(Note(heading, [growth, masked.terms(one.words)], colour))
     if parts:
         lines = [_part_text(part, masked, clock) for part in parts[:_MOST_PARTS]]
@@ -179,11 +180,12 @@ def words_brief(
     if (curve := followed.curve) is not None:
         span = span or (curve.edges[0], curve.edges[-1] - 1)
         inside = (curve.edges[1:] > span[0]) & (curve.edges[:-1] < span[1])
-        colours = np.where(inside, SHARE_COLOURS[3], NO_MATCH_COLOUR).tolist()
+        colours = np.where(inside, SHARE_COLOURS[2], UNRATED[1][0]).tolist()
         picture = curve_picture(curve, clock, colours, {})
         if followed.period is None:
-            day, _, hour = clock.moment(curve.peak()).partition(", ")
-            figures.append((hour, f"peak, {day}"))
+            busiest = clock.period(*curve.edges[curve.peak_bin : curve.peak_bin + 2])
+            day, _, hours = busiest.partition(", ")
+            figures.append((hours, f"busiest, {day}") if curve.step < DAY / 2 else (day, "busiest"))
 
     # In a small area, even one or two who say the words could be told from their neighbours.
     few_match = (followed.matching > 0) & (followed.matching < FEWEST_AUTHORS)
@@ -300,13 +302,12 @@ def _share_picture(search: TweetSearch, followed: Followed, shown: np.ndarray, p
         return b""
     plane: Plane = plane_for(search.tweets, followed.areas.tweet)
     shapes = shapely.transform(followed.areas.shapes[shown], lambda at: plane.project(*at.T))
-    share, enough = followed.share[shown], followed.authors[shown] >= FEWEST_FOR_A_SHARE
     on_map = np.isfinite(shapely.bounds(shapes)).all(axis=1)
-    level = np.searchsorted(followed.class_breaks()[:-1], share)
-    colours, labels = (NO_MATCH_COLOUR, *followed.class_colours()), ("None", *followed.class_labels())
-    patches = [Patch(shapes[on_map & ~enough], TOO_FEW_COLOUR, f"Under {FEWEST_FOR_A_SHARE} {people}")]
-    for number, (colour, label) in enumerate(zip(colours, labels, strict=True)):
-        patches.append(Patch(shapes[on_map & enough & (level == number)], colour, label))
+    matching, authors = followed.matching[shown], followed.authors[shown]
+    rated = len(UNRATED) - 1 + np.searchsorted(followed.class_breaks()[:-1], followed.share[shown])
+    level = np.select([matching >= FEWEST_MATCHING, matching > 0, authors >= FEWEST_FOR_NONE], [rated, 2, 1])
+    looks = [*UNRATED[::-1], *followed.share_classes()]
+    patches = [Patch(shapes[on_map & (level == number)], *look) for number, look in enumerate(looks)]
     focus = shapely.bounds(shapes[on_map & followed.main_areas()[shown]]).reshape(-1, 2)
     focus = focus if len(focus) else shapely.bounds(shapes[on_map]).reshape(-1, 2)
     size = followed.areas.hexagon_size

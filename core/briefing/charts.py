@@ -79,11 +79,11 @@ def map_picture(plane: Plane, focus: np.ndarray, patches: Sequence[Patch], key_t
     draw_basemap(axes, make_basemap(plane, frame))
     for patch in patches:
         paths = [PathPatch(_path(shape)) for shape in shapely.get_parts(patch.shapes) if shape.area]
-        style = {"facecolor": patch.colour, "edgecolor": "white", "linewidth": 0.3, "alpha": 0.85}
+        style = {"facecolor": patch.colour, "edgecolor": "white", "linewidth": 0.3, "alpha": 0.75}
         axes.add_collection(PatchCollection(paths, zorder=2.5, **style), autolim=False)
     keyed = [patch for patch in reversed(patches) if patch.label]
     figure.legend(
-        [Rectangle((0, 0), 1, 1, facecolor=patch.colour, alpha=0.85) for patch in keyed],
+        [Rectangle((0, 0), 1, 1, facecolor=patch.colour, alpha=0.75) for patch in keyed],
         [patch.label for patch in keyed],
         title=key_title,
         loc="lower center",

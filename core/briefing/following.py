@@ -28,15 +28,18 @@ from ..tweets import Tweets
 from .curves import Curve, baseline_of, count_in_bins, round_edges
 from .search import TweetSearch
 
-# With fewer authors than this, one of them moves an area's share by over ten points, so maps leave it grey.
-FEWEST_FOR_A_SHARE = 10
-SHARE_COLOURS = ("#feeda0", "#fec44f", "#f98a2b", "#d9480f", "#8c1d04")
-NO_MATCH_COLOUR, TOO_FEW_COLOUR = "#c3c7cc", "#e6e8ea"
+# One or two who say a word make a high share of any quiet area by chance, so maps give those no share.
+FEWEST_MATCHING = 3
+# That nobody says it means little among fewer authors than this.
+FEWEST_FOR_NONE = 10
+SHARE_COLOURS = ("#fec44f", "#f98a2b", "#d9480f", "#8c1d04")
+# The colours and labels of areas without a share: with a few matching authors, with none, and nearly empty.
+UNRATED = (("#fdf3c0", "1 or 2 say it"), ("#c3c7cc", "None"), ("#e6e8ea", f"None of under {FEWEST_FOR_NONE}"))
 
 _HEXAGONS_ACROSS = 30
 _SIZES = 4
-# Hexagons grow until this share of the matching authors has company, or chance would draw the map.
-_FIRM_SHARE, _FEWEST_MATCHING = 0.5, 3
+# Hexagons grow until this share of the matching authors is in those that have a share.
+_RATED_SHARE = 0.25
 _MOST_BINS = 170
 _SAMPLE = 20_000
 
@@ -60,7 +63,7 @@ class Areas:
         """An area without a name of its own is called after where it lies."""
         chosen = np.array(areas, np.int64)
         lon, lat = shapely.get_coordinates(shapely.centroid(self.shapes[chosen])).T
-        places = name_circles(lon, lat, self.width[chosen] / 2)
+        places = name_circles(lon, lat, self.width[chosen] / 4)
         return [
             self.names[area] or place or "Unnamed area" for area, place in zip(chosen, places, strict=True)
         ]
@@ -99,11 +102,14 @@ class Followed:
         else:
             found += ". Their authors are unknown, so shares are of tweets."
         unplaced = f" In no area, or placed too vaguely for one: {self.unplaced:,}." * bool(self.unplaced)
-        return found + unplaced
+        scattered = f" No area has {FEWEST_MATCHING} who say it." * bool(
+            self.matching.max(initial=0) < FEWEST_MATCHING
+        )
+        return found + scattered + unplaced
 
     def ranked_areas(self) -> np.ndarray:
-        """Areas with a match, by the lower end of Wilson's 95% interval: 30 of 100 come before 4 of 10."""
-        areas = np.flatnonzero((self.matching > 0) & (self.authors >= FEWEST_FOR_A_SHARE))
+        """Areas with a share, by the lower end of Wilson's 95% interval: 30 of 100 come before 4 of 10."""
+        areas = np.flatnonzero(self.matching >= FEWEST_MATCHING)
         share, z2_per_author = self.share[areas], 1.96**2 / self.authors[areas]
         spread = np.sqrt(z2_per_author * (share * (1 - share) + z2_per_author / 4))
         return areas[np.argsort(-(share + z2_per_author / 2 - spread) / (1 + z2_per_author), kind="stable")]
@@ -119,19 +125,19 @@ class Followed:
         return main
 
     def class_breaks(self) -> np.ndarray:
-        """Round, even steps of share from 0, one class for each of up to five `SHARE_COLOURS`."""
-        top = self.share[self.ranked_areas()[:5]].max(initial=1e-4)
+        """Round, even steps of share from 0, one class for each of up to four `SHARE_COLOURS`."""
+        top = self.share[self.ranked_areas()[:3]].max(initial=1e-4)
         steps = np.outer(10.0 ** np.arange(-5, 0), [1, 2, 2.5, 5]).ravel()
         step = steps[steps * len(SHARE_COLOURS) >= top - 1e-12][0]
         return np.arange(np.ceil(top / step - 1e-9) + 1) * step
 
-    def class_colours(self) -> tuple[str, ...]:
-        return SHARE_COLOURS[1 - len(self.class_breaks()) :]
-
-    def class_labels(self) -> list[str]:
+    def share_classes(self) -> list[tuple[str, str]]:
+        """The colour and label of each class, lowest first."""
         percents = [f"{100 * share:g}" for share in self.class_breaks().round(9)[:-1]]
-        middle = [f"{low}–{high}%" for low, high in pairwise(percents)]
-        return [*middle, f"Over {percents[-1]}%"]
+        labels = [*(f"{low}–{high}%" for low, high in pairwise(percents)), f"Over {percents[-1]}%"]
+        return (
+            list(zip(SHARE_COLOURS[-len(labels) :], labels, strict=True)) if len(self.ranked_areas()) else []
+        )
 
 
 def follow_words(
@@ -157,8 +163,7 @@ def follow_words(
 
     for areas in tilings or hexagons(search, progress=progress.part(0.7, 1)):
         authors, matching = (_authors_by_area(search, areas, chosen) for chosen in (heard, matches))
-        is_firm = (authors >= FEWEST_FOR_A_SHARE) & (matching >= _FEWEST_MATCHING)
-        if matching[is_firm].sum() >= _FIRM_SHARE * matching.sum():
+        if matching[matching >= FEWEST_MATCHING].sum() >= _RATED_SHARE * matching.sum():
             break
     unplaced = matches.copy()
     unplaced[areas.tweet] = False

@@ -186,7 +186,7 @@ class EventBrowser(Browser):
         header.setSectionsClickable(True)
         header.setSortIndicator(_RANK, Qt.SortOrder.AscendingOrder)
         self.events.allow_several()
-        self.events.fix_width(_PLACE, 11)
+        self.events.fix_width(_PLACE, 13)
         heading = row(self.title, self.brief_button, stretch=0)
         self._details = panel(column(heading, self.facts, self.family, self.tweets, stretch=3))
         self._details.layout().setSpacing(2)

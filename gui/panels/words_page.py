@@ -78,7 +78,7 @@ class WordsPage(QWidget):
         self.follow_button = button("Follow", self.follow, main=True)
         self.regions = workspace.inputs.add_layer("WORD_AREAS", Qgis.LayerFilter.PolygonLayer)
         self.regions.setAllowEmptyLayer(True, "Hexagons")
-        self.timeline = Timeline(workspace.clock, _TIMELINE_TIP, SHARE_COLOURS[3], 4.6)
+        self.timeline = Timeline(workspace.clock, _TIMELINE_TIP, SHARE_COLOURS[2], 4.6)
         self.summary, self._help = label(look="hint"), label()
         self.areas = LazyTable(["Highest shares", "Authors", "Share"], wide=0)
         self.tweets = LazyTable(["Time", "Tweet"], wide=1, wrap=True)

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from qgis.core import QgsFillSymbol, QgsRuleBasedRenderer, QgsSingleSymbolRenderer, QgsVectorLayer
 
-from ...core.briefing.following import FEWEST_FOR_A_SHARE, NO_MATCH_COLOUR, TOO_FEW_COLOUR, Followed
+from ...core.briefing.following import FEWEST_FOR_NONE, FEWEST_MATCHING, UNRATED, Followed
 from .playback import play_tweets
 from .symbols import dot, faded, outline
 from .tips import tip, tweet_tip
 
-_ENOUGH = f'"authors" >= {FEWEST_FOR_A_SHARE}'
+_UNRATED_RULES = (
+    f'"matching" > 0 AND "matching" < {FEWEST_MATCHING}',
+    f'"matching" = 0 AND "authors" >= {FEWEST_FOR_NONE}',
+    f'"matching" = 0 AND "authors" > 0 AND "authors" < {FEWEST_FOR_NONE}',
+)
 
 
 def style_matches(layer: QgsVectorLayer, playable: bool = True) -> None:
@@ -24,20 +28,14 @@ def style_matches(layer: QgsVectorLayer, playable: bool = True) -> None:
 
 def style_shares(layer: QgsVectorLayer, followed: Followed) -> None:
     lows = followed.class_breaks()[:-1].tolist()
-    classes = [
-        (f'{_ENOUGH} AND "share" > {low} AND "share" <= {high}', colour, 200, label)
-        for low, high, colour, label in zip(
-            lows, [*lows[1:], 1], followed.class_colours(), followed.class_labels(), strict=True
-        )
-    ][::-1]
-    classes.append((f'{_ENOUGH} AND "matching" = 0', NO_MATCH_COLOUR, 150, "None"))
-    classes.append(
-        (f'"authors" > 0 AND NOT {_ENOUGH}', TOO_FEW_COLOUR, 110, f"Under {FEWEST_FOR_A_SHARE} authors")
-    )
+    rated = [
+        (f'"matching" >= {FEWEST_MATCHING} AND "share" > {low} AND "share" <= {high}', look)
+        for low, high, look in zip(lows, [*lows[1:], 1], followed.share_classes(), strict=False)
+    ]
     rules = QgsRuleBasedRenderer.Rule(None)
-    for condition, colour, alpha, label in classes:
+    for condition, (colour, label) in [*rated[::-1], *zip(_UNRATED_RULES, UNRATED, strict=True)]:
         symbol = QgsFillSymbol.createSimple({"outline_color": "white", "outline_width": "0.15"})
-        symbol.setColor(faded(colour, alpha))
+        symbol.setColor(faded(colour, 190))
         rules.appendChild(QgsRuleBasedRenderer.Rule(symbol, filterExp=condition, label=label))
     layer.setRenderer(QgsRuleBasedRenderer(rules))
     counts = """"matching" || ' of ' || "authors" || ' authors'"""

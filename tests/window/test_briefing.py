@@ -84,7 +84,7 @@ def test_from_napa_to_a_brief_of_the_earthquake_and_a_map_of_fire(dock, tmp_path
     matches, shares = dock.words.layers()
     assert matches.featureCount() == len(followed.rows) == len(saying) > 10
     assert {matches, shares} <= set(iface.mapCanvas().layers())
-    assert "Napa" in " ".join(shown(dock.words.areas, 0)[1:4])
+    assert "Napa" in " ".join(shown(dock.words.areas, 0)[1:2])
     dialog = open_brief(dock.words)
     assert dialog.brief.map and dialog.save(tmp_path / "fire.pdf")
     dialog.reject()
