@@ -56,12 +56,11 @@ class Clock:
         return f"{first} – {self.moment(end)}"
 
     def peak(self, seconds: float, start: float, end: float) -> str:
-        """Such as "21:40", or "Sat 22 Jun, 21:40" in a period of several days."""
-        if not self.moment(seconds):
-            return ""
-        if end - start < DAY:
-            return f"{self.at(seconds):%H:%M}"
-        return self.moment(seconds)
+        """Such as "21:40", with as much of the day as the period leaves in doubt."""
+        if not self.moment(seconds) or not end - start < 6 * DAY:
+            return self.moment(seconds)
+        at = self.at(seconds)
+        return f"{at:%H:%M}" if end - start < DAY else f"{_DAYS[at.weekday()]} {at:%H:%M}"
 
     def dates(self, start: float, end: float) -> str:
         """Such as "17–23 Jun 2024"."""

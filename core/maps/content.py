@@ -139,7 +139,7 @@ def prepare_map(
         title=plain(settings.title) or (f"{place}: {headline}" if place else headline.capitalize()),
         subtitle=f"{subtitle}, mapped by the places they mention" if 2 * mentioned > len(lon) else subtitle,
         credits=plain(settings.credits),
-        caveats=_caveats(subjects[0], mentioned, len(lon), settings),
+        caveats=_caveats(mentioned, len(lon), settings),
         clock=clock,
         span=span,
         with_years=with_years,
@@ -176,13 +176,11 @@ def _without_vague(tweets: Tweets, groups: Sequence[Group], progress: Progress) 
     return tweets.located & ~vague
 
 
-def _caveats(subject: Subject, mentioned: int, located: int, settings: ExportSettings) -> str:
+def _caveats(mentioned: int, located: int, settings: ExportSettings) -> str:
     sentences = ["Positions are approximate" + ("." if settings.name_authors else "; authors are not named.")]
     if mentioned:
         which = "These" if mentioned == located else f"For {counted(mentioned, 'tweet')}, these"
         sentences.append(f"{which} are places mentioned in a text or profile, not where the author was.")
-    if any(entry.relayed for entry in subject.entries):
-        sentences.append("Relayed events rest on feeds and copies, not on witnesses.")
     return " ".join(sentences)
 
 
@@ -213,12 +211,14 @@ def _focus(tweets: Tweets, groups: Sequence[Group]) -> tuple[np.ndarray, np.ndar
     """What the frame must hold: unit vectors, and which groups they are. Without any, the tweets serve."""
     directions = np.array([group.direction for group in groups[:MOST_ENTRIES]]).reshape(-1, 3)
     placed = np.flatnonzero(np.isfinite(directions[:, 0]))
+    crowd = unit_vectors(tweets.lon[tweets.located], tweets.lat[tweets.located])
     if len(placed):
         # However far off, a leading event that covers a city or a region is what the map is about.
         leads = [
             bool(groups[at].event and groups[at].event.scale in ("city", "region")) for at in placed.tolist()
         ]
-        placed = placed[is_near_the_rest(directions[placed]) | (np.array(leads) & (placed < _ALWAYS_FRAMED))]
+        placed = placed[
+            is_near_the_rest(directions[placed], crowd) | (np.array(leads) & (placed < _ALWAYS_FRAMED))
+        ]
         return directions[placed], placed
-    directions = unit_vectors(tweets.lon[tweets.located], tweets.lat[tweets.located])
-    return directions[is_near_the_rest(directions)], None
+    return crowd[is_near_the_rest(crowd)], None

@@ -288,6 +288,18 @@ class EntryWriter:
         return np.array([*example, *(others[pick] for pick in picks)], int)
 
 
+def relayed_note(entries: Sequence[Entry]) -> str:
+    return "Relayed events rest on feeds and copies, not on witnesses." * any(
+        entry.relayed for entry in entries
+    )
+
+
+def tweets_of_largest_circle(entries: Sequence[Entry]) -> float:
+    """Beside a wide event of thousands, a handful of tweets at a venue must not get the largest circle."""
+    mapped = [entry for entry in entries if np.isfinite(entry.position).all()]
+    return max([1, *(entry.tweets / (1 if entry.area is None else 10) for entry in mapped)])
+
+
 def smallest_cell(tweets: Tweets, rows: np.ndarray) -> float:
     """Metres. Smaller cells would show tweets that name only a town as a crowd on its centre."""
     if tweets.uncertainty is None or not len(rows):

@@ -15,7 +15,7 @@ from ..durations import MINUTE
 from ..progress import SILENT, Progress
 from ..resources import TEMPLATES, templates
 from .content import MapContent, Underlay
-from .entries import Entry, Subject
+from .entries import Entry, Subject, relayed_note, tweets_of_largest_circle
 from .page_basemap import basemap_data, steps
 from .plane import CELL_SIZES, Cells, finest_cells, publishable_cells
 from .themes import CREDIT
@@ -97,7 +97,8 @@ def _subject(subject: Subject, content: MapContent) -> dict[str, Any]:
     return {
         "noun": subject.noun,
         "total": subject.total,
-        "ranking": subject.ranking,
+        "ranking": f"{subject.ranking} {relayed_note(subject.entries)}".strip(),
+        "largest": tweets_of_largest_circle(subject.entries),
         "entries": [_entry(entry, edges, content) for entry in subject.entries],
     }
 

@@ -207,10 +207,17 @@ def degrees(directions: np.ndarray) -> np.ndarray:
     return np.degrees(np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], axis=-1))
 
 
-def is_near_the_rest(directions: np.ndarray) -> np.ndarray:
-    """False for the few points that would shrink all others to a speck if the map took them in."""
-    distance = EARTH_RADIUS * np.linalg.norm(directions - np.median(directions, axis=0), axis=1)
-    return distance <= max(4 * np.quantile(distance, 0.75, method="lower"), _NEVER_FAR)
+def is_near_the_rest(directions: np.ndarray, crowd: np.ndarray | None = None) -> np.ndarray:
+    """False for the few points that would shrink all others to a speck if the map took them in.
+
+    None is far that lies about as near as nine in ten of the `crowd`. Both are unit vectors.
+    """
+    middle = np.median(directions, axis=0)
+    distance = EARTH_RADIUS * np.linalg.norm(directions - middle, axis=1)
+    reach = max(4 * np.quantile(distance, 0.75, method="lower"), _NEVER_FAR)
+    if crowd is not None:
+        reach = max(reach, 1.5 * EARTH_RADIUS * np.quantile(np.linalg.norm(crowd - middle, axis=1), 0.9))
+    return distance <= reach
 
 
 def frame_around(focus: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import shapely
 from ..phrasing import counted
 from .basemap import Basemap, make_basemap
 from .content import MapContent
-from .entries import Entry, Subject
+from .entries import Entry, Subject, relayed_note, tweets_of_largest_circle
 from .labels import Label, place_badges
 from .plane import (
     COARSE_CELL,
@@ -137,6 +137,7 @@ def make_sheet(content: MapContent, top_n: int) -> Sheet:
     notes = [
         f"Times are in {content.clock.name}." * any(entry.when for entry in numbered),
         content.caveats,
+        relayed_note(numbered),
         f"Cells with under {FEWEST_AUTHORS} authors are left out." * (density.size < COARSE_CELL),
         "Outlines are simplified." * ("land" in basemap.shapes and "urban" not in basemap.shapes),
     ]
@@ -199,7 +200,9 @@ def _marks(
 ) -> list[Mark]:
     dots = [entry for entry in entries if entry.area is None and is_inside(entry.position, frame)]
     tweets = np.array([max(entry.tweets, 1) for entry in dots])
-    radii = np.maximum(_LARGEST_RADIUS * np.sqrt(tweets / tweets.max(initial=1)), _SMALLEST_RADIUS)
+    radii = np.maximum(
+        _LARGEST_RADIUS * np.sqrt(tweets / tweets_of_largest_circle(entries)), _SMALLEST_RADIUS
+    )
     centres = (np.array([entry.position for entry in dots]).reshape(-1, 2) - frame[0]) / metres_per_mm
     for _, area in areas:
         outline = (shapely.get_coordinates(area.segmentize(metres_per_mm)) - frame[0]) / metres_per_mm

@@ -67,8 +67,12 @@ class SheetLayers:
             self.results.append(
                 _drawn_with(self._layer("Region's border", sheet.regions, kind=_LINES), border)
             )
-        # Over a basemap, the streets must show through.
-        greys = [_fill(_ACTIVITY_COLOUR, opacity * (0.7 if has_basemap else 1)) for opacity in _OPACITIES]
+        # Streets must show through the cells, and large cells must not hide the map.
+        is_coarse = sheet.density.size > sheet.width / 30
+        greys = [
+            _fill(_ACTIVITY_COLOUR, opacity * (0.6 if has_basemap or is_coarse else 1))
+            for opacity in _OPACITIES
+        ]
         if sheet.local is None:
             self.density, self.under = self._density("Activity", sheet.density, greys), []
         else:

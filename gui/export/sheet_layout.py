@@ -203,17 +203,12 @@ def _add_key(layout: QgsPrintLayout, sheet: Sheet, columns: int) -> None:
     heading = QRectF(_KEY_LEFT, _MAP.top() + 1.5, _KEY_WIDTH, 4)
     add_label(layout, "Key heading", sheet.key_heading.upper(), heading, 7.5, MUTED, bold=True)
     rows = math.ceil(len(sheet.key) / columns)
-    # Remarks are cut short in all rows or in none, so that they can be compared.
-    is_brief = [
-        any(width_of(row.lines[line] + row.remarks[line][0], 7.5) > _KEY_WIDTH - 12 for row in sheet.key)
-        for line in range(2)
-    ]
     for place, row in enumerate(sheet.key):
         left, top = _KEY_LEFT + place // rows * _KEY_WIDTH, _MAP.top() + 7.5 + place % rows * _ROW_HEIGHT
-        _add_key_row(layout, row, left, top, is_brief)
+        _add_key_row(layout, row, left, top)
 
 
-def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float, is_brief: list[bool]) -> None:
+def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float) -> None:
     name = f"Key {row.number}"
     disc = QRectF(left, top, 2 * BADGE_RADIUS, 2 * BADGE_RADIUS)
     _add_shape(layout, f"{name} badge", QgsLayoutItemShape.Shape.Ellipse, disc, row.colour)
@@ -226,7 +221,10 @@ def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float, i
     left, across = left + 7.3, _KEY_WIDTH - 8
     points = max(8, min(9.5, 9.5 * 0.97 * across / max(width_of(row.label, 9.5, bold=True), 1)))
     add_label(layout, f"{name} label", row.label, QRectF(left, top + 0.4, across, 4.4), points, bold=True)
-    remarks = [forms[brief] for forms, brief in zip(row.remarks, is_brief, strict=True)]
+    remarks = [
+        full if width_of(text + full, 7.5) < across - 4 else brief
+        for text, (full, brief) in zip(row.lines, row.remarks, strict=True)
+    ]
     lines = [pair for pair in zip(row.lines, remarks, strict=True) if any(pair)]
     for line, (text, remark) in enumerate(lines, 1):
         box = QRectF(left, top + 1.3 + 3.2 * line, across, 3.4)

@@ -1,10 +1,9 @@
 // The map: cells, areas and numbered circles over the basemap, with pan and zoom.
 
 const ROW_HEIGHT = Math.sqrt(3) / 2;
-const SHADES = [0.07, 0.13, 0.2, 0.3, 0.44];
+const SHADES = [0.06, 0.11, 0.17, 0.26, 0.4];
 const BADGE = 11;
-const MOST_BADGES = 20;
-const MOST_AREAS = 8;
+const MOST_BADGES = 13;
 const SMALLEST_AREA = 14; // pixels of radius, below which an area would pass for a dot
 const CLOSEST = 2; // metres to a pixel
 const CLOSEST_FIT = 16;
@@ -155,7 +154,7 @@ class AtlasMap {
       const isLocal = this.subject.noun !== "event";
       this.basemap.drawShapes(context);
       // Cells much larger than the view's detail would only hide the map.
-      const fading = clamp(60 / (level.size / this.scale), 0.3, 1);
+      const fading = clamp(24 / (level.size / this.scale), 0.45, 1);
       level.shades.forEach((steps, i) => this.drawCells(context, steps, level.size, colour("activity"), SHADES[i] * fading));
       for (const { steps, size } of this.cells) {
         this.drawCells(context, steps, size, isLocal ? colour("local") : this.chosen.colour, isLocal ? 0.6 : 0.35, isLocal ? 2.5 : 0);
@@ -185,23 +184,21 @@ class AtlasMap {
 
   // What is in view, and where the numbers go. The open entry is placed last, so that it moves no other.
   layOut() {
-    const dots = this.subject.entries.filter((entry) => !entry.outline && entry.at);
-    const largest = Math.max(1, ...dots.map((entry) => entry.tweets));
     const room = Math.min(1, this.width / 700);
     const placed = this.entries.filter((entry) => entry.at).sort((a, b) => a.number - b.number);
     this.circles = placed
       .filter((entry) => !entry.outline && this.isOnScreen(this.toScreen(...entry.at)))
       .map((entry) => {
         const [x, y] = this.toScreen(...entry.at);
-        return { entry, x, y, radius: Math.max(2.5, (10 + 8 * room) * Math.sqrt(entry.tweets / largest)) };
+        return { entry, x, y, radius: Math.max(2.5, (10 + 8 * room) * Math.sqrt(entry.tweets / this.subject.largest)) };
       });
     const areas = placed.filter((entry) => entry.outline).map((entry) => this.areaOf(entry)).filter(Boolean);
     const marks = [...this.circles, ...areas].sort((a, b) => a.entry.number - b.entry.number);
-    const top = marks.slice(0, Math.round(MOST_BADGES * room * room) + 4);
+    const top = marks.slice(0, Math.round(MOST_BADGES * room));
     const chosen = marks.find((mark) => mark.entry === this.chosen);
     this.badges = this.placeBadges(top, chosen);
-    // Beyond the top few, outlines would be a tangle. The list opens any of them.
-    this.areas = areas.filter((area, i) => i < MOST_AREAS || top.includes(area) || area === chosen);
+    // Outlines without a number would be a tangle. The list opens any of them.
+    this.areas = areas.filter((area) => top.includes(area) || area === chosen);
     this.areas.sort((a, b) => b.extent - a.extent);
     this.outside = placed.length - marks.length;
   }

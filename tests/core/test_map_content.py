@@ -114,6 +114,14 @@ def test_a_far_off_event_does_not_shrink_the_rest():
     assert len(content.subjects[0].entries) == 3
 
 
+def test_an_event_amid_the_tweets_is_on_the_map_however_close_together_the_others_are():
+    findings = event_findings()
+    is_away = (findings.event_id == 3) | (np.arange(260) > 200)
+    tweets = replace(findings.tweets, lat=findings.tweets.lat - 1.5 * is_away)
+    content = prepare_map(replace(findings, tweets=tweets), ExportSettings())
+    assert is_inside(content.subjects[0].entries[2].position, content.frame)
+
+
 def test_events_are_labelled_masked_and_timed_in_the_zone():
     first, second, _ = entries(event_findings(), time_zone="Europe/Amsterdam")
     assert (first.label, first.keywords) == ("#Café Jazz", ("#Café Jazz", "fair"))

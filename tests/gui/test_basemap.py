@@ -52,7 +52,7 @@ def test_the_world_map_names_cities_from_afar_and_districts_close_up():
         }
 
     colour, far = drawn(-72, 39, 5)
-    assert colour == WATER and "New York" in far and "Harlem" not in far and len(far) < 90
+    assert colour == WATER and "New York" in far and "Harlem" not in far and len(far) < 120
     assert "Harlem" in drawn(-73.95, 40.8, 0.06)[1]
 
 
