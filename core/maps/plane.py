@@ -192,7 +192,7 @@ def publishable_middle(points: np.ndarray, author: np.ndarray | None) -> np.ndar
 
 def publishable_outline(points: np.ndarray) -> shapely.Polygon:
     """A rounded hull of the coarse cells of these points, so that no corner of it is a tweet."""
-    return shapely.multipoints(blur(snap(points))).convex_hull.buffer(COARSE_CELL / 2, quad_segs=6)
+    return shapely.multipoints(blur(snap(points))).convex_hull.buffer(COARSE_CELL / 4, quad_segs=6)
 
 
 def unit_vectors(lon: np.ndarray | float, lat: np.ndarray | float) -> np.ndarray:

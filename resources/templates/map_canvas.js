@@ -266,8 +266,10 @@ class AtlasMap {
   // Each number takes the nearest spot beside its circle, or on its outline, that covers no number or circle.
   placeBadges(marks, chosen) {
     const badges = [];
+    const { offsetLeft, offsetTop, offsetHeight } = byId("zoom");
     const isFree = ([x, y]) =>
       Math.min(x, y, this.width - x, this.height - y) > BADGE &&
+      (x < offsetLeft - BADGE || y > offsetTop + offsetHeight + BADGE) &&
       [...badges, ...marks].every((other) => !other.radius || Math.hypot(other.x - x, other.y - y) > other.radius + BADGE + 1);
     const around = (circle) =>
       Array.from({ length: 90 }, (_, spot) => {
