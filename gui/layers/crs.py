@@ -33,13 +33,14 @@ def forget_crs_of_ended_task(_task_id: int, status: int) -> None:
 
 def whole_crs(layer: QgsVectorLayer) -> QgsCoordinateReferenceSystem:
     """The layer's CRS, made again if other work has had it emptied. Call this on the main thread."""
+    crs = layer.crs()
+    is_as_stored = layer.isValid() and crs == layer.dataProvider().crs()
     # Out of the cache, it cannot be emptied later either.
     QgsCoordinateReferenceSystem.invalidateCache()
-    crs = layer.crs()
     if not crs.isValid() or crs.toWkt():
         return crs
     renewed = QgsCoordinateReferenceSystem(crs.authid())
-    if not renewed.isValid() and crs == layer.dataProvider().crs():
+    if not renewed.isValid() and is_as_stored:
         options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
         options.skipCrsValidation = True
         renewed = QgsVectorLayer(layer.source(), "", layer.providerType(), options).crs()
