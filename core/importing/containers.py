@@ -43,7 +43,7 @@ _UNPACKERS: dict[str, Callable[..., Any]] = {
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
 _DEEPEST_ARCHIVE = 3
 _is_archive = re.compile(r"\.(zip|tgz|tbz2|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE).search
-_is_hidden = re.compile(r"(^|/)(\.(?!/)|~\$|__MACOSX/)").search
+_is_hidden = re.compile(r"(^|/)(\.|~\$|__MACOSX/)").search
 _is_side_file = re.compile(r"\.(shx|prj|cpg|qix|qml|qmd|csvt|gpkg-wal|gpkg-shm)$", re.IGNORECASE).search
 _is_archived_tweets = re.compile(r"(^|/)(community-)?tweets?(-part\d+|/\d{4}_\d\d)?\.js$").search
 # Files that fill in the tweets of another, and so are read just before it.
@@ -70,9 +70,11 @@ class File:
 
     @property
     def is_result(self) -> bool:
-        """Whether the plugin has saved a style beside it."""
+        """Whether the plugin has saved a style beside it, which can be for no other file of that name."""
         style = Path(self.location).with_suffix(".qml")
-        return style.is_file() and RESULT_MARK.encode() in style.read_bytes()
+        if not (style.is_file() and RESULT_MARK.encode() in style.read_bytes()):
+            return False
+        return len(_wanted([item.name for item in style.parent.iterdir() if item.stem == style.stem])) == 1
 
 
 def files_at(path: Path, outputs: Collection[Path] = ()) -> list[File]:
@@ -120,7 +122,10 @@ def on_disk(file: File, stack: ExitStack, progress: Progress) -> str:
     """The path of the file, or of an unpacked copy, for readers that jump about in it."""
     if not file.location.startswith("/vsi") and file.suffix not in _UNPACKERS:
         return file.location
-    path = Path(stack.enter_context(TemporaryDirectory()), f"unpacked{file.suffix}")
+    path = Path(
+        stack.enter_context(TemporaryDirectory()),
+        "unpacked" + (".tar" if file.suffix in _UNPACKERS else file.suffix),
+    )
     with path.open("wb") as copy:
         copy.writelines(block for block, _ in _blocks(file, progress.part(0, 0)))
     return str(path)
@@ -245,7 +250,7 @@ def _tar_members(path: str, stack: ExitStack, progress: Progress) -> dict[str, t
     with suppress(tarfile.ReadError):
         for item in filter(tarfile.TarInfo.isfile, archive):
             progress.check()
-            listed[item.name] = item.size, item.size, partial(archive.extractfile, item)
+            listed[item.name.removeprefix("./")] = item.size, item.size, partial(archive.extractfile, item)
     return listed
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
 from itertools import repeat
 from typing import IO
 
@@ -66,7 +67,7 @@ def _packed(cells: Sequence[str]) -> bytes:
         data = "\0".join(cells).encode()
     else:
         # macOS stores accents as characters of their own; composed, equal words are equal text.
-        composed = map(unicodedata.normalize, repeat("NFC"), cells)
+        composed = map(partial(unicodedata.normalize, "NFC"), cells)
         data = b"\0".join(map(str.encode, composed, repeat("utf-8"), repeat("replace")))
     return data if data.count(0) < len(cells) else _packed([cell.replace("\0", "") for cell in cells])
 

@@ -219,6 +219,11 @@ def test_a_whole_telegram_account(tmp_path):
     assert loaded.counts == Counts(exact=6, skipped=1)
 
 
+def test_flickr_in_the_call_that_it_is_wrapped_in_by_default(tmp_path):
+    content = f"jsonFlickrApi({(CASES / 'flickr_api.json').read_text()})"
+    assert load(tmp_path, content)[0].counts == Counts(exact=6)
+
+
 def test_a_boost_on_mastodon(tmp_path):
     toot = {
         "id": "1",

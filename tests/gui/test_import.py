@@ -1,5 +1,6 @@
 """`importtweets` and its dialog, in real QGIS."""
 
+import tarfile
 import time
 import zipfile
 
@@ -255,6 +256,23 @@ def test_the_results_of_an_analysis_in_the_folder_are_not_read(tmp_path, suffix)
     (tmp_path / "tweets.csv").unlink()
     run("findevents", INPUT=layer, OUTPUT=tmp_path / f"found{suffix}", EVENTS=tmp_path / f"events{suffix}")
     assert run("importtweets", INPUT=tmp_path)["READ"] == 12
+
+
+def test_a_file_is_no_result_for_sharing_its_name_with_one(tmp_path):
+    written(tmp_path, as_csv([HEADER, *rows(3, id=str)]), "more.csv")
+    run("importtweets", INPUT=written(tmp_path, CLEAN), OUTPUT=tmp_path / "tweets.geojson")
+    assert run("importtweets", INPUT=tmp_path)["READ"] == 15
+
+
+def test_a_shapefile_and_a_workbook_in_a_packed_tar(tmp_path):
+    source = written(tmp_path, CLEAN)
+    converted(source, "a.shp", "-a_srs", "EPSG:4326")
+    converted(source, "a.xlsx")
+    with tarfile.open(tmp_path / "all.tgz", "w:gz") as archive:
+        for part in sorted(tmp_path.glob("a.*")):
+            archive.add(part, f"./{part.name}")
+    results = run("importtweets", INPUT=tmp_path / "all.tgz")
+    assert (results["EXACT"], results["MERGED"], results["SKIPPED_COUNT"]) == (12, 12, 0)
 
 
 def test_projected_columns_land_where_qgis_puts_them(tmp_path):

@@ -242,7 +242,7 @@ def _take(place: Place, values_at: Callable[[str, Convert], Found]) -> tuple[Fou
         origins += sorted(present, key=lambda path: -len(present[path]))[:1]
     if convert and list in map(type, taken.values()):
         taken = {
-            row: " ".join(item and dict.fromkeys(item)) if type(item) is list else item
+            row: " ".join(item and dict.fromkeys(map(str, item))) if type(item) is list else item
             for row, item in taken.items()
         }
     return taken, " + ".join(origins)

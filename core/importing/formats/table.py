@@ -218,7 +218,7 @@ TABLE_FORMATS = (
     Format("Chinese table", "经度|微博正文|微博内容", hint=_GCJ_02),
     OWN_TWEETS,
     Format("Skipped lines", "file line reason content", skip="the skipped lines of an earlier import"),
-    Format("Events", "event_id authors !user", skip="events that were found, not their tweets"),
+    Format("Events", "event_id authors !user !text", skip="events that were found, not their tweets"),
     Format("Places mentioned", "tweet_id name place confidence", skip="places mentioned, not their tweets"),
 )  # fmt: skip
 

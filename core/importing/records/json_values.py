@@ -16,11 +16,12 @@ DEEPEST = 100
 _LONGER_THAN_A_TWEET = 50_000
 
 _START = re.compile(
-    r"""\s*(?:(?://|#|```).*\s*)?(?:[\w. ]{1,80}=\s*)?(?=[\[\s]*(?:\{\s*["'}]|\{\s*u'|"\{\\"|\]\s*$|\[{9}))"""
+    r"""\s*(?:(?://|#|```).*\s*)?(?:[\w. ]{1,80}[=(]\s*)?"""
+    r"""(?=[\[\s]*(?:\{\s*["'}]|\{\s*u'|"\{\\"|\]\s*$|\[{9}))"""
 )
 _OBJECT_LINE = re.compile(r'^(?:\d+\t)?\{".*\}$', re.MULTILINE)
 _ID_BEFORE = re.compile(r"^\d+\t")
-_BETWEEN = re.compile(r"[\s,;\[\]\x1e]*")
+_BETWEEN = re.compile(r"[\s,;\[\])\x1e]*")
 _OPENS_LIST = re.compile(
     r'\{.{0,4000}?"(?:features|tweets|statuses|results|data|items|records|messages|posts|feed|photo|orderedItems)"\s*:\s*\[',
     re.DOTALL,
