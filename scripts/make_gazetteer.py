@@ -262,6 +262,10 @@ def measure_areas(towns: list[Place]) -> list[Place]:
             east = (lon - lon[0] + 180) % 360 - 180
             area.lon = (lon[0] + np.quantile(east, [0.02, 0.98]).mean() + 180) % 360 - 180
             area.lat = np.quantile(lat, [0.02, 0.98]).mean()
+            # The middle of Florida's box is at sea, so a middle far from all towns moves to the nearest.
+            metres = np.linalg.norm(on_sphere(lon, lat) - on_sphere([area.lon], [area.lat]), axis=1)
+            if len(inside) > 20 and metres.min() > 30_000:
+                area.lon, area.lat = lon[metres.argmin()], lat[metres.argmin()]
         reach = np.linalg.norm(on_sphere(lon, lat) - on_sphere([area.lon], [area.lat]), axis=1) + radius
         # A few towns say little of how far their area goes.
         margin = (15_000 if area.kind == PlaceKind.COUNTY else 30_000) / np.sqrt(len(inside))

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import pack_pairs
+from ..arrays import pack_pairs, ranges
 from ..progress import Progress
 from ..projection import EARTH_RADIUS
 from ..tallies import extremes
@@ -27,7 +27,7 @@ Cues = dict[str, np.ndarray]
 USAGE_CUES = ("lower_case", "proper", "after_locative", "after_title", "after_capital", "before_capital")
 
 _FIRST_NON_LATIN, _ABJADS, _FIRST_IDEOGRAPH = 0x370, range(0x590, 0x700), 0x3000
-_SMALL_POPULATION, _LEAST_HOLDER_POPULATION = 100_000, 20_000
+_SMALL_POPULATION = 100_000
 _NEAR_METRES, _WIDEST_REACH, _ANCHORS = 75_000.0, 500_000.0, 300
 
 
@@ -237,11 +237,12 @@ def focus_cues(
     anchors = np.flatnonzero(places.radius[place] < _NEAR_METRES)
     anchors = anchors[np.argsort(-weight[anchors].round(6), kind="stable")[:_ANCHORS]]
     around["reach"] = np.zeros(len(place))
-    for rows in progress.chunks(len(place), 5000):
-        # (places, anchors): squared chords, by the law of cosines.
-        squares = 2 * (EARTH_RADIUS**2 - places.xyz[place[rows]] @ places.xyz[place[anchors]].T)
-        reach = _NEAR_METRES + places.radius[place[rows], None].clip(max=_WIDEST_REACH)
-        is_near = (squares < reach**2) & (name[rows, None] != name[anchors])
+    reach = _NEAR_METRES + places.radius[place].clip(max=_WIDEST_REACH)
+    least_product, anchor_xyz = EARTH_RADIUS**2 * np.cos(reach / EARTH_RADIUS), places.xyz[place[anchors]]
+    for rows in progress.chunks(len(place), 200):
+        # (places, anchors): the nearer two points are, the greater is their dot product.
+        is_near = places.xyz[place[rows]] @ anchor_xyz.T > least_product[rows, None]
+        is_near &= name[rows, None] != name[anchors]
         around["reach"][rows] = is_near @ weight[anchors]
 
     is_small = places.population[place] < _SMALL_POPULATION
@@ -258,16 +259,17 @@ def _listed_together(
 ) -> tuple[np.ndarray, np.ndarray]:
     """As in "Paris, Texas": the candidates just before an area that holds them, and those areas."""
     first, stop = matches.first[match], matches.stop[match]
-    is_close = (passage.gap[stop] <= 3) & ~passage.opens_text[stop]
-    wide = np.flatnonzero(places.population[place] > _LEAST_HOLDER_POPULATION)
-    areas = pack_pairs(first[wide], place[wide])
+    is_city = places.population[place] >= _SMALL_POPULATION
+    wide = np.flatnonzero(is_city | (places.kind[place] > PlaceKind.TOWN))
+    opens_area = np.bincount(first[wide], minlength=len(passage.gap)) > 0
+    parts = np.flatnonzero(opens_area[stop] & (passage.gap[stop] <= 3) & ~passage.opens_text[stop])
+    # Each such candidate with each wide one that starts where it stops. Candidates come by their start.
+    low, high = np.searchsorted(first[wide], [stop[parts], stop[parts] + 1])
+    part, area = np.repeat(parts, high - low), wide[ranges(low, high - low)]
+    holders = [column[place[part]] for column in (places.town, places.county, places.state, places.country)]
+    is_held = np.equal(holders, place[area]).any(axis=0) & (place[part] != place[area])
     has_holder, has_part = np.zeros((2, len(match)), bool)
-    for holder in (places.town[place], places.county[place], places.state[place], places.country[place]):
-        rows = np.flatnonzero(is_close & (holder >= 0) & (holder != place))
-        wanted = pack_pairs(stop[rows], holder[rows])
-        is_found = np.isin(wanted, areas)
-        has_holder[rows[is_found]] = True
-        has_part[wide[np.isin(areas, wanted[is_found])]] = True
+    has_holder[part[is_held]], has_part[area[is_held]] = True, True
     return has_holder, has_part
 
 

@@ -16,7 +16,7 @@ from .word_frequencies import load_word_frequencies
 _MOST_WORDS, _MOST_CHARACTERS = 5, 14
 # A name is sought at either end of a plain hashtag, such as #keralafloods, if both parts are this long.
 _SHORTEST_AFFIX, _SHORTEST_REST = 5, 4
-_AFFIX_POPULATION, _COMMON_ZIPF = 100_000, 5.0
+_AFFIX_POPULATION, _COMMON_ZIPF, _STOP_WORD_ZIPF = 100_000, 5.0, 5.8
 _LINKS_AND_HANDLES = re.compile(
     r"[@&hw](?:(?<=@)[\w.]*\w|(?<=&)\w+;|(?<=h)ttps?://[!-~]+|(?<=w)ww\.[!-~]+)", re.ASCII
 )
@@ -84,10 +84,14 @@ def find_matches(passage: Passage, index: NameIndex, most_words: int = 0) -> Mat
     segments = passage.segments
     is_unspaced = segments.first_glyph == Glyph.UNSPACED
     first, found = np.flatnonzero(passage.is_prose), []
+    # Most matches would be the likes of "to" and "of", which no context makes a town of.
+    zipf = passage.frequencies.zipf(passage.word, passage.language_of_text[segments.text])
+    is_stop_word = (segments.first_glyph == Glyph.SMALL) & (zipf >= _STOP_WORD_ZIPF)
     for length in range(1, max(_MOST_CHARACTERS, most_words) + 1):
-        keys = segments.keys(first, first + length)
+        run = first[~is_stop_word[first]] if length == 1 else first
+        keys = segments.keys(run, run + length)
         known = index.holds(keys)
-        run = first[known]
+        run = run[known]
         found.append((segments.start[run], segments.end[run + length - 1], run, run + length, keys[known]))
         first = first[passage.can_join[first + length]]
         if length >= max(_MOST_WORDS, most_words):
