@@ -239,7 +239,7 @@ def test_a_crs_set_in_qgis_reaches_the_output(stored, output):
 def test_text_that_ends_in_half_an_emoji_is_written(output):
     layer = point_layer([{**row, "text": "Fire 🎆"} for row in crowd()])
     layer.addExpressionField('left("text", 6)', QgsField("cut", QMetaType.Type.QString))
-    (event,) = run("findevents", INPUT=layer, TEXT_FIELD="cut", OUTPUT=output).rows("EVENTS")
+    (event,) = scan(layer, TEXT_FIELD="cut", OUTPUT=output).rows("EVENTS")
     assert event["example"].startswith("Fire")
 
 
