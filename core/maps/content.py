@@ -214,11 +214,10 @@ def _focus(tweets: Tweets, groups: Sequence[Group]) -> tuple[np.ndarray, np.ndar
     crowd = unit_vectors(tweets.lon[tweets.located], tweets.lat[tweets.located])
     if len(placed):
         # However far off, a leading event that covers a city or a region is what the map is about.
-        leads = [
-            bool(groups[at].event and groups[at].event.scale in ("city", "region")) for at in placed.tolist()
-        ]
-        placed = placed[
-            is_near_the_rest(directions[placed], crowd) | (np.array(leads) & (placed < _ALWAYS_FRAMED))
-        ]
+        is_wide = np.array(
+            [bool(group.event and group.event.scale in ("city", "region")) for group in groups]
+        )
+        leads = is_wide[placed] & (placed < _ALWAYS_FRAMED)
+        placed = placed[is_near_the_rest(directions[placed], crowd) | leads]
         return directions[placed], placed
     return crowd[is_near_the_rest(crowd)], None
