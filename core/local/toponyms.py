@@ -20,11 +20,11 @@ from .sorting import sort_with_order
 # How many times more a term scores for being surely the name of a town in its region.
 PLACE_ODDS = 50
 # The same for a state or country. People name theirs without saying anything of it.
-AREA_ODDS = 0.2
+AREA_ODDS = 0.15
 # A town of this many people is as likely to be meant by its name as anything else is.
-OTHER_MEANING = 5_000
+OTHER_MEANING = 10_000
 # People name a far place as often as one in their own region that has this many times fewer people.
-FAR_DISCOUNT = 100
+FAR_DISCOUNT = 50
 # A place counts as this much smaller under an old or foreign name, a shortened one or a code.
 OTHER_NAME_SHARE = 0.02
 

@@ -29,7 +29,7 @@ OWN_LEAN, OWN_TOP_SHARE = 0.1, 0.3
 NAME_CAPITALS = 0.25
 # A name is a place's if the gazetteer gives this share of its meaning to places, or this share of its
 # uses follow a word such as "in".
-PLACE_SHARE = 0.2
+PLACE_SHARE = 0.11
 AFTER_CUE_SHARE = 0.25
 # A name takes on a subject that this share of its tweets speak of: the Pistons are sport.
 SUBJECT_SHARE = 0.12
