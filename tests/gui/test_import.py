@@ -265,7 +265,7 @@ def test_a_file_is_no_result_for_sharing_its_name_with_one(tmp_path):
 
 
 def test_a_shapefile_and_a_workbook_in_a_packed_tar(tmp_path):
-    source = written(tmp_path, CLEAN)
+    source = written(tmp_path, as_csv([HEADER, *rows()]))
     converted(source, "a.shp", "-a_srs", "EPSG:4326")
     converted(source, "a.xlsx")
     with tarfile.open(tmp_path / "all.tgz", "w:gz") as archive:

@@ -207,7 +207,7 @@ class Detection:
 
     def _guess_time(self) -> None:
         if not self._is_filled("time") or self._drawback("time", self.roles["time"]) == 2:
-            times = self._free(is_time)
+            times = self._free(is_time) or self._free(lambda cell: is_day_number(cell) and "." in cell)
             written = [name for name in times if self._columns[name].mostly(is_written_time)]
             self._guess("time", sorted(written or times, key=lambda name: -self._columns[name].distinct))
         if "clock" not in self.roles:

@@ -125,6 +125,7 @@ def _merit(rows: list[list[str]]) -> tuple[float, ...]:
     return (
         known if known > 1 else 0,
         min(len(even) / len(rows), 0.8) + 0.4 * (typed > 1),
+        not any("\t" in cell for cell in even[-1]),
         typed / width,
         width,
     )

@@ -35,6 +35,7 @@ _READING = np.dtype([("seconds", "f8", 3), ("local", "?"), ("number", "?")])
 # How a spreadsheet's time of day starts, and how its date ends.
 _SHEET_CLOCK, _MIDNIGHT = "1899", re.compile(r"[ T]0?0:00(:00(\.0+)?)?Z?$")
 _YEAR_1990 = 631_152_000
+_THOUSANDS = re.compile(r"(?<=\d)(?<!^0)(?<![:.]\d\d)[,.\s](?=\d{3}$)")
 _CLOCK_DIGITS = re.compile(r"\d{1,6}(\.0)?").fullmatch
 
 
@@ -238,6 +239,7 @@ def _clocks(hours: list[str], *smaller: list[str]) -> list[str]:
             "" if row[0] in MISSING else ":".join(part.zfill(2) for part in row)
             for row in zip(hours, *smaller, strict=True)
         ]
+    hours = [_THOUSANDS.sub("", cell) for cell in hours]
     # Spreadsheets drop leading zeros, so the longest value tells the width of all.
     width = max((len(cell.removesuffix(".0")) + 1) // 2 * 2 for cell in ["0", *filter(_CLOCK_DIGITS, hours)])
     are_fractions = all(0 <= to_number(cell) < 1 for cell in hours if cell not in MISSING)
