@@ -225,7 +225,7 @@ class DataPage(QWidget):
             located = (
                 f"Only {max(share, 0.01):.0%} of these posts have" if share else "None of these posts has"
             )
-            self._unlocated.setText(f"{located} a position. Many name a place in their text or profile.")
+            self._unlocated.setText(f"{located} a position. Their texts or profiles may name a place.")
             for part in (self._unlocated, self.locate_button):
                 part.setVisible(share < _FEW_LOCATED)
             restyle(self.locate_button, "main" if share < _FEW_LOCATED else "")
