@@ -93,11 +93,12 @@ def on_ordinary_days(
     alike = np.array([exposure > 0, same_kind, same_day])
     # One busy day proves no habit.
     alike[1:] &= (alike[1:] * exposure).sum(axis=2, keepdims=True) > 1
-    rate, controls = _without_busy_days(np.vstack(counts * alike), np.vstack(exposure * alike))
+    rate, controls = without_busy_days(np.vstack(counts * alike), np.vstack(exposure * alike))
     return rate.reshape(3, -1).max(axis=0), controls[: len(counts)]
 
 
-def _without_busy_days(counts: np.ndarray, exposure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def without_busy_days(counts: np.ndarray, exposure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For sites x days: the rate on the days that are not far above the quietest, and their exposure."""
     rate = counts / np.maximum(exposure, 1e-9)
     order = np.argsort(rate, axis=1, kind="stable")
     rate, exposure = np.take_along_axis(rate, order, 1), np.take_along_axis(exposure, order, 1)

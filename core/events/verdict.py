@@ -127,7 +127,7 @@ def combine(
 ) -> Findings:
     """`owner` is each tweet's wide event or -1. A tweet goes to its narrowest event."""
     lead_score = np.array([event.lead.score for event in wide])
-    everywhere = np.array([event.lead.core is None for event in wide], bool)
+    everywhere = np.array([event.core is None for event in wide], bool)
     # Talk without a place has passed one comparison fewer, and is seldom what a map is made for.
     wide_score = np.array([event.score for event in wide]) * np.where(everywhere, MINORITY, 1)
     is_kept = is_significant(lead_score, len(scene), settings) & (wide_score >= settings.min_score)
@@ -261,7 +261,7 @@ def _remote(scene: Scene, wide: list[WideEvent], owner: np.ndarray) -> np.ndarra
     """The tweets of wide events that lie outside their event's core."""
     remote, rows = np.zeros(len(scene), bool), np.flatnonzero(owner >= 0)
     if len(rows):
-        centre = np.array([(event.lead.core or event.window).centre for event in wide])[owner[rows]]
+        centre = np.array([(event.core or event.window).centre for event in wide])[owner[rows]]
         radius = np.array([event.radius for event in wide])[owner[rows]]
         remote[rows] = squared_lengths(scene.points[rows] - centre) > radius**2
     return remote

@@ -1,6 +1,10 @@
 """Print the tables of docs/find-events.md: the methods side by side, and how steady the defaults are."""
 
+import subprocess
 import sys
+import tempfile
+import zlib
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice, product
 from pathlib import Path
@@ -10,9 +14,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from known_events import match_known
 from support import DATA
-from tweet_atlas.core.events.finder import EventFinder, FindSettings
-from tweet_atlas.core.events.refining import attaching, bursts, grouping, judging, merging, usual
+from tweet_atlas.core.events import model
+from tweet_atlas.core.events.finder import EventFinder, FindSettings, find_events
 from tweet_atlas.core.events.tweetscan import TextModel, TweetScan, TweetScanSettings
 from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.reports.measures import Truth, event_precision
@@ -33,16 +38,21 @@ SETTINGS = {
     "eps_time": (3600, 10_800),
     "eps_text": (0.5, 0.8),
     "min_authors": (3, 5),
-    "min_score": (5, 15),
+    "max_p_value": (0.05, 0.5),
 }
-CONSTANTS = {
-    bursts: ("LIFT", "LEAST_SURPRISE", "SMALL_CROWD"),
-    grouping: ("SPOT", "FEW_SPEAK"),
-    attaching: ("VENUE", "STAY", "PRIOR_VISITS", "PRIOR_STRANGERS", "CHANCE_USERS"),
-    merging: ("GAP", "PAUSE", "MISSED_VISITS"),
-    usual: ("QUIET_SHARE", "BUSY_SURPRISE"),
-    judging: ("LIFT", "BASE_AUTHORS", "REPEATS", "MACHINE_REPEATS"),
-}
+CONSTANTS = (
+    "LIFT",
+    "LEAST_LLR",
+    "MINORITY",
+    "PRIOR",
+    "QUIET_SHARE",
+    "SPOT",
+    "STAY",
+    "GAP",
+    "PAUSE",
+    "SMALL_CROWD",
+)
+KNOWN = ("blackout", "detroit", "detroit.coarse", "napa", "harvey_irma")
 MID_MARCH = np.datetime64("2015-03-16", "s").astype(float)
 
 
@@ -107,13 +117,58 @@ def show_steadiness(files):
         for value in values:
             show(f"`{name.upper()}` {value}", *scores(files, EventFinder, FindSettings(**{name: value})))
     seen = []
-    for module, names in CONSTANTS.items():
-        for name, factor in product(names, (2 / 3, 3 / 2)):
-            with patch.object(module, name, getattr(module, name) * factor):
-                march, overlap, precision = scores(files, EventFinder, FindSettings())
-            seen.append((march, overlap, precision.share))
+    modules = [module for name, module in sys.modules.items() if name.startswith("tweet_atlas.core.events")]
+    for name, factor in product(CONSTANTS, (2 / 3, 3 / 2)):
+        value = getattr(model, name) * factor
+        with ExitStack() as patches:
+            for module in modules:
+                if hasattr(module, name):
+                    patches.enter_context(patch.object(module, name, value))
+            march, overlap, precision = scores(files, EventFinder, FindSettings())
+        seen.append((march, overlap, precision.share))
     ranges = " | ".join(f"{min(column):.3f} to {max(column):.3f}" for column in zip(*seen, strict=True))
-    print(f"| Each of {len(seen) // 2} inner constants at 2/3 and at 3/2 of its value | {ranges} |")
+    print(f"| Each of {len(seen) // 2} constants at 2/3 and at 3/2 of its value | {ranges} |")
+
+
+def show_known():
+    """Each known event's rank and share; and in how many of three draws of 3/4 of the authors it is whole."""
+    print("\n| File | Event | Radius | Rank | Share | Whole in draws |\n|---|---|--:|--:|--:|--:|")
+    for name in KNOWN:
+        tweets, truth = (
+            load_tweets(DATA / f"known/{name}.csv").tweets,
+            DATA / f"known/{name.split('.')[0]}.truth.jsonl",
+        )
+        draws = [np.arange(len(tweets))] + [
+            np.flatnonzero([zlib.crc32(f"{user} {seed}".encode()) % 1000 < 750 for user in tweets.user])
+            for seed in range(3)
+        ]
+        runs = [match_known(truth, find_events(tweets.take(rows)), rows + 1) for rows in draws]
+        for known, *drawn in zip(*runs, strict=True):
+            whole = sum(one["share"] >= 0.5 for one in drawn)
+            cells = (
+                name,
+                known["name"],
+                f"{known['radius_km']:g} km",
+                known["rank"] or "",
+                f"{known['share']:.0%}",
+                whole,
+            )
+            print("|", " | ".join(map(str, cells)), "|")
+
+
+def show_quiet(seeds=10):
+    """Events reported, and the least p-value, in collections that have no event."""
+    reported, least = [], []
+    for seed in range(100, 100 + seeds):
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run([sys.executable, DATA.parent / "make_quiet.py", folder, str(seed)], check=True)
+            for file in sorted(Path(folder).iterdir()):
+                events = find_events(load_tweets(file).tweets, FindSettings(max_p_value=1)).events
+                reported.append(sum(event.p_value <= FindSettings().max_p_value for event in events))
+                least.append(min((event.p_value for event in events), default=1))
+    print(f"\n{len(least)} quiet collections: {sum(reported)} events, at most {max(reported)} in one")
+    for level in (0.05, 0.2, 0.5):
+        print(f"with a p-value of {level} or less: {np.count_nonzero(np.array(least) <= level)}")
 
 
 if __name__ == "__main__":
@@ -121,5 +176,9 @@ if __name__ == "__main__":
     header("Method")
     for name, (finder, settings) in METHODS.items():
         show(name, *scores(files, finder, settings))
+    if "--known" in sys.argv:
+        show_known()
+    if "--quiet" in sys.argv:
+        show_quiet()
     if "--steadiness" in sys.argv:
         show_steadiness(files)

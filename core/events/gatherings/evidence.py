@@ -96,7 +96,7 @@ def weigh(
 def find_landmarks(
     evidence: Evidence, scene: Scene, automation: Automation, taken: np.ndarray, min_authors: int
 ) -> np.ndarray:
-    """Each tweet's landmark, or -1: a place that has several people at those hours even on an ordinary day."""
+    """Each tweet's landmark, or -1: a place with several people at those hours even on an ordinary day."""
     people = np.where(automation.independent, evidence.group, -1)
     busy = (evidence.usual > 1.5) & (count_authors(people, scene.voice, len(evidence.usual)) >= SEED_AUTHORS)
     place = np.where(taken, -1, look_up(np.where(busy, evidence.place, -1), evidence.group))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+from scipy import sparse
 
 from ...arrays import count_runs, distinct, pack_pairs, ranges, unpack_pairs
 from ...durations import DAY
@@ -16,7 +17,7 @@ from ...text.term_matrix import TermMatrix
 from ..cells import CellIndex
 from ..model import CLEAR_LLR, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, llr
 from ..scene import Scene
-from .screening import find_remarks
+from .screening import are_keywords, find_remarks
 from .surges import Surge, SurgeFinder, Window
 
 # Two words are forms of one if the longer holds this many of the first letters of the shorter.
@@ -28,6 +29,7 @@ _TWEETS_READ = 1500
 class WideEvent:
     """Its `surges` are strongest first, and `window` is the first one's, carried on by its later phases.
 
+    `core` is where it is strongest, or None for everywhere.
     `tweets` are the sorted rows that it claims, and `score` is for all its words together.
     `name` is its strongest word that is no mention or emoji.
     `parent` numbers the wider event that it is part of, or is -1.
@@ -35,6 +37,7 @@ class WideEvent:
 
     surges: list[Surge]
     window: Window
+    core: Window | None
     tweets: np.ndarray
     parent: int = -1
     score: float = 0.0
@@ -47,7 +50,7 @@ class WideEvent:
 
     @property
     def radius(self) -> float:
-        return np.inf if self.lead.core is None else self.lead.core.radius
+        return np.inf if self.core is None else self.core.radius
 
 
 def find_wide_events(
@@ -60,6 +63,7 @@ def find_wide_events(
     progress: Progress,
 ) -> tuple[list[WideEvent], np.ndarray]:
     """The events, and each tweet's narrowest event or -1. Their significance is for the caller to judge."""
+    terms = _with_keyword_in_all(terms)
     remarks = find_remarks(scene, terms, independent, progress.part(0, 0.2))
     finder = SurgeFinder(scene, index, remarks, independent, eps_space)
     surges = finder.surges(progress.part(0.2, 0.8))
@@ -87,6 +91,18 @@ def find_wide_events(
     ):
         event.parent = int(parent)
     return [event for event, keep in zip(events, kept, strict=True) if keep], renumber(owner, kept)
+
+
+def _with_keyword_in_all(terms: TermMatrix) -> TermMatrix:
+    """If most tweets have one keyword, the rest have another form of it, and all count towards its volume."""
+    count, frequency = terms.uses.shape[0], terms.frequency * are_keywords(terms)
+    if 2 * frequency.max(initial=0) <= count:
+        return terms
+    word = frequency.argmax()
+    in_all = sparse.csr_matrix(
+        (np.ones(count, bool), np.full(count, word), np.arange(count + 1)), terms.uses.shape
+    )
+    return replace(terms, uses=terms.uses + in_all)
 
 
 def alike(first: str, second: str) -> bool:
@@ -126,7 +142,9 @@ class _Joiner:
     def event_of(self, surge: Surge) -> WideEvent:
         # Talk thins out past the disc that fits best, and is no second event there.
         window = replace(surge.window, radius=1.5 * surge.window.radius, last=surge.fades)
-        return WideEvent([surge], window, self.finder.inside(self.tweets_with[surge.word], window))
+        return WideEvent(
+            [surge], window, surge.core, self.finder.inside(self.tweets_with[surge.word], window)
+        )
 
     def join(self, candidates: list[WideEvent], progress: Progress) -> list[WideEvent]:
         events: list[WideEvent] = []
@@ -142,7 +160,8 @@ class _Joiner:
                 parts = {number: events[number] for number in near.tolist() if events[number].parent == host}
                 parent, host = host, self._host(candidate, parts)
             if host < 0:
-                candidate.parent, host = parent, len(events)
+                holders = (number for number in near.tolist() if self._holds(events[number], candidate))
+                candidate.parent, host = parent if parent >= 0 else next(holders, -1), len(events)
                 events.append(candidate)
             else:
                 self._absorb(events[host], candidate)
@@ -152,11 +171,24 @@ class _Joiner:
     def _is_part(self, candidate: WideEvent, whole: WideEvent) -> bool:
         """Far narrower, and strong in its own words: a flood in the rain, not a town's name in a storm."""
         part, lead = candidate.lead, whole.lead
-        if part.core is None or (
-            lead.core is not None and alike(self.vocabulary[part.word], self.vocabulary[lead.word])
-        ):
+        if part.score < MINORITY * lead.score or self._are_alike(part, lead):
             return False
-        return LIFT * part.spread < lead.spread and part.score >= MINORITY * lead.score
+        # Where most tweets are the same ones, only a far smaller area is a thing of its own.
+        is_shared = _are_in(candidate.tweets, whole.tweets).mean() >= 0.5
+        return LIFT ** (1 + is_shared) * part.spread < lead.spread
+
+    def _holds(self, whole: WideEvent, candidate: WideEvent) -> bool:
+        """Whatever lasts for days within the days and the area of a larger event is part of it."""
+        if whole.core is None or candidate.core is None or not self._coincide(candidate, whole):
+            return False
+        during = self._within_reach(candidate.tweets, whole)
+        is_inside = len(during) >= (1 - MINORITY) * len(candidate.tweets) and _discs_meet(
+            whole.core, candidate.core
+        )
+        return is_inside and candidate.radius <= whole.radius and np.ptp(self._span(candidate.window)) > DAY
+
+    def _are_alike(self, one: Surge, other: Surge) -> bool:
+        return alike(self.vocabulary[one.word], self.vocabulary[other.word])
 
     def _host(self, candidate: WideEvent, events: dict[int, WideEvent]) -> int:
         """The event with the same word, or else the one whose tweets, authors or companions it shares."""
@@ -164,12 +196,9 @@ class _Joiner:
         events = {
             number: event
             for number, event in events.items()
-            if _discs_meet(event.window, lead.core or lead.window)
+            if _discs_meet(event.window, candidate.core or lead.window)
         }
-        spelling = self.vocabulary[lead.word]
-        same = [
-            number for number, event in events.items() if alike(spelling, self.vocabulary[event.lead.word])
-        ]
+        same = [number for number, event in events.items() if self._are_alike(lead, event.lead)]
         # A later phase is the tail of the last event before it, sooner than the run-up to the next.
         for number in sorted(
             same,
@@ -255,34 +284,40 @@ class _Joiner:
         return event.companions
 
     def _starts_anew(self, surge: Surge, event: WideEvent) -> bool:
-        """Whether a surge stands out from the time between it and the event, as an aftershock does."""
-        finder, window, time = self.finder, surge.window, self.scene.time
-        first, last = min(event.lead.window.last, window.last), max(event.lead.window.first, window.first)
-        if first >= last:
+        """Whether the word fell back between the event and the surge, as it does before an aftershock."""
+        own, lead = self._span(surge.window), self._span(event.lead.window)
+        between = min(own[1], lead[1]) + 1, max(own[0], lead[0]) - 1
+        if between[0] >= between[1]:
             return False
-        stretches = [(first, last)]
-        everyone = finder.tweets_in(
-            replace(window, first=min(first, window.first), last=max(last, window.last))
-        )
-        if finder.remarks.is_keyword[surge.word] and last == window.first:
+        lulls, count = [between], partial(self._count, surge.word, surge.window)
+        if self.finder.remarks.is_keyword[surge.word] and own[0] > lead[1]:
+            count = partial(self._count, surge.word, event.window)
             # Volume falls every night, so both the hours and the whole day before must be quieter.
-            start, end = self._span(window)
-            stretches = [
-                (int(np.searchsorted(time, start - back)), last) for back in (LIFT * (end - start), DAY)
-            ]
-        for first, last in stretches:
-            clock = finder.exposure(surge.word, everyone, np.array([first, last, window.first, window.last]))
-            controls = max(clock[1] - clock[0], 1) / max(clock[3] - clock[2], 1)
-            between = replace(window, first=first + 1, last=last - 1)
-            expected = len(finder.inside(finder.remarks.of(surge.word), between)) / controls
-            if len(surge.uses) < LIFT * expected or llr(len(surge.uses), expected, controls) < CLEAR_LLR:
+            lulls = [(own[0] - length, own[0] - 1) for length in (LIFT * (own[1] - own[0]), DAY)]
+        (cases, exposure), (in_event, of_event) = count(*own), count(*lead)
+        for in_lull, of_lull in (count(*lull) for lull in lulls):
+            expected = in_lull * exposure / of_lull
+            stands_out = cases >= LIFT * expected and llr(cases, expected, of_lull / exposure) >= CLEAR_LLR
+            if not stands_out or in_event / of_event < LIFT * in_lull / of_lull:
                 return False
         return True
 
+    def _count(self, word: int, disc: Window, start: float, end: float) -> tuple[int, float]:
+        """The uses of a word in a disc over some time, and the exposure there."""
+        first, stop = np.searchsorted(self.scene.time, start), np.searchsorted(self.scene.time, end, "right")
+        window, remarks = replace(disc, first=int(first), last=int(stop) - 1), self.finder.remarks
+        exposure = end - start if remarks.is_keyword[word] else len(self.finder.tweets_in(window))
+        return len(self.finder.inside(remarks.of(word), window)), max(exposure, 1)
+
     def _absorb(self, event: WideEvent, other: WideEvent) -> None:
-        """Only a word nearly as strong, or its own word, can carry an event on."""
+        """Only a form of its own word, or one nearly as strong, carries an event on, and not once faded."""
         lead, window, tweets = other.lead, event.window, other.tweets
-        if lead.word == event.lead.word or lead.score >= event.lead.score / 2:
+        is_same = self._are_alike(lead, event.lead)
+        if event.core is None and lead.score >= event.lead.score * (MINORITY if is_same else 0.5):
+            event.core = other.core
+        rate, peak = (len(one.uses) / (np.ptp(self._span(one.window)) + 1) for one in (lead, event.lead))
+        is_lively = LIFT**2 * rate >= peak or self.finder.remarks.is_keyword[lead.word]
+        if is_lively and (is_same or lead.score >= event.lead.score / 2):
             event.window = replace(
                 window, first=min(window.first, lead.window.first), last=max(window.last, lead.window.last)
             )

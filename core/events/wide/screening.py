@@ -61,9 +61,14 @@ class Seeds:
     rate: np.ndarray
 
 
+def are_keywords(terms: TermMatrix) -> np.ndarray:
+    """The words in so many tweets that their share cannot rise by `LIFT`, short everyday ones aside."""
+    return (LIFT * terms.frequency >= terms.uses.shape[0]) & (terms.commonness < 1 / LIFT)
+
+
 def find_remarks(scene: Scene, terms: TermMatrix, independent: np.ndarray, progress: Progress) -> Remarks:
     """Words that are too rare or too steady to burst get no rows."""
-    is_keyword = (LIFT * terms.frequency >= len(scene)) & (terms.commonness < 1 / LIFT)
+    is_keyword = are_keywords(terms)
     wanted = (terms.frequency >= SHORTEST_RUN) & (is_keyword | ~_is_steady(terms))
     by_author = unpack_pairs(np.sort(pack_pairs(scene.voice, np.arange(len(scene)))[independent]))[1]
     author, time = scene.voice[by_author], scene.time[by_author]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...arrays import distinct, even_steps
 from ...durations import DAY, MINUTE
 from ...progress import Progress
 from ...tallies import squared_lengths
-from ..baseline import DAYS, days_to_compare, on_ordinary_days, solar_time
+from ..baseline import DAYS, days_to_compare, on_ordinary_days, solar_time, without_busy_days
 from ..cells import CellIndex
 from ..model import CLEAR_LLR, CONTROL_DAYS, GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, TOWN_RADIUS, llr
 from ..scene import Scene
@@ -62,6 +63,7 @@ class SurgeFinder:
         self._holds_all = max(index.extent, scene.uncertainty.max())
         # By word: the uses outside its surges so far, which show what is usual.
         self.ordinary: dict[int, np.ndarray] = {}
+        self._surges: defaultdict[int, list[Surge]] = defaultdict(list)
 
     def surges(self, progress: Progress) -> list[Surge]:
         """Strongest first."""
@@ -90,6 +92,7 @@ class SurgeFinder:
             tried = uses[low:high][cell[uses[low:high]] == cell[first]]
             if surge := self._fit(word, tried, rate):
                 found.append(surge)
+                self._surges[word].append(surge)
                 self.ordinary[word] = _without(self.ordinary[word], surge.uses)
                 tried = distinct(np.append(surge.uses, middle))
             untried[word] = _without(uses, tried)
@@ -145,6 +148,14 @@ class SurgeFinder:
             return self._independent_rows[first:last]
         rows = self.index.within(window.centre, window.radius, window.first, window.last + 1)
         return rows[self.independent[rows] & (self.scene.uncertainty[rows] <= window.radius)]
+
+    def _ordinary_tweets(self, word: int, window: Window) -> np.ndarray:
+        """The tweets of a window's disc on its control days, but for those in the word's other surges."""
+        tweets = self.tweets_in(self.with_control_days(window))
+        for surge in self._surges[word]:
+            if surge.window.last < window.first or surge.window.first > window.last:
+                tweets = _without(tweets, self.inside(tweets, surge.window))
+        return tweets
 
     def with_control_days(self, window: Window) -> Window:
         time = self.scene.time
@@ -229,12 +240,21 @@ class SurgeFinder:
         if last <= first:
             return None
         eve = np.searchsorted(time, time[window.first] - DAY)
-        clock = self.exposure(word, self.tweets_in(around), np.append(uses, [eve, around.first, around.last]))
-        clock, (at_eve, opens, closes) = clock[:-3], clock[-3:]
+        days = np.append(
+            np.searchsorted(time, np.arange(time[around.first], time[around.last], DAY)), around.last
+        )
+        clock = self.exposure(word, self._ordinary_tweets(word, window), np.concatenate([uses, [eve], days]))
+        clock, at_eve, at_days = clock[: len(uses)], clock[len(uses)], clock[len(uses) + 1 :]
+        opens, closes = at_days[[0, -1]]
         own = clock[last] - clock[first] + 1
         sides = np.array([clock[first] - opens, closes - clock[last]])
         counts, exposure = self._controls(word, np.array([first, len(uses) - end]), sides, own)
         rate = float(((counts + 0.5) / exposure).min())
+        # The days around a long event's peak are part of it, so the quiet ones set the level.
+        quiet, controls = without_busy_days(
+            np.diff(np.searchsorted(uses, days))[None], np.diff(at_days)[None]
+        )
+        rate = min(rate, float(quiet[0] + 0.5 / max(controls[0], 1)))
         on_the_eve = (first - np.searchsorted(uses, eve) + 0.5) / max(clock[first] - at_eve, 1)
 
         # A new word has a usual rate of nothing, against which its surge would never end.
@@ -249,7 +269,7 @@ class SurgeFinder:
         The rate expected is the higher of the disc's at other times, and at these hours on other days.
         """
         time, around = self.scene.time, self.with_control_days(window)
-        everyone, uses = self.tweets_in(around), self.inside(uses, around)
+        everyone, uses = self._ordinary_tweets(word, window), self.inside(uses, around)
         cases = uses[(uses >= window.first) & (uses <= window.last)]
         authors = len(distinct(self.scene.voice[cases]))
         if not authors:
@@ -299,7 +319,12 @@ class SurgeFinder:
 
 
 def _without(rows: np.ndarray, some: np.ndarray) -> np.ndarray:
-    return rows[~np.isin(rows, some, assume_unique=True)]
+    """Sorted rows without some of them."""
+    return (
+        np.delete(rows, rows.searchsorted(some)[rows.take(rows.searchsorted(some), mode="clip") == some])
+        if len(rows)
+        else rows
+    )
 
 
 def _best_run(clock: np.ndarray, first: int, last: int, rate: float) -> tuple[int, int]:
