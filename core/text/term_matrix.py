@@ -19,16 +19,28 @@ RARE = 1 / 5000
 
 @dataclass(frozen=True)
 class TermMatrix:
-    """`uses` is tweets x words, with a 1 where a tweet has a word. The rest has a value for each word."""
+    """`uses` is tweets x words, with a 1 where a tweet has a word. The other arrays have a value a word.
+
+    `frequency` counts these tweets. `collection_frequency` counts all `collection_tweets`, which are more
+    where these tweets are one partition of an archive.
+    """
 
     uses: sparse.csr_matrix
     frequency: np.ndarray
     commonness: np.ndarray
+    collection_frequency: np.ndarray
+    collection_tweets: float
 
     def take(self, rows: np.ndarray) -> TermMatrix:
+        """Some tweets. The rest of the collection is taken to be thinned in the same proportions."""
         uses = self.uses[rows]
+        frequency = np.bincount(uses.indices, minlength=uses.shape[1]).astype(float)
         return TermMatrix(
-            uses, np.bincount(uses.indices, minlength=uses.shape[1]).astype(float), self.commonness
+            uses,
+            frequency,
+            self.commonness,
+            self.collection_frequency * frequency / np.maximum(self.frequency, 1),
+            self.collection_tweets * len(rows) / max(self.uses.shape[0], 1),
         )
 
     def said_by(self, members: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -55,7 +67,7 @@ def term_matrix(words: Words, progress: Progress) -> TermMatrix:
             words.word_of_spelling[rows],
             commonness(words.spellings[rows], words.kind_of_spelling[rows]),
         )
-    return TermMatrix(sparse.vstack(parts, "csr"), frequency, common)
+    return TermMatrix(sparse.vstack(parts, "csr"), frequency, common, frequency, len(words))
 
 
 def commonness(spellings: list[str], kind: np.ndarray) -> np.ndarray:
