@@ -28,6 +28,7 @@ from ..maps.plane import (
     snap,
 )
 from ..maps.themes import CREDIT
+from ..maps.whereabouts import without_whereabouts
 from ..phrasing import counted, shortened
 from ..progress import SILENT, Progress
 from ..resources import templates
@@ -36,7 +37,7 @@ from ..text.words import normalise
 from .charts import Patch, curve_picture, map_picture
 from .course import Course, course_of
 from .curves import curve_of
-from .event_list import EventList
+from .event_list import EventList, has_typed_label
 from .following import (
     FEWEST_FOR_NONE,
     FEWEST_MATCHING,
@@ -145,7 +146,7 @@ def event_brief(
     if wholes:
         notes.append(Note("Part of", [_part_text(wholes[0], masked, clock)]))
     progress.report(0.8)
-    about = [plain(event.place), clock.period(event.start, event.end, True), _scale_text(event)]
+    about = [_place_text(event.place), clock.period(event.start, event.end, True), _scale_text(event)]
     return Brief(
         title=masked.label(event),
         subtitle=" · ".join(filter(None, about)),
@@ -194,7 +195,7 @@ def words_brief(
     others = [word for word in course.phases[0].words if normalise(word) not in normalise(followed.query)]
     top = [area for area in followed.ranked_areas() if shown[area]][:_MOST_AREAS]
     lines = [
-        f"{region_name(name)}: {percent(followed.share[area])} "
+        f"{_place_text(name)}: {percent(followed.share[area])} "
         f"({followed.matching[area]:,} of {followed.authors[area]:,})"
         for area, name in zip(top, followed.areas.names_of(top), strict=True)
     ]
@@ -249,6 +250,8 @@ class _Masked:
         return ", ".join(term for term in screened if set(term.split()) - STAND_INS)
 
     def label(self, event: Event) -> str:
+        if has_typed_label(event):
+            return shortened(self.mask(event.label), _LONGEST_TERM)
         return self.terms(event.label.split(", ")) or f"Event {event.event_id}"
 
     def quotes(self, clock: Clock) -> list[tuple[str, str, str]]:
@@ -316,8 +319,14 @@ def _share_picture(search: TweetSearch, followed: Followed, shown: np.ndarray, p
 
 
 def _part_text(event: Event, masked: _Masked, clock: Clock) -> str:
-    facts = filter(None, (plain(event.place), clock.moment(event.start), counted(event.tweets, "tweet")))
+    facts = filter(
+        None, (_place_text(event.place), clock.moment(event.start), counted(event.tweets, "tweet"))
+    )
     return f"{masked.label(event)} ({'; '.join(facts)})"
+
+
+def _place_text(name: str) -> str:
+    return shortened(without_whereabouts(region_name(name)), _LONGEST_TERM)
 
 
 def _scale_text(event: Event) -> str:
@@ -340,8 +349,11 @@ def _footer(search: TweetSearch, settings: BriefSettings, clock: Clock) -> str:
         f"From {counted(len(search.tweets), 'made-up tweet' if is_synthetic else 'tweet')}",
         "What they say is not verified",
         f"Times are in {clock.name}",
-        "Positions are approximate" + ("" if settings.name_authors else "; authors are not named"),
+        "Authors are not named" * (not settings.name_authors),
+        "Positions are approximate",
+        f"For {counted(search.mentioned, 'tweet')}, they are places mentioned and not where the author was"
+        * bool(search.mentioned),
         CREDIT,
         f"Made with Tweet Atlas {VERSION}",
     )
-    return " ".join(f"{sentence.rstrip('.')}." for sentence in sentences)
+    return " ".join(f"{sentence.rstrip('.')}." for sentence in sentences if sentence)

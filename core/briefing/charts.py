@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -18,6 +18,7 @@ from .curves import Curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.path import Path
 
 CURVE_INCHES, MAP_INCHES = (7.2, 1.75), (4.1, 4.1)
 
@@ -79,7 +80,12 @@ def map_picture(plane: Plane, focus: np.ndarray, patches: Sequence[Patch], key_t
     draw_basemap(axes, make_basemap(plane, frame))
     for patch in patches:
         paths = [PathPatch(_path(shape)) for shape in shapely.get_parts(patch.shapes) if shape.area]
-        style = {"facecolor": patch.colour, "edgecolor": "white", "linewidth": 0.3, "alpha": 0.75}
+        style: dict[str, Any] = {
+            "facecolor": patch.colour,
+            "edgecolor": "white",
+            "linewidth": 0.3,
+            "alpha": 0.75,
+        }
         axes.add_collection(PatchCollection(paths, zorder=2.5, **style), autolim=False)
     keyed = [patch for patch in reversed(patches) if patch.label]
     figure.legend(
@@ -128,7 +134,7 @@ def _frame(focus: np.ndarray) -> np.ndarray:
     return np.array([(low + high) / 2 - half, (low + high) / 2 + half])
 
 
-def _path(polygon: shapely.Polygon) -> object:
+def _path(polygon: shapely.Polygon) -> Path:
     from matplotlib.path import Path
 
     # Normalised, holes run against their shell and so are left unfilled.

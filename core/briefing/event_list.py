@@ -14,6 +14,7 @@ from shapely.affinity import translate
 from ..events.footprints import footprints
 from ..events.result import SCALES, Event
 from ..phrasing import counted
+from ..places.reverse_geocoding import name_circles
 from ..text.words import normalise
 from ..tweets import Tweets
 from .curves import curve_of
@@ -62,6 +63,12 @@ class EventList:
         return np.concatenate([self._own_rows.get(number, none) for number in numbers])
 
 
+def has_typed_label(event: Event) -> bool:
+    """A finder makes its labels of keywords, so a label without any is in the user's own words."""
+    keywords = {keyword.casefold() for keyword in event.keywords}
+    return bool(keywords) and keywords.isdisjoint(event.label.casefold().split(", "))
+
+
 def measured_again(
     origins: Sequence[Event], search: TweetSearch, rows_before: np.ndarray, rows: np.ndarray
 ) -> Event:
@@ -83,14 +90,20 @@ def measured_again(
     )
     if widest.radius_m and widest.footprint and footprint:
         before, after = shapely.minimum_bounding_radius([widest.footprint, footprint])
-        event = replace(event, radius_m=float(widest.radius_m * after / before))
+        radius = float(widest.radius_m * after / before)
+        if tweets.uncertainty is not None:
+            radius = max(radius, min(widest.radius_m, float(np.median(tweets.uncertainty[rows]))))
+        event = replace(event, radius_m=radius)
+        if len({origin.place for origin in origins}) > 1 and radius > 2 * widest.radius_m:
+            lon, lat = shapely.get_coordinates(footprint.centroid).T
+            event = replace(event, place=name_circles(lon, lat, np.array([radius]))[0])
     if tweets.time is not None and (curve := curve_of(tweets.time[rows])):
         start, end = float(np.nanmin(tweets.time[rows])), float(np.nanmax(tweets.time[rows]))
         peak = None if best.peak is None else float(np.clip(curve.peak(best.peak), start, end))
         event = replace(event, start=start, end=end, peak=peak)
     if tweets.text is not None and len(np.setdiff1d(rows_before, rows)):
         event = _in_remaining_words(event, tweets.text[rows].tolist())
-    return event
+    return replace(event, label=best.label) if has_typed_label(best) else event
 
 
 def _footprint(
@@ -98,7 +111,8 @@ def _footprint(
 ) -> shapely.Polygon:
     """The finder's footprints joined, then cut back to the tweets that remain or widened to those gained."""
     shapes = [event.footprint for event in origins if event.footprint]
-    hull_before, hull = (_hull(tweets.take(some)) for some in (rows_before, rows))
+    gained = np.setdiff1d(rows, rows_before)
+    hull_before, hull = (_hull(tweets.take(some)) for some in (rows_before, gained if len(gained) else rows))
     if not shapes or hull is None or hull_before is None:
         return origins[0].footprint or hull
     # Shapes on either side of the antimeridian must be given in the same turn of longitude.
@@ -106,7 +120,8 @@ def _footprint(
         translate(shape, 360 * round((shapes[0].bounds[0] - shape.bounds[0]) / 360))
         for shape in (hull_before, hull, *shapes)
     )
-    if len(rows) > sum(event.tweets for event in origins):
+    # Tweets that were moved in by hand count as found there, and show only in the number.
+    if len(gained) or len(rows) > sum(event.tweets for event in origins):
         return shapely.GeometryCollection([*shapes, hull]).convex_hull
     joined = shapely.GeometryCollection(shapes).convex_hull
     if hull.covers(hull_before):

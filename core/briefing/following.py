@@ -246,7 +246,8 @@ def _sizes_for(points: np.ndarray, uncertainty: np.ndarray, has_authors: bool) -
 
 def _in_degrees(corners: np.ndarray, plane: Plane) -> np.ndarray:
     """Polygons from `corners`, (hexagons, 6, 2) in the plane."""
-    corners = reproject(*corners.reshape(-1, 2).T, plane.crs, WGS84).reshape(-1, 6, 2)
+    x, y = corners.reshape(-1, 2).T
+    corners = reproject(x, y, plane.crs, WGS84).reshape(-1, 6, 2)
     # A corner past the edge of the world map has no position, and one past the antimeridian stays near.
     on_earth = np.isfinite(corners).all(axis=2, keepdims=True)
     first = corners[np.arange(len(corners)), on_earth[..., 0].argmax(axis=1)][:, None]

@@ -53,11 +53,12 @@ class TweetSearch:
     """The texts are split into words once, on first need. A query then costs one pass over integers.
 
     `author` numbers each tweet's author from 0, with -1 for unknown. `person` takes each of those for
-    someone else, so that counts of people can be made without names.
+    someone else, so that counts of people can be made without names. `mentioned` counts the tweets
+    that were placed by their text or profile, which a map must own up to.
     """
 
-    def __init__(self, tweets: Tweets, progress: Progress = SILENT) -> None:
-        self.tweets = tweets
+    def __init__(self, tweets: Tweets, progress: Progress = SILENT, mentioned: int = 0) -> None:
+        self.tweets, self.mentioned = tweets, mentioned
         self._words: Words | None = None
         self.author = (
             np.full(len(tweets), -1) if tweets.user is None else number_authors(tweets.user, progress)

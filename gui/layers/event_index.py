@@ -84,8 +84,8 @@ class EventIndex:
 
     def tweets_of(self, *rows: int) -> tuple[np.ndarray, np.ndarray]:
         """Feature ids and times, earliest first. A wide event's include those of its parts."""
-        members = [self.listed.rows_of(int(self.rank[row])) for row in rows]
-        members = np.unique(np.concatenate([np.empty(0, np.int64), *members]))
+        each = [self.listed.rows_of(int(self.rank[row])) for row in rows]
+        members = np.unique(np.concatenate([np.empty(0, np.int64), *each]))
         members = members[np.argsort(self._tweet_time[members], kind="stable")]
         return self._tweet_fid[members], self._tweet_time[members]
 
@@ -106,7 +106,7 @@ class EventIndex:
         moments = moments[np.isfinite(moments)]
         if not len(moments):
             return None
-        span = moments.min(), max(moments.max(), moments.min() + _TIMELINE_BARS)
+        span = float(moments.min()), float(max(moments.max(), moments.min() + _TIMELINE_BARS))
         counts, edges = np.histogram(times, _TIMELINE_BARS, span)
         in_events = self._tweet_time[self.listed.event_id > 0]
         return Activity(edges, counts, np.histogram(in_events, _TIMELINE_BARS, span)[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from threading import Lock
 
+import numpy as np
 from qgis.core import QgsProcessingFeatureSourceDefinition, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
 
@@ -62,8 +63,10 @@ def _read_once(source: Source, chosen: dict[str, str]) -> Callable[[Progress], T
         with lock:
             if not kept:
                 fields = find_fields(source, chosen)
-                tweets = read_tweets(source, fields, progress.part(0, 0.9))[0]
-                kept.append(TweetSearch(tweets, progress.part(0.9, 1)))
+                tweets, rows = read_tweets(source, fields, progress.part(0, 0.9))
+                precision = rows.columns.get("precision", np.empty(0, object))
+                mentioned = int(((precision == "text") | (precision == "profile")).sum())
+                kept.append(TweetSearch(tweets, progress.part(0.9, 1), mentioned))
         return kept[0]
 
     return read

@@ -27,9 +27,9 @@ def show_answer(tweets: Tweets, followed: Followed, title: str) -> list[QgsVecto
     rows = followed.rows[tweets.located[followed.rows]]
     single = rows[even_steps(len(rows), _MOST_FEATURES)]
     rest = np.setdiff1d(rows, single, assume_unique=True)
-    shapes = np.append(shapely.points(tweets.lon[single], tweets.lat[single]), None)
+    shapes = shapely.points(tweets.lon[single], tweets.lat[single])
     columns = [
-        Column(name, kind, np.append(values[single], np.nan if kind == TIME else None))
+        Column(name, kind, [*values[single], np.nan if kind == TIME else None])
         for name, kind, values in (
             ("text", TEXT, tweets.text),
             ("user", TEXT, tweets.user),
@@ -37,9 +37,7 @@ def show_answer(tweets: Tweets, followed: Followed, title: str) -> list[QgsVecto
         )
         if values is not None
     ]
-    geometries = as_geometries(shapes[:-1]) + [_multipoint(tweets.lon[rest], tweets.lat[rest])] * bool(
-        len(rest)
-    )
+    geometries = as_geometries(shapes) + [_multipoint(tweets.lon[rest], tweets.lat[rest])] * bool(len(rest))
     matches = _memory_layer("MultiPoint", "Matching tweets", columns, geometries)
     style_matches(matches, playable=False)
     shares = _memory_layer(

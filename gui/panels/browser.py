@@ -11,6 +11,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSlot
 from qgis.PyQt.QtWidgets import QWidget
 
+from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from ..layers.results import Result
 from ..widgets.loader import Loader
@@ -87,8 +88,11 @@ class Browser(QWidget):
 
     def refresh(self) -> None:
         """Read the layers again, and meanwhile go on showing what was read before."""
-        if self.layer(self.MAIN) is not None:
-            self.loader.load(self.reader())
+        try:
+            if self.layer(self.MAIN) is not None:
+                self.loader.load(self.reader())
+        except TweetAtlasError as error:
+            self.loader.failed.emit(str(error))
 
     def _reload(self) -> None:
         self.loader.cancel()

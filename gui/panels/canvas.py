@@ -29,7 +29,9 @@ _CLOSEST_SCALE = 4_000
 _FRAMES = 200
 
 
-def zoom_to(canvas: QgsMapCanvas, layer: QgsVectorLayer, fids: Sequence[int], margin: float = 1.2) -> None:
+def zoom_to(
+    canvas: QgsMapCanvas, layer: QgsVectorLayer, fids: Sequence[int] | np.ndarray, margin: float = 1.2
+) -> None:
     """Show most of these features: a few far-off ones would shrink the rest to a dot."""
     sample = [int(fid) for fid in fids[:: max(len(fids) // _SAMPLE, 1)]]
     features = layer.getFeatures(QgsFeatureRequest().setFilterFids(sample).setNoAttributes())

@@ -155,10 +155,10 @@ class Curator(QObject):
             tweets, events = result.layer("OUTPUT"), result.layer("EVENTS")
             check_editable(tweets, events)
             read_tweets, read_journal = self.tweets_reader(), stored_journal(events)
+            sources = Source(tweets), Source(events)
         except TweetAtlasError as error:
             self._fail(str(error))
             return
-        sources = Source(tweets), Source(events)
 
         def plan(progress: Progress) -> Callable[[], None]:
             search = read_tweets(progress.part(0, 0.4))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsProject, QgsVectorLayer
 from qgis.gui import QgsFilterLineEdit
-from qgis.PyQt.QtCore import QDateTime, Qt, QTimer, QTimeZone
+from qgis.PyQt.QtCore import QDateTime, Qt, QTimer, QTimeZone, pyqtSlot
 from qgis.PyQt.QtGui import QShowEvent, QStandardItem
 from qgis.PyQt.QtWidgets import QLabel, QWidget
 
@@ -90,6 +90,7 @@ class WordsPage(QWidget):
         self.words.returnPressed.connect(self.follow)
         self.words.cleared.connect(self.clear)
         self.regions.activated.connect(self._ask_again)
+        self.regions.layerChanged.connect(self._watch_regions)
         self.timeline.periodChanged.connect(self._ask_again)
         self.areas.chosen.connect(self._choose_area)
         self.loader.loaded.connect(self._show)
@@ -158,12 +159,8 @@ class WordsPage(QWidget):
         workspace, polygons = self.workspace, self.regions.currentLayer()
         fields, selected_only = workspace.inputs.values(*_FIELDS), workspace.selected_only.isChecked()
         read_tweets = self._cache.reader(workspace.tweets(), fields, selected_only)
-        state = (
-            None
-            if polygons is None
-            else (polygons.id(), polygons.subsetString(), polygons.undoStack().index())
-        )
-        if self._prepare is None or self._prepared_for != (read_tweets, state):
+        polygons_id = None if polygons is None else polygons.id()
+        if self._prepare is None or self._prepared_for != (read_tweets, polygons_id):
             source, kept = None if polygons is None else Source(polygons), list[Areas]()
 
             def prepare(progress: Progress) -> tuple[TweetSearch, list[Areas]]:
@@ -173,9 +170,15 @@ class WordsPage(QWidget):
                     kept.extend(_tilings(search, source, progress.part(0.85, 1)))
                 return search, kept
 
-            self._prepare, self._prepared_for = prepare, (read_tweets, state)
+            self._prepare, self._prepared_for = prepare, (read_tweets, polygons_id)
         return self._prepare
 
+    def _watch_regions(self) -> None:
+        if (layer := self.regions.currentLayer()) is not None:
+            for signal in (layer.layerModified, layer.dataChanged, layer.subsetStringChanged):
+                signal.connect(self._unprepare)
+
+    @pyqtSlot()
     def _unprepare(self) -> None:
         self._prepare = self._prepared_for = None
 
@@ -237,18 +240,19 @@ class WordsPage(QWidget):
         self._layer_ids = [layer.id() for layer in layers]
         if self.isVisible():
             show_only(layers)
-        else:
-            answer_group().setItemVisibilityChecked(False)
+        elif (group := answer_group()) is not None:
+            group.setItemVisibilityChecked(False)
         if answer.is_new:
             self.workspace.iface.setActiveLayer(layers[0])
             zoom_to(self.workspace.iface.mapCanvas(), layers[1], np.flatnonzero(followed.main_areas()) + 1)
         curve = followed.curve
         self.timeline.setVisible(curve is not None)
-        if curve is not None:
+        if curve is not None and curve.baseline is not None:
             self.timeline.show_activity(
                 Activity(curve.edges, curve.baseline, curve.count, True), followed.period
             )
-        self.summary.setText(followed.summary() + " Muted tweets are left out." * bool(self._mutes))
+        muted = shortened("; ".join(self._mutes), 60)
+        self.summary.setText(followed.summary() + (f" Muted: {muted}." if muted else ""))
         self.areas.show_rows(len(answer.ranked) + 1, self._area_cells)
         self.areas.mark(0)
         self._list_tweets()

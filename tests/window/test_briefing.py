@@ -11,7 +11,6 @@ from driving import (
     click_row,
     edit,
     follow,
-    menu_action,
     new_project,
     open_brief,
     open_file,
@@ -76,7 +75,8 @@ def test_from_napa_to_a_brief_of_the_earthquake_and_a_map_of_fire(dock, tmp_path
     assert len(re.findall(rb"/Type /Page\b", (tmp_path / "quake.pdf").read_bytes())) == 1
     page = (tmp_path / "quake.html").read_text(encoding="utf-8")
     tweets = list(dock.workspace.tweets().getFeatures())
-    assert "quake" in page.lower() and not {tweet["user"] for tweet in tweets} & set(re.findall(r"\w+", page))
+    assert "quake" in dialog.brief.title.lower() and events.index.tweets[0] > len(tweets) / 2
+    assert not {tweet["user"] for tweet in tweets} & set(re.findall(r"\w+", page))
     dialog.reject()
 
     followed = follow(dock, "fire")
@@ -143,7 +143,7 @@ def test_undo_gives_back_the_layers_as_found(dock, events):
     assert set(muted) == {author} and len(follow(dock, "a*, e*, i*, o*, t*").rows)
     assert not len(follow(dock, f"from:{author}").rows)
     dock.tabs.setCurrentWidget(dock.events)
-    assert events.layer("EVENTS") in iface.mapCanvas().layers() or not dock.words.is_on_map()
+    assert project.layerTreeRoot().findLayer(layer).isVisible() and not dock.words.is_on_map()
     click_row(events.events, rows[0])
     QTest.keyClick(events.events, Qt.Key.Key_Delete)
     settle(dock)
@@ -211,7 +211,31 @@ def test_edits_stay_with_their_own_tweets(dock, events, tmp_path):
     assert events.index.tweets.tolist() == [40] and not events.curator.edits
 
 
-def test_the_list_is_sorted_by_a_click_on_a_heading(events):
+def test_the_list_shows_scales_places_and_parts_and_is_sorted_by_a_heading(dock, events):
+    layer, index, part = events.layer("EVENTS"), events.index, venues(events)[-1]
+    wide = int(index.matching("power cut", None, "city")[0])
+    values = {"part_of": wide + 1, "relayed": True, "place": "Île Verte, Utrecht"}
+    changes = {layer.fields().indexOf(name): value for name, value in values.items()}
+    layer.dataProvider().changeAttributeValues({int(index.fid[part]): changes})
+    events.curator.recount()
+    settle(dock)
+    QTest.keyClicks(events.search, "ile verte")
+    assert shown(events.events, 4) == ["Île Verte"] and shown(events.events, 1)[0].startswith("↳ Relayed: ")
+    click_row(events.events, 0)
+    events.family.linkActivated.emit("whole")
+    assert events.current == wide and part in events.rows
+    assert events.layer("OUTPUT").selectedFeatureCount() == index.tweets[wide] + index.tweets[part]
+    area = layer.getFeature(int(index.fid[wide])).geometry().boundingBox()
+    assert (
+        iface.mapCanvas()
+        .extent()
+        .contains(iface.mapCanvas().mapSettings().layerToMapCoordinates(layer, area))
+    )
+    click(events.show_all)
+    QTest.keyClick(events.scale, Qt.Key.Key_End)
+    assert events.rows.tolist() == [wide]
+    click(events.show_all)
+
     header = events.events.horizontalHeader()
     click_row(events.events, 0)
     QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(2) + 20, 8))
@@ -251,4 +275,3 @@ def test_followed_words_on_own_areas_for_a_period_are_kept(dock, events, tmp_pat
     dock.words.words.clearValue()
     pause()
     assert project.layerTreeRoot().findGroup("Words: the") is None
-    menu_action(dock.menu, "Restore the defaults")
