@@ -25,13 +25,12 @@ iface.mapCanvas().setExtent(whole_city)
 QgsProject.instance().layerTreeRoot().findLayer(dock.events.browser.layer("OUTPUT")).setExpanded(True)
 screenshot(f"{folder}/workbench.png")
 
+click_row(dock.events.browser.events, int(dock.events.browser.index.matching("blackout", None)[0]))
 brief = open_brief(dock.events.browser)
 brief.page.pixmap().save(f"{folder}/brief.png")
 brief.reject()
 
-follow(dock, "fire*, smoke, -fireworks")
-iface.mapCanvas().setExtent(whole_city)
-iface.mapCanvas().refresh()
+follow(dock, "power cut, blackout")
 screenshot(f"{folder}/words.png")
 """
 

@@ -14,7 +14,7 @@ from shapely.affinity import translate
 from ..events.footprints import footprints
 from ..events.result import SCALES, Event
 from ..phrasing import counted
-from ..places.reverse_geocoding import name_circles
+from ..places.reverse_geocoding import name_area
 from ..text.words import normalise
 from ..tweets import Tweets
 from .curves import curve_of
@@ -95,8 +95,7 @@ def measured_again(
             radius = max(radius, min(widest.radius_m, float(np.median(tweets.uncertainty[rows]))))
         event = replace(event, radius_m=radius)
         if len({origin.place for origin in origins}) > 1 and radius > 2 * widest.radius_m:
-            lon, lat = shapely.get_coordinates(footprint.centroid).T
-            event = replace(event, place=name_circles(lon, lat, np.array([radius]))[0])
+            event = replace(event, place=name_area(tweets.lon[rows], tweets.lat[rows]))
     if tweets.time is not None and (curve := curve_of(tweets.time[rows])):
         start, end = float(np.nanmin(tweets.time[rows])), float(np.nanmax(tweets.time[rows]))
         peak = None if best.peak is None else float(np.clip(curve.peak(best.peak), start, end))

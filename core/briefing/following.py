@@ -36,10 +36,12 @@ SHARE_COLOURS = ("#fec44f", "#f98a2b", "#d9480f", "#8c1d04")
 # The colours and labels of areas without a share: with a few matching authors, with none, and nearly empty.
 UNRATED = (("#fdf3c0", "1 or 2 say it"), ("#c3c7cc", "None"), ("#e6e8ea", f"None of under {FEWEST_FOR_NONE}"))
 
-_HEXAGONS_ACROSS = 30
-_SIZES = 4
+_HEXAGONS_ACROSS = 120
+_SIZES = 7
+# More than this are slow to draw, and too small to read.
+_MOST_HEXAGONS = 3_000
 # Hexagons grow until this share of the matching authors is in those that have a share.
-_RATED_SHARE = 0.25
+_RATED_SHARE = 1 / 3
 _MOST_BINS = 170
 _SAMPLE = 20_000
 
@@ -162,7 +164,7 @@ def follow_words(
     matches &= heard
 
     for areas in tilings or hexagons(search, progress=progress.part(0.7, 1)):
-        authors, matching = (_authors_by_area(search, areas, chosen) for chosen in (heard, matches))
+        matching = _authors_by_area(search, areas, matches)
         if matching[matching >= FEWEST_MATCHING].sum() >= _RATED_SHARE * matching.sum():
             break
     unplaced = matches.copy()
@@ -173,7 +175,7 @@ def follow_words(
         rows=np.flatnonzero(matches),
         curve=curve,
         areas=areas,
-        authors=authors,
+        authors=_authors_by_area(search, areas, heard),
         matching=matching,
         all_authors=int(np.count_nonzero(np.bincount(search.person[heard]))),
         all_matching=int(np.count_nonzero(np.bincount(search.person[matches]))),
@@ -192,11 +194,13 @@ def hexagons(search: TweetSearch, sizes: Sequence[int] = (), progress: Progress 
     points = plane.project(tweets.lon[rows], tweets.lat[rows])
     finite = np.isfinite(points).all(axis=1)
     rows, points, uncertainty = rows[finite], points[finite], uncertainty_of(tweets)[rows[finite]]
-    sizes, tilings = sizes or _sizes_for(points, uncertainty, search.has_authors), []
-    for done, size in enumerate(sizes):
-        progress.report(done / len(sizes))
+    tried, tilings = sizes or _sizes_for(points, uncertainty, search.has_authors), []
+    for done, size in enumerate(tried):
+        progress.report(done / len(tried))
         fits = uncertainty <= size
         cells, cell = gather_cells(points[fits], size, None)
+        if len(cells.count) > _MOST_HEXAGONS and not sizes and size < tried[-1]:
+            continue
         shapes, names = _in_degrees(cells.corners(), plane), np.full(len(cells.count), "", object)
         tilings.append(Areas(shapes, np.full(len(shapes), float(size)), names, rows[fits], cell, size))
     return tilings

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from qgis.core import Qgis, QgsProject
+from qgis.core import Qgis, QgsMapLayer, QgsProject
 from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
@@ -38,8 +38,14 @@ class Inputs(QObject):
         box.setAllowEmptyFieldName(True)
         box.setLayer(self.layers[of].currentLayer())
         box.setField("")
-        self.layers[of].layerChanged.connect(box.setLayer)
-        self.layers[of].layerChanged.connect(lambda: box.setField(""))
+
+        def follow(layer: QgsMapLayer | None) -> None:
+            # QGIS also says that the layer changed when others join or leave the list.
+            if layer is not box.layer():
+                box.setLayer(layer)
+                box.setField("")
+
+        self.layers[of].layerChanged.connect(follow)
         box.activated.connect(self.changed)
         return box
 

@@ -70,6 +70,7 @@ class WordsPage(QWidget):
         self._prepare: Callable[[Progress], tuple[TweetSearch, list[Areas]]] | None = None
         self._prepared_for: object = None
         self._layer_ids: list[str] = []
+        self._tweets_id = workspace.inputs.values().get("INPUT")
         self._clearing = QTimer(self, singleShot=True, timeout=self.clear)
         self._asked, self._mutes = "", list[str]()
         self.words = QgsFilterLineEdit(placeholderText="fire, smoke, power cut")
@@ -224,6 +225,10 @@ class WordsPage(QWidget):
             self._ask_again()
 
     def _other_tweets(self) -> None:
+        # QGIS also says that the layer changed when the answer's layers pass through the list.
+        before, self._tweets_id = self._tweets_id, self.workspace.inputs.values().get("INPUT")
+        if self._tweets_id == before:
+            return
         self._cache.forget()
         # Layers may not be removed while the project is removing others.
         if self._asked:

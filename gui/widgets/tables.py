@@ -56,6 +56,7 @@ class LazyTable(QTableView):
         header.setResizeContentsPrecision(_ROWS_TO_MEASURE)
         header.setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
         self._narrow = [column for column in range(len(headers)) if column != wide]
+        header.sectionResized.connect(self._fit_rows)
         self.verticalScrollBar().valueChanged.connect(self._fill)
         self.selectionModel().selectionChanged.connect(self._selected)
         self.activated.connect(self._again)
@@ -98,17 +99,22 @@ class LazyTable(QTableView):
         super().resizeEvent(event)
         self._fill()
 
-    def _fill(self) -> None:
+    def _in_view(self) -> range:
         first = max(self.rowAt(0), 0)
         most = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
-        in_view = range(max(first - 2, 0), min(first + most, self._model.rowCount()))
-        empty = [row for row in in_view if self._model.item(row) is None]
+        return range(max(first - 2, 0), min(first + most, self._model.rowCount()))
+
+    def _fill(self) -> None:
+        empty = [row for row in self._in_view() if self._model.item(row) is None]
         for row, items in zip(empty, self._fetch(empty) if empty else [], strict=False):
             for column, item in enumerate(items):
                 self._model.setItem(row, column, item)
         for column in self._narrow if empty else []:
             self.resizeColumnToContents(column)
-        for row in in_view if self.wordWrap() else []:
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        for row in self._in_view() if self.wordWrap() else []:
             self.setRowHeight(row, self.sizeHintForRow(row) + 4)
 
     def _selected(self) -> None:

@@ -213,7 +213,7 @@ def test_edits_stay_with_their_own_tweets(dock, events, tmp_path):
 
 def test_the_list_shows_scales_places_and_parts_and_is_sorted_by_a_heading(dock, events):
     layer, index, part = events.layer("EVENTS"), events.index, venues(events)[-1]
-    wide = int(index.matching("power cut", None, "city")[0])
+    wide = int(index.matching("blackout", None)[0])
     values = {"part_of": wide + 1, "relayed": True, "place": "Île Verte, Utrecht"}
     changes = {layer.fields().indexOf(name): value for name, value in values.items()}
     layer.dataProvider().changeAttributeValues({int(index.fid[part]): changes})
@@ -243,6 +243,20 @@ def test_the_list_shows_scales_places_and_parts_and_is_sorted_by_a_heading(dock,
     assert starts == sorted(starts) and events.rows[events.events.marked()].tolist() == [0]
     QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(10, 8))
     assert events.rows.tolist() == sorted(events.rows)
+
+
+def test_words_need_no_run_and_follow_the_chosen_layer(dock, sample):
+    dock.workspace.inputs.fields["TEXT_FIELD"].setField("event")
+    for words, expected in (
+        ("power cut", len(list(sample.getFeatures("event = 'Power cut'")))),
+        ("blackout", 0),
+    ):
+        follow(dock, words)
+        pause(100)
+        assert dock.words.layers()[0].featureCount() == expected
+    project.removeMapLayer(sample)
+    pause(100)
+    assert dock.words.answer is None and not project.count()
 
 
 def test_followed_words_on_own_areas_for_a_period_are_kept(dock, events, tmp_path):

@@ -114,8 +114,9 @@ def test_settings_go_to_a_file_and_back(dock, tmp_path):
 def test_finding_nothing_gives_advice(dock, sample):
     before = result_files()
     dock.events.forms["findevents"].editors["min_tweets"].set(5000)
+    dock.events.forms["findevents"].editors["min_authors"].set(5000)
     run(dock, dock.events)
-    assert dock.events.notice.isVisible() and "“Fewest tweets”" in dock.events.notice.text()
+    assert dock.events.notice.isVisible() and "“Fewest " in dock.events.notice.text()
     assert project.count() == 1 and result_files() == before
 
 
