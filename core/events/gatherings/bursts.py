@@ -105,7 +105,7 @@ def _local_bursts(
     settings: ScanSettings,
 ) -> Bursts:
     """Each `visit` has so many `tweets` with the `word`. They come in order of word, then visit."""
-    total, frequency = len(visits.of_tweet), terms.frequency
+    total, frequency = terms.collection_tweets, terms.collection_frequency
     gathering = visits.gathering[visit]
     begins = np.append(True, (word[1:] != word[:-1]) | (gathering[1:] != gathering[:-1]))[: len(word)]
     shared = np.flatnonzero(~(begins & np.append(begins[1:], True)))
