@@ -39,6 +39,10 @@ def ranked(_):
     return {"INPUT": results.context.takeResultLayer(results["OUTPUT"])}
 
 
+def named(_):
+    return {"INPUT": point_layer([{"point": None, "text": f"Flooding in Houston {n}"} for n in range(30)])}
+
+
 def articles(folder):
     pytest.importorskip("gensim")
     with (folder / "news.csv").open("w", newline="") as file:
@@ -50,6 +54,7 @@ NO_TEXT = {"METHOD": 1, "TEXT_MODEL": 2}
 JOBS = [
     ("importtweets", sample, {}, "OUTPUT", "gpkg"),
     ("importtweets", sample, {}, "OUTPUT", "csv"),
+    *(("locatetweets", named, {}, output, "gpkg") for output in ("OUTPUT", "MENTIONS")),
     ("kdistance", tagged, {}, "PLOT", "png"),
     ("evaluateevents", tagged, {}, "REPORT", "html"),
     ("studyevents", tagged, {**NO_TEXT, "STUDIES": [1], "REPORT": None}, "TRIALS", "gpkg"),

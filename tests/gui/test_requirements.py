@@ -45,7 +45,9 @@ def test_the_plugin_loads_without_a_library_and_with_an_old_one(tmp_path):
 def test_loading_the_plugin_imports_no_heavy_library():
     printed = load_plugin()
     assert "provider: True" in printed
-    assert {"scipy", "pyproj", "matplotlib", "jinja2", "gensim", "pandas"} & set(printed.split()) == set()
+    assert {"scipy", "pyproj", "matplotlib", "jinja2", "gensim", "dask", "osgeo.gdal"} & set(
+        printed.split()
+    ) == set()
 
 
 def test_nothing_is_lacking_here():
