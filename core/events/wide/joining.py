@@ -31,7 +31,7 @@ class WideEvent:
 
     `core` is where it is strongest, or None for everywhere.
     `tweets` are the sorted rows that it claims, and `score` is for all its words together.
-    `name` is its strongest word that is no mention or emoji.
+    `name` is the word that gave it its core, or else its strongest, mentions and emoji aside.
     `parent` numbers the wider event that it is part of, or is -1.
     """
 
@@ -75,12 +75,13 @@ def find_wide_events(
 
     owner = np.full(len(scene), -1)
     for number, event in enumerate(events):
-        rows = event.tweets[scene.uncertainty[event.tweets] <= event.radius]
+        rows = joiner.all_tweets(event)
         # A part takes its tweets from the whole, and an aftershock from the quake's long tail.
         same_word = [other for other in range(number) if events[other].lead.word == event.lead.word]
         owner[rows[np.isin(owner[rows], (-1, event.parent, *same_word))]] = number
         lead, words = event.lead, [surge.word for surge in event.surges]
-        event.name = next((word for word in words if vocabulary[word][0].isalnum()), lead.word)
+        named = [surge for surge in event.surges if vocabulary[surge.word][0].isalnum()] or [lead]
+        event.name = next((surge for surge in named if surge.core is event.core), named[0]).word
         uses = np.concatenate(
             [*(finder.ordinary[word] for word in words), *(surge.uses for surge in event.surges)]
         )
@@ -146,6 +147,19 @@ class _Joiner:
             [surge], window, surge.core, self.finder.inside(self.tweets_with[surge.word], window)
         )
 
+    def all_tweets(self, event: WideEvent) -> np.ndarray:
+        """A word that is rare at other times is about the event throughout, not just in its best hours."""
+        first, last = event.window.first, event.window.last
+        telling = [
+            surge for surge in event.surges if surge.lift >= LIFT**2 or self._are_alike(surge, event.lead)
+        ]
+        more = [
+            self.finder.inside(self.tweets_with[surge.word], replace(surge.window, first=first, last=last))
+            for surge in telling
+        ]
+        rows = distinct(np.concatenate([event.tweets, *more]))
+        return rows[self.scene.uncertainty[rows] <= event.radius]
+
     def join(self, candidates: list[WideEvent], progress: Progress) -> list[WideEvent]:
         events: list[WideEvent] = []
         spans = np.empty((len(candidates), 2))
@@ -171,7 +185,13 @@ class _Joiner:
     def _is_part(self, candidate: WideEvent, whole: WideEvent) -> bool:
         """Far narrower, and strong in its own words: a flood in the rain, not a town's name in a storm."""
         part, lead = candidate.lead, whole.lead
-        if part.score < MINORITY * lead.score or self._are_alike(part, lead):
+        if (
+            part.score < MINORITY * lead.score
+            or self._are_alike(part, lead)
+            or self._are_twins(candidate, whole)
+        ):
+            return False
+        if part.lift < LIFT**2:
             return False
         # Where most tweets are the same ones, only a far smaller area is a thing of its own.
         is_shared = _are_in(candidate.tweets, whole.tweets).mean() >= 0.5
@@ -186,6 +206,20 @@ class _Joiner:
             whole.core, candidate.core
         )
         return is_inside and candidate.radius <= whole.radius and np.ptp(self._span(candidate.window)) > DAY
+
+    def _are_twins(self, one: WideEvent, other: WideEvent) -> bool:
+        """Two words that fill the same several days and the same area, in talk tied to it, are one thing."""
+        starts, ends = np.sort([self._span(one.lead.window), self._span(other.lead.window)], axis=0).T
+        overlap = ends[0] - starts[1]
+        if overlap < max(2 * DAY, (ends[1] - starts[0]) / 2) or (one.core is None and other.core is None):
+            return False
+        points = [self.scene.points[event.lead.uses] for event in (one, other)]
+        middles = [np.median(some, axis=0) for some in points]
+        spreads = [
+            np.median(np.linalg.norm(some - middle, axis=1))
+            for some, middle in zip(points, middles, strict=True)
+        ]
+        return bool(max(np.linalg.norm(middles[0] - middles[1]), max(spreads) / LIFT) <= min(spreads))
 
     def _are_alike(self, one: Surge, other: Surge) -> bool:
         return alike(self.vocabulary[one.word], self.vocabulary[other.word])
@@ -208,6 +242,9 @@ class _Joiner:
             ),
         ):
             if not self._starts_anew(lead, events.pop(number)):
+                return number
+        for number, event in events.items():
+            if self._are_twins(candidate, event):
                 return number
         if not events:
             return -1
@@ -313,7 +350,8 @@ class _Joiner:
         """Only a form of its own word, or one nearly as strong, carries an event on, and not once faded."""
         lead, window, tweets = other.lead, event.window, other.tweets
         is_same = self._are_alike(lead, event.lead)
-        if event.core is None and lead.score >= event.lead.score * (MINORITY if is_same else 0.5):
+        least = MINORITY if is_same or self._are_twins(other, event) else 0.5
+        if event.core is None and lead.score >= event.lead.score * least:
             event.core = other.core
         rate, peak = (len(one.uses) / (np.ptp(self._span(one.window)) + 1) for one in (lead, event.lead))
         is_lively = LIFT**2 * rate >= peak or self.finder.remarks.is_keyword[lead.word]
@@ -321,6 +359,12 @@ class _Joiner:
             event.window = replace(
                 window, first=min(window.first, lead.window.first), last=max(window.last, lead.window.last)
             )
+            if (
+                lead.word == event.lead.word
+                and other.core is not None
+                and other.window.radius > window.radius
+            ):
+                event.window = replace(event.window, centre=other.window.centre, radius=other.window.radius)
             tweets = np.append(tweets, self.finder.inside(self.tweets_with[event.lead.word], event.window))
         elif lead.lift < LIFT**2:
             # An everyday word would bring in strangers, so it counts only from the event's own authors.
