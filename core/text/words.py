@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, cached_property
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
@@ -43,8 +42,6 @@ _IS_EMOJI = re.compile(f"[{_EMOJI}]").match
 _LINK = r"(?i:https?://|www\.)"
 _IS_LINK = re.compile(_LINK).match
 _ACCENTS = re.compile("[\u0300-\u036f]")
-# So few texts or pieces that they stay in the processor's cache.
-_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -101,18 +98,15 @@ def split_words(
 ) -> Words:
     """Tokenise texts, or only those `rows`. The pattern runs once for each distinct piece between spaces."""
     texts, rows = np.asarray(texts, object), np.arange(len(texts)) if rows is None else rows
-    piece_numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
-    chunks = [
-        number_pieces(texts[rows[some]], piece_numbers)
-        for some in progress.part(0, 0.6).chunks(len(rows), _AT_ONCE)
-    ]
-    of_pieces = _split_pieces(list(piece_numbers), progress.part(0.6, 0.9))
+    chunks = number_pieces(texts, rows, progress.part(0, 0.4))
+    of_pieces = _split_pieces([chunk.new for chunk in chunks], progress.part(0.4, 0.9))
     tokens, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
-    for numbers, piece_ends in chunks:
+    while chunks:
         progress.check()
-        taken = of_pieces.take(numbers)
+        chunk = chunks.pop(0)
+        taken = of_pieces.take(chunk.numbers)
         tokens.append(taken.tokens)
-        lengths.append(np.diff(taken.starts[piece_ends]))
+        lengths.append(np.diff(taken.starts[chunk.starts]))
     return replace(of_pieces, starts=starts_of(np.concatenate(lengths)), tokens=np.concatenate(tokens))
 
 
@@ -124,23 +118,30 @@ def normalise(spelling: str) -> str:
     return unicodedata.normalize("NFC", bare).lstrip("#") or spelling
 
 
-def _split_pieces(pieces: list[bytes], progress: Progress) -> Words:
-    """Many pieces go through the pattern as one text, in which a space ends each and gets number -1."""
-    spelling_numbers: defaultdict[str, int] = defaultdict(count().__next__, {" ": -1})
-    parts = [np.empty(0, np.int32)]
-    for rows in progress.part(0, 0.6).chunks(len(pieces), _AT_ONCE):
-        found = _tokens(b" ".join([*pieces[rows], b""]).decode(errors="surrogatepass"))
-        parts.append(np.fromiter(map(spelling_numbers.__getitem__, found), np.int32, len(found)))
-    tokens, spellings = np.concatenate(parts), list(spelling_numbers)[1:]
-    starts = np.append(0, np.flatnonzero(tokens < 0) - np.arange(len(pieces)))
+def _split_pieces(chunks: list[str], progress: Progress) -> Words:
+    """The tokens of each piece. A chunk of pieces goes through the pattern as one text."""
+    found = (_tokens(chunks[one.start]) for one in progress.part(0, 0.6).chunks(len(chunks), 1))
+    # A space ends each piece, and one in front starts the first. Coming first, the space gets number 0.
+    numbers, spellings = _number(chain([[" "]], found))
+    del spellings[0]
+    spaces = np.flatnonzero(numbers == 0)
+    starts, tokens = spaces - np.arange(len(spaces)), numbers[numbers > 0] - 1
 
-    word_numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    kinds, words = np.empty(len(spellings), np.uint8), np.empty(len(spellings), np.int32)
-    for rows in progress.part(0.6, 1).chunks(len(spellings), _AT_ONCE):
-        some = spellings[rows]
-        kinds[rows] = bytearray([Kind.WORD if text.isalpha() else _kind(text) for text in some])
-        words[rows] = np.fromiter(map(word_numbers.__getitem__, map(normalise, some)), np.int32, len(some))
-    return Words(starts, tokens[tokens >= 0], spellings, kinds, words, list(word_numbers))
+    kinds = np.empty(len(spellings), np.uint8)
+    for rows in progress.part(0.6, 0.7).chunks(len(spellings)):
+        kinds[rows] = bytearray([Kind.WORD if text.isalpha() else _kind(text) for text in spellings[rows]])
+    words = (list(map(normalise, spellings[rows])) for rows in progress.part(0.7, 1).chunks(len(spellings)))
+    return Words(starts, tokens, spellings, kinds, *_number(words))
+
+
+def _number(chunks: Iterable[list[str]]) -> tuple[np.ndarray, list[str]]:
+    """Each string's number in order of first appearance, and the distinct strings."""
+    first_place: dict[str, int] = {}
+    places, parts = count(), [np.empty(0, np.int32)]
+    for strings in chunks:
+        parts.append(np.fromiter(map(first_place.setdefault, strings, places), np.int32, len(strings)))
+    first = np.concatenate(parts)
+    return (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first], list(first_place)
 
 
 def _tokens(text: str) -> list[str]:

@@ -1,11 +1,14 @@
-from collections import defaultdict
-from itertools import chain, count
+import re
+from itertools import chain, pairwise, product
+from unittest import mock
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tweet_atlas.core.hashing import number_hashes
+from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.text.pieces import number_pieces
 from tweet_atlas.core.text.pooling import pool_by_hashtag, pool_by_keyword
 from tweet_atlas.core.text.words import CONTENT, Kind, split_words
@@ -52,12 +55,29 @@ def test_a_text_splits_the_same_alone_and_among_others(texts):
 
 @given(st.lists(st.text("ab é\n", max_size=40) | st.sampled_from(["abcdefgh abcdefghi abcdefgh", "\ud83d"])))
 def test_pieces_are_numbered_as_a_plain_split_would(texts):
-    numbers = defaultdict(count().__next__)
-    found, starts = number_pieces(texts, numbers)
-    pieces = [text.encode(errors="surrogatepass").split() for text in texts]
-    assert list(numbers) == list(dict.fromkeys(chain(*pieces)))
-    assert found.tolist() == [numbers[piece] for piece in chain(*pieces)]
-    assert np.diff(starts).tolist() == list(map(len, pieces))
+    expected = [[piece for piece in re.split("[ \n]", text) if piece] for text in texts]
+    with mock.patch("tweet_atlas.core.text.pieces._TEXTS_AT_ONCE", 3):
+        chunks = number_pieces(np.array(texts, object), np.arange(len(texts)), SILENT)
+    pieces = "".join(chunk.new for chunk in chunks).split()
+    assert pieces == list(dict.fromkeys(chain(*expected)))
+    assert expected == [
+        [pieces[number] for number in chunk.numbers[start:end]]
+        for chunk in chunks
+        for start, end in pairwise(chunk.starts)
+    ]
+
+
+def test_long_pieces_differ_by_any_letter_and_by_the_order_of_their_parts():
+    pieces = ["".join(parts) for parts in product(["aaaaaaaa", "aaaaaaab", "baaaaaaa", "a"], repeat=6)]
+    assert split_words(pieces).spellings == list(dict.fromkeys(pieces))
+
+
+@given(st.lists(st.integers(0, 30) | st.integers(0, 2**64 - 1), max_size=200))
+def test_hashes_are_numbered_as_a_dict_would(hashes):
+    numbers, is_first = number_hashes(np.array(hashes, np.uint64))
+    known = list(dict.fromkeys(hashes))
+    assert numbers.tolist() == list(map(known.index, hashes))
+    assert np.flatnonzero(is_first).tolist() == list(map(hashes.index, known))
 
 
 def test_any_kind_of_space_parts_words():
