@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .arrays import count_distinct, is_first, starts_of
 
@@ -63,9 +62,33 @@ def quantiles(group: np.ndarray, values: np.ndarray, share: float) -> np.ndarray
 
 
 def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The connected group of each node, given links."""
-    graph = sparse.coo_matrix((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    """The connected component of each of `count` nodes, given links. Numbers follow their lowest nodes."""
+    root = component_roots(count, first, second)
+    return (np.cumsum(root == np.arange(count), dtype=np.int32) - 1)[root]
+
+
+def links_to_roots(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The fewest links that give the same components, as (2, links): from each other node to its root."""
+    root = component_roots(count, first, second)
+    moved = np.flatnonzero(root != np.arange(count)).astype(np.int32)
+    return np.array([moved, root[moved]])
+
+
+def component_roots(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The lowest node that each node is connected to.
+
+    Hooking each node to its lowest neighbour settles nearly all links of a dense cluster in one round,
+    where scipy's connected_components would first sort them and take four times as long.
+    """
+    root = np.arange(count, dtype=first.dtype)
+    while len(first):
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(root, higher := root.take(root)):
+            root = higher
+        first, second = root.take(first), root.take(second)
+        unsettled = first != second
+        first, second = first.compress(unsettled), second.compress(unsettled)
+    return root
 
 
 def incidence(label: np.ndarray, groups: int) -> sparse.csr_matrix:

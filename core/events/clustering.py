@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import distinct, is_first
 from ..progress import SILENT, Progress
-from .linking import roots, stars
+from ..tallies import component_roots, links_to_roots
 from .neighbours import Neighbours
 from .pairs import Pairs
 
@@ -62,8 +62,8 @@ def cluster(
         links.append(block_links)
         waiting += block_links.shape[1]
         if waiting > max(count, _LINKS_BEFORE_MERGING):
-            links, waiting = [stars(count, *np.hstack(links))], 0
-    root = roots(count, *np.hstack(links))
+            links, waiting = [links_to_roots(count, *np.hstack(links))], 0
+    root = component_roots(count, *np.hstack(links))
     number = np.cumsum(core & (root == np.arange(count)), dtype=np.int32) - 1
     return Clusters(np.where(nearest_core >= 0, number[root[nearest_core]], -1), core, sizes)
 

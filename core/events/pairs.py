@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import cells_of_mask, count_distinct, is_first
-from .linking import roots, stars
+from ..tallies import component_roots, links_to_roots
 
 
 class TextDistances(Protocol):
@@ -73,7 +73,7 @@ class PairList(Pairs):
     def links(self, core: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         core_ends = core.view(np.uint8).take(self.first) + core.view(np.uint8).take(self.second)
         linked, mixed = self._where(core_ends == 2), self._where(core_ends == 1)
-        return stars(len(core), linked.first, linked.second), *mixed._from_tweets(self.own & ~core)
+        return links_to_roots(len(core), linked.first, linked.second), *mixed._from_tweets(self.own & ~core)
 
     def _where(self, keep: np.ndarray) -> PairList:
         if keep.all():
@@ -119,9 +119,9 @@ class PairMatrix(Pairs):
         close, cores = self._unpacked(bits[linked]), cores[linked]
         # One link from each tweet joins nearly all of a pile, which leaves few cells that join two parts.
         first = own[close.argmax(axis=1)]
-        root = roots(len(core), first, cores).astype(np.int32)
+        root = component_roots(len(core), first, cores).astype(np.int32)
         row, column = cells_of_mask(close & (root[cores, None] != root[own]))
-        links = stars(len(core), np.append(first, own[column]), np.append(cores, cores[row]))
+        links = links_to_roots(len(core), np.append(first, own[column]), np.append(cores, cores[row]))
         return links, border, candidate
 
     def _unpacked(self, bits: np.ndarray) -> np.ndarray:
