@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from qgis.core import Qgis, QgsFeatureRequest, QgsVectorLayer
-from qgis.PyQt.QtCore import QItemSelectionModel, QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -56,7 +56,9 @@ class LazyTable(QTableView):
         header.setResizeContentsPrecision(_ROWS_TO_MEASURE)
         header.setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
         self._narrow = [column for column in range(len(headers)) if column != wide]
-        header.sectionResized.connect(self._fit_rows)
+        # Qt settles the widths of columns and scroll bars only when it is next idle.
+        self._settled = QTimer(self, singleShot=True, interval=20, timeout=self._fit_rows)
+        header.sectionResized.connect(lambda: self._settled.start())
         self.verticalScrollBar().valueChanged.connect(self._fill)
         self.selectionModel().selectionChanged.connect(self._selected)
         self.activated.connect(self._again)
@@ -112,6 +114,7 @@ class LazyTable(QTableView):
         for column in self._narrow if empty else []:
             self.resizeColumnToContents(column)
         self._fit_rows()
+        self._settled.start()
 
     def _fit_rows(self) -> None:
         for row in self._in_view() if self.wordWrap() else []:

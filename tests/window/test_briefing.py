@@ -18,6 +18,7 @@ from driving import (
     run,
     settle,
     shown,
+    wait_until,
 )
 from qgis.core import QgsFeatureRequest, QgsField, QgsProject
 from qgis.PyQt.QtCore import QMetaType, QPoint, Qt
@@ -83,7 +84,7 @@ def test_from_napa_to_a_brief_of_the_earthquake_and_a_map_of_fire(dock, tmp_path
     saying = [tweet for tweet in tweets if re.search(r"(?i)(?<![\w/])fire\b", tweet["text"])]
     matches, shares = dock.words.layers()
     assert matches.featureCount() == len(followed.rows) == len(saying) > 10
-    assert {matches, shares} <= set(iface.mapCanvas().layers())
+    wait_until(lambda: {matches, shares} <= set(iface.mapCanvas().layers()), 10)
     assert "Napa" in " ".join(shown(dock.words.areas, 0)[1:2])
     dialog = open_brief(dock.words)
     assert dialog.brief.map and dialog.save(tmp_path / "fire.pdf")
