@@ -262,6 +262,10 @@ def _wanted(names: Collection[str]) -> list[str]:
     if tweets and sum(name.endswith(".js") for name in shown) > len(tweets):
         tweets.sort(key=lambda name: ("community" in name, "-part" in name))
         return sorted([*filter(is_companion, shown), *tweets], key=lambda name: name.rpartition("/")[0])
+    outboxes = [name for name in shown if name.endswith("outbox.json")]
+    if outboxes and all(name.replace("outbox.json", "actor.json") in names for name in outboxes):
+        profile = ("actor.json", "likes.json", "bookmarks.json")
+        shown = [name for name in shown if not name.endswith(profile) and "media_attachments/" not in name]
     shapes = {name[:-4] for name in shown if name.lower().endswith(".shp")}
     shown = [name for name in shown if not (name.lower().endswith(".dbf") and name[:-4] in shapes)]
     return sorted(shown, key=lambda name: (name.replace("users_", "data_"), not is_companion(name)))

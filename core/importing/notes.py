@@ -13,9 +13,10 @@ from .records.batches import Batch, Skipped
 from .result import SKIPPED_FIELDS, Counts, Spool
 
 ROLE_LABELS = {
-    "text": "Text", "time": "Time", "clock": "Clock", "user": "Author", "id": "Tweet id", "point": "Position",
-    "lon": "Longitude", "lat": "Latitude", "place_lon": "Place longitude", "place_lat": "Place latitude",
-    "box": "Place", "profile": "Profile location",
+    "text": "Text", "time": "Time", "year": "Year", "month": "Month", "day": "Day", "clock": "Clock",
+    "half": "AM or PM", "user": "Author", "id": "Tweet id", "point": "Position", "lon": "Longitude",
+    "lat": "Latitude", "place_lon": "Place longitude", "place_lat": "Place latitude", "box": "Place",
+    "profile": "Profile location",
 }  # fmt: skip
 _NEEDS = {
     "text": "Ranking by place needs it",
@@ -108,7 +109,8 @@ class Notes:
             f"No {ROLE_LABELS[role].lower()} column was found. {need}; if there is one, "
             f"set {role.upper()}_COLUMN."
             for role, need in _NEEDS.items()
-            if role not in origins and f"{role.upper()}_COLUMN" not in "".join(report.doubts)
+            if not origins.keys() & {role, "day" * (role == "time")}
+            and f"{role.upper()}_COLUMN" not in "".join(report.doubts)
         ]
         if not counts.exact + counts.place:
             warnings.append(

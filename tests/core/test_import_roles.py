@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tweet_atlas.core.importing.settings import Precision
+from tweet_atlas.core.importing.settings import DateOrder, Precision
+from tweet_atlas.core.importing.values.times import OpenDateOrder
 from tweet_files import HEADER, as_csv, first, load, rows
 
 MOMENT = 1_716_058_870
@@ -193,3 +194,88 @@ def test_the_offsets_of_china_are_undone(tmp_path, crs, pair):
     """The pairs are what the coordtransform package gives for 116.404, 39.915."""
     loaded, _ = table(tmp_path, settings={"crs": crs}, lon=lambda n: pair[0], lat=lambda n: pair[1])
     assert first(loaded, "lon", "lat") == pytest.approx([116.404, 39.915], abs=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("role", "columns"),
+    [
+        ("text", {"content": lambda n: f"quite other words on {n}"}),
+        (
+            "time",
+            {"timestamp": lambda n: f"2016-01-01 10:00:{n:02}"},
+        ),
+        ("author", {"user": lambda n: f"coder{n % 2}", "author": lambda n: f"name{n % 9}"}),
+        ("author", {"user": code, "pid": lambda n: f"name{n % 17}"}),
+    ],
+)
+def test_usual_names_that_fit_alike_and_disagree_are_a_doubt(tmp_path, role, columns):
+    (doubt,) = table(tmp_path, **columns)[0].report.doubts
+    assert f"is taken as the {role}, but" in doubt
+
+
+def test_two_spellings_of_one_value_are_no_doubt(tmp_path):
+    twins = {
+        "content": lambda n: f"A few words about thing {n}, and more",
+        "timestamp": lambda n: 1_437_645_600 + 7200 + n,
+        "user_id": lambda n: 900 + n % 5,
+    }
+    assert table(tmp_path, **twins)[0].report.doubts == []
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"year": 2024, "month": 5, "day": 18, "hour": 19, "minute": 1, "second": 10},
+        {"Year": "2024.0", "Month": "5.0", "Day": "18.0", "clock": "19:01:10"},
+        {"año": 2024, "mes": "mayo", "día": 18, "hora": "19:01:10"},
+        {"date": "2024-05-18", "clock": "07:01:10", "am_pm": "PM"},
+        {"date": "2024-05-18", "clock": "07:01:10 PM", "am_pm": "PM"},
+        {"date": "2024-05-18", "clock": "21:01:10", "timezone": "+0200"},
+        {"date_utc": "2024-05-18 19:01:10", "timezone": "+0200"},
+        {"wann": "18/05/2024", "genau": "19.01.10"},
+        {"дата": "18 мая 2024 г. 19:01:10"},
+        {"indexed_at": "2024-05-18T19:01:10Z"},
+        {"date": "2024-05-18T19:01:10Z", "year": 1999, "month": 1, "day": 2},
+    ],
+)
+def test_a_time_is_joined_from_its_parts(tmp_path, parts):
+    columns = {name: lambda n, cell=cell: cell for name, cell in parts.items()}
+    loaded, log = table(tmp_path, count=3, without=["time"], **columns)
+    assert first(loaded, "time") == [MOMENT] and "No time column" not in log and not loaded.report.doubts
+
+
+@pytest.mark.parametrize(
+    ("cells", "doubt"),
+    [
+        ({"date": "2024-05-18", "hour": "evening"}, '"hour" is not used as the time of day'),
+        ({"date": "18 toukokuuta 2024"}, '"date" is not used as the time, with values such as "18 touko'),
+        ({"scraped": "2024-05-18 19:01"}, '"scraped" is not used as the time'),
+        ({"date": "18/05/2567 19:01"}, "or in the future"),
+    ],
+)
+def test_a_time_that_is_not_understood_is_named(tmp_path, cells, doubt):
+    columns = {name: lambda n, cell=cell: cell for name, cell in cells.items()}
+    assert doubt in table(tmp_path, without=["time"], **columns)[0].report.doubts[0]
+
+
+def test_a_year_may_stand_before_a_named_month(tmp_path):
+    with pytest.raises(OpenDateOrder, match="the day or the year"):
+        table(tmp_path, time=lambda n: f"24-May-{18 + n % 3} 19:01:10")
+    for order in (DateOrder.DETECT, DateOrder.MONTH_FIRST):
+        dates = {"time": lambda n: f"{18 + n % 3}-May-24 19:01:10"}
+        assert first(table(tmp_path, settings={"date_order": order}, **dates)[0], "time") == [MOMENT]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("geo_level", "city"), ("geotag_type", "user_location"), ("accuracy", 25_000)]
+)
+def test_a_column_that_tells_of_a_coarse_position_under_any_name(tmp_path, name, cell):
+    assert table(tmp_path, **{name: lambda n: cell})[0].counts.place == 60
+
+
+def test_many_authors_on_few_points_are_a_doubt(tmp_path):
+    towns = {"user": code, "lon": lambda n: -74.01 - n % 3, "lat": lambda n: 40.71}
+    assert table(tmp_path, **towns)[0].report.doubts[0].startswith("60 authors share only 3 points")
+    assert not table(tmp_path, settings={"precision": Precision.EXACT}, **towns)[0].report.doubts
+    named = table(tmp_path, ciudad=lambda n: ["Newark", "Allentown", "Harrisburg"][n % 3], **towns)[0]
+    assert named.counts.place == 60 and not named.report.doubts

@@ -297,3 +297,72 @@ def test_earlier_results_are_read_only_where_they_are_alone(tmp_path):
     assert len(load_tweets(tmp_path).tweets) == 3
     (tmp_path / "raw.csv").write_text(CLEAN, "utf-8")
     assert load_tweets(tmp_path).counts == Counts(exact=12)
+
+
+def test_a_mastodon_archive_gives_its_public_posts_only(tmp_path):
+    actor, public = "https://example.org/users/ada", ["https://www.w3.org/ns/activitystreams#Public"]
+    note = {
+        "id": f"{actor}/statuses/112233",
+        "published": "2024-05-18T19:01:10Z",
+        "content": "<p>Lanterns</p>",
+    }
+    items = [
+        {"type": "Announce", "actor": actor, "to": public, "object": "https://example.org/notes/1"},
+        {"type": "Create", "actor": actor, "to": public, "cc": [], "object": note},
+        {"type": "Create", "actor": actor, "to": [actor], "cc": [], "object": {**note, "content": "secret"}},
+    ]
+    (tmp_path / "outbox.json").write_text(json.dumps({"id": "outbox.json", "orderedItems": items}))
+    (tmp_path / "actor.json").write_text(json.dumps({**note, "type": "Person", "name": "Ada"}))
+    loaded = load_tweets(tmp_path)
+    assert first(loaded, "tweet_id", "time", "user", "text") == ["112233", MOMENT, actor, "Lanterns"]
+    assert (loaded.counts.read, loaded.counts.skipped) == (3, 2)
+
+
+STATUS = {"id": "5", "created_at": "2024-05-18T19:01:10Z", "account": {"acct": "ada"}}
+TELETHON = {"_": "Message", "id": 5, "date": "2024-05-18 19:01:10+00:00", "peer_id": {"channel_id": 9}}
+PHOTO = {
+    "id": "5",
+    "owner": {"nsid": "1@N01", "username": "ada"},
+    "title": {"_content": "Paper"},
+    "description": {"_content": ""},
+    "tags": {"tag": [{"raw": "lanterns"}]},
+    "dates": {"posted": "1800000000", "taken": "2024-05-18 19:01:10"},
+    "location": {"longitude": "-74.01", "latitude": "40.70", "accuracy": "11"},
+}
+RECORDS = {
+    "Mastodon's stream": (
+        {"event": "update", "payload": json.dumps({**STATUS, "content": "Paper <b>lanterns</b>"})},
+        ["ada", "none"],
+    ),
+    "Telethon": (
+        {**TELETHON, "message": "Paper lanterns", "from_id": {"user_id": 7},
+         "media": {"geo": {"long": -74.01, "lat": 40.7}}},
+        ["7", "exact"],
+    ),
+    "a channel in Telethon": ({**TELETHON, "message": "Paper lanterns", "from_id": None}, ["9", "none"]),
+    "VK, which is no Telegram": (
+        {"id": 5, "from_id": 7, "date": MOMENT, "text": "Paper lanterns",
+         "geo": {"coordinates": "40.7 -74.01"}},
+        ["7", "exact"],
+    ),
+    "a Bluesky repository": (
+        {"uri": "at://did:plc:ada/app.bsky.feed.post/3k",
+         "value": {"text": "Paper lanterns", "createdAt": "2024-05-18T19:01:10Z"}},
+        ["did:plc:ada", "none"],
+    ),
+    "a photo's details": ({"photo": PHOTO, "stat": "ok"}, ["ada", "place"]),
+    "CrowdTangle": (
+        {"Page Name": "Harbour News", "User Name": "", "Page Created": "2010-01-01 10:00:00",
+         "Followers at Posting": 5, "Post Created": "2024-05-18 15:01:10 EDT", "Message": "Paper lanterns",
+         "Description": "The summary of a linked page"},
+        ["Harbour News", "none"],
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("source", RECORDS)
+def test_a_post_of_each_further_source(tmp_path, source):
+    record, expected = RECORDS[source]
+    content = as_csv([record, record.values()]) if source == "CrowdTangle" else as_lines([record])
+    found = first(load(tmp_path, content)[0], "time", "text", "user", "precision")
+    assert found == [MOMENT, "Paper lanterns", *expected]

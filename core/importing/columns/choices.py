@@ -93,7 +93,7 @@ def _find(name: str, role: str, batch: Batch) -> str:
 
 def _check_holds_tweets(roles: Mapping[str, str], batch: Batch, text_is_chosen: bool) -> None:
     has_position = bool(roles.keys() & POSITION_ROLES)
-    facts = len(roles.keys() & {"id", "text", "time", "user"}) + has_position
+    facts = len(roles.keys() & {"id", "text", "time", "day", "user"}) + has_position
     is_named = "text" in roles and (text_is_chosen or is_known_name(roles["text"], "text"))
     if is_named or (facts > 1 and ("text" in roles or has_position)):
         return

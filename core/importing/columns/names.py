@@ -13,51 +13,56 @@ NAMES = {
         bericht nachricht inhalt contenido текст сообщение 本文 テキスト ツイート ツイート本文 内容 正文
         微博正文 微博内容 내용 본문 msg txt post status caption selftext""",
     "user": """screen_name user_screen_name author.username author_screen_name user.username from_user
-        actor.preferred_username username user_handle author_handle handle twitter_handle user author
-        account usuario utilisateur auteur autor autore gebruiker benutzer nutzer utente автор пользователь
-        ユーザー ユーザー名 用户 用户昵称 작성자 user_id_str from_user_id_str user_id author_id account_id
-        id_user did uid author_name posted_by poster sender tweeter nickname login from""",
+        from_user_name actor.preferred_username username user_handle author_handle handle twitter_handle user
+        author account usuario utilisateur auteur autor autore gebruiker benutzer nutzer utente автор
+        пользователь użytkownik kullanıcı pengguna المستخدم ユーザー ユーザー名 用户 用户昵称 작성자
+        user_id_str from_user_id_str user_id author_id account_id id_user did uid author_name posted_by poster
+        sender tweeter nickname login from from_id""",
     "id": """tweet_id id_str status_id tweet_id_str id_tweet twitter_id post_id message_id rest_id id tid
         ツイートID 微博id uri""",
     "time": """created_at tweet_created_at timestamp_utc created_at_utc time_utc date_utc datetime_utc
-        tweet_created post_created tweeted_at tweet_time tweet_timestamp tweet_datetime datetime
-        timestamp timestamp_ms unix_timestamp time tweet_date date created posted_time posted_at posted
-        published_at published publish_date date_created created_time create_time created_utc
-        creation_date created_date utc epoch ts when local_time fecha fecha_hora datum zeit zeitpunkt
-        zeitstempel tijd tijdstip data_hora data horodatage
-        дата время 日時 投稿日時 日付 时间 发布时间 日期 날짜 t""",
+        tweet_created post_created tweeted_at tweet_time tweet_timestamp tweet_datetime datetime timestamp
+        timestamp_ms unix_timestamp time tweet_date date created posted_time posted_at posted published_at
+        published publish_date date_created created_time create_time created_utc creation_date created_date
+        utc epoch ts when local_time fecha fecha_hora datum zeit zeitpunkt zeitstempel tijd tijdstip data_hora
+        data horodatage tarih tanggal indexed_at дата время 日時 投稿日時 日付 时间 发布时间 日期 날짜 t""",
     "clock": """time tweet_time time_utc clock hour hora heure uhrzeit zeit tijd ora time_of_day local_time
-        hours created_time post_time uur время 時刻 时间 시간""",
-    "minute": "minute minutes min",
-    "second": "second seconds sec",
-    "offset": "timezone",
+        hours created_time post_time uur saat jam godzina время 時刻 时间 시간""",
+    "year": "year yyyy año ano anno année jahr jaar год 年",
+    "month": "month mes mese mois monat maand месяц 月",
+    "day": "day day_of_month día giorno jour tag dag день 日",
+    "minute": "minute minutes min minuto minuut",
+    "second": "second seconds sec segundo seconde sekunde",
+    "half": "am_pm meridiem period",
+    "offset": "timezone tz",
     "long_text": """extended_tweet.full_text note_tweet.text note_post.text long_object.body full_text
         extended_text extended_tweet""",
     "lon": """longitude lon lng long tweet_longitude tweet_lon geo_longitude geo_lon geo_lng longitud
-        lengtegraad laengengrad langengrad lange longitudine boylam долгота 経度 经度 경도 x point_x x_coord
-        coord_x easting eastings rechtswert coordinates.coordinates.0 geo.coordinates.1""",
+        lengtegraad laengengrad langengrad lange longitudine boylam długość bujur خط_الطول долгота 経度 经度
+        경도 x point_x x_coord coord_x utm_x x_utm easting eastings rechtswert coordinates.coordinates.0
+        geo.coordinates.1""",
     "lat": """latitude lat tweet_latitude tweet_lat geo_latitude geo_lat latitud breedtegraad breitengrad
-        breite latitudine enlem широта 緯度 纬度 위도 y point_y y_coord coord_y northing northings hochwert
-        coordinates.coordinates.1 geo.coordinates.0""",
+        breite latitudine enlem szerokość lintang خط_العرض широта 緯度 纬度 위도 y point_y y_coord coord_y
+        utm_y y_utm northing northings hochwert coordinates.coordinates.1 geo.coordinates.0""",
     "place_lon": "place_lon place_lng place_long place_longitude",
     "place_lat": "place_lat place_latitude",
-    "point": """point_lon_lat wkt geo.coordinates.coordinates coords_coords coordinates.coordinates
-        geo_coords geo_coordinates geometry.coordinates coordinates coords lon_lat lng_lat long_lat lat_lon
-        lat_lng lat_long tweet_coord geo geometry geom the_geom point position geolocation gps coordinate
-        coordenadas coordonnees koordinaten координаты location place""",
+    "point": """point_lon_lat wkt geo.coordinates.coordinates coords_coords coordinates.coordinates geo_coords
+        geo_coordinates geometry.coordinates coordinates coords lon_lat lng_lat long_lat lat_lon lat_lng
+        lat_long tweet_coord geo geometry geom the_geom point position geolocation gps coordinate coordenadas
+        coordonnees koordinaten координаты location place""",
     "box": """place_box bbox_coords geo.geo.bbox place.bounding_box.coordinates place_coordinates
-        place_bounding_box place_bbox place.geo.bbox geo.bbox location.geo.coordinates
-        bounding_box bbox place coordinates coords geometry geom the_geom wkt""",
-    "place": "place_full_name geo.full_name place_name place city town location",
+        place_bounding_box place_bbox place.geo.bbox geo.bbox location.geo.coordinates bounding_box bbox place
+        coordinates coords geometry geom the_geom wkt""",
+    "place": """place_full_name geo.full_name place_name place city town ciudad cidade ville stadt città город
+        城市 location location_name""",
     "place_type": "place_type geo.place_type place.place_type",
     "pin": "pinned_place",
     "profile": """user_location author.location profile_location author_profile_location account_location
         user_loc actor.location.display_name""",
-    "precision": """precision gps is_gps has_gps exact is_exact is_precise exact_location geo_source
-        location_source coordinates_source coord_source position_source geo_precision location_precision
-        geo_type location_type coordinates_type loc_type""",
+    "precision": "precision gps is_gps has_gps exact is_exact is_precise exact_location",
     "is_coarse": "is_centroid is_approximate approximate is_geocoded geocoded from_profile",
-    "uncertainty": "uncertainty_m uncertaint spatial_error accuracy_m coordinate_uncertainty_in_meters",
+    "uncertainty": """uncertainty_m uncertaint spatial_error accuracy_m coordinate_uncertainty_in_meters
+        gps_accuracy horizontal_accuracy location_accuracy accuracy""",
     "first_version": "first_version_id edit_history_tweet_ids edit_history_post_ids",
     "is_retweet": "is_retweet retweet is_repost",
     "retweet_of": """referenced_tweets.retweeted.id retweeted_id retweet_id retweet_status_id
@@ -111,7 +116,11 @@ _AUTHOR = "|".join(
 )
 _IDENTIFIER = """id|str|name|hash(ed)?|key|code|nr|no|num(ber)?|anon(ymi[sz]ed|ymous)?|pseudo(nym)?|alias|
     screen|nick|unique|uuid|guid|pk|meta|tweet|twitter|post|from|de|del|do|nom|nombre|nome|naam|имя|名|[0-9ab]"""
-_names_author = re.compile(f"({_IDENTIFIER})*({_AUTHOR})({_IDENTIFIER}|{_AUTHOR})*", re.VERBOSE).fullmatch
+# Names that are put together in too many ways to list.
+_COMPOUNDS = {
+    "user": re.compile(f"({_IDENTIFIER})*({_AUTHOR})({_IDENTIFIER}|{_AUTHOR})*", re.VERBOSE),
+    "precision": re.compile("(geo|gps|loc|coord|position).*(source|origin|method|type|kind|level|precision)"),
+}
 _ABOUT_AUTHOR = re.compile(_AUTHOR)
 _COARSE = re.compile(f"place|city|town|country|state|cent(er|re|roid)|bbox|geocod|profile|home|{_AUTHOR}")
 _AXES = {
@@ -159,7 +168,7 @@ def _rank(role: str, name: str) -> tuple[int, ...]:
     # A nested value is the post's own only where what it lies in is, and the nearer the likelier.
     if key_of(last) in ranks and is_about_tweet(parent, role):
         return 1, parent.count("."), ranks[key_of(last)]
-    return (2,) if role == "user" and _names_author(key) else ()
+    return (2,) if role in _COMPOUNDS and _COMPOUNDS[role].fullmatch(key) else ()
 
 
 def unnamed(index: int) -> str:

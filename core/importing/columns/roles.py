@@ -11,23 +11,26 @@ from itertools import filterfalse, islice
 from ..values.cells import FALSE, MISSING, TRUE, is_box, is_number, is_pair, to_number, to_pair, wordiness
 from ..values.content import ROUNDED_ID
 from ..values.positions import precision_of
-from ..values.times import has_clock, is_day_number, is_time, is_written_time
-from .names import NAMES, is_about_tweet, is_known_name, is_unnamed, key_of, named_for
+from ..values.times import has_clock, is_day_number, is_time, is_written_time, keep_step
+from .names import NAMES, is_about_tweet, is_unnamed, key_of, named_for
 
 Test = Callable[[str], object]
 
 POSITION_ROLES = ("lon", "lat", "place_lon", "place_lat", "point", "box")
 # A role counts only beside another.
 _NEEDS = {
-    "lon": "lat", "lat": "lon", "place_lon": "place_lat", "place_lat": "place_lon", "clock": "time",
-    "minute": "clock", "second": "minute",
+    "lon": "lat", "lat": "lon", "place_lon": "place_lat", "place_lat": "place_lon",
+    "minute": "clock", "second": "minute", "half": "clock",
 }  # fmt: skip
+_DATE_PARTS = {"year", "month", "day"}
 _SAMPLE_VALUES = 200
 # With fewer rows than this, it says little that no value repeats.
 _TELLING_ROWS = 20
 _is_handle = re.compile(r"@?(?=.*[^\W\d])[\w.:@-]{2,64}").fullmatch
 _is_code = re.compile(r"\d+|[0-9a-f-]{12,}|.{0,64}(\d[a-z]+){3}.*", re.IGNORECASE).fullmatch
-_is_clock = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([apAP][mM])? ?([A-Z]{1,5}|[-+][\d:]+)?").fullmatch
+_is_clock = re.compile(
+    r"\d\d?([:h]\d\d(:\d\d(\.\d+)?)?|\.\d\d\.\d\d) ?([apAP][mM])? ?([A-Z]{1,5}|[-+][\d:]+)?"
+).fullmatch
 _is_long_id = re.compile(r"x?\d{15,20}|\d([.,]\d+)?[eE]\+?1[5-9]").fullmatch
 _is_permalink = re.compile(r"https?://\S+/status(es)?/\d+/?").fullmatch
 
@@ -46,7 +49,10 @@ _FITS: dict[str, Test] = {
     "text": lambda cell: not is_number(cell),
     "user": lambda cell: not is_written_time(cell) and cell.lower() not in ("true", "false"),
     "time": lambda cell: is_number(cell) or is_written_time(cell),
-    "clock": lambda cell: re.search(r"\d", cell) and not is_time(cell),
+    "clock": lambda cell: _is_clock(cell) or (re.search(r"\d", cell) and not is_time(cell)),
+    "year": re.compile(r"(19|20)\d\d(\.0)?").fullmatch,
+    "day": re.compile(r"[0-3]?\d(\.0)?").fullmatch,
+    "half": re.compile(r"(?i)[ap]\.?m\.?").fullmatch,
     "offset": re.compile(r"[-+](0\d|1[0-4]):?[0134][05]").fullmatch,
     **dict.fromkeys(("lon", "lat", "place_lon", "place_lat", "uncertainty", "minute", "second"), is_number),
     # API v2 has a `geo` without a point for each tweet with a place.
@@ -125,6 +131,8 @@ class Detection:
             self._guess_author()
             self._check_time_against_author()
         self._drop_incomplete()
+        if may_guess:
+            self._doubt_unused_time()
 
     def _by_name(self, role: str) -> None:
         named = [name for name in named_for(role, list(self._columns)) if self._suits(role, name)]
@@ -133,7 +141,7 @@ class Detection:
         if not named:
             return
         best = self.roles[role] = named[0]
-        if role in ("user", "text", "time") and not is_known_name(best, role):
+        if role in ("user", "text", "time"):
             self._doubt_rivals(role, [name for name in named[1:] if self._are_rivals(role, best, name)])
 
     def _suits(self, role: str, name: str) -> bool:
@@ -171,9 +179,15 @@ class Detection:
     def _are_rivals(self, role: str, best: str, other: str) -> bool:
         """Whether two columns fit alike, and are more than two spellings of one thing."""
         first, second = self._columns[best], self._columns[other]
-        are_alike = len(set(zip(first.cells, second.cells, strict=True))) <= 1.1 * first.distinct
-        return self._drawback(role, best) == self._drawback(role, other) and not (
-            role == "user" and are_alike
+        if self._drawback(role, best) != self._drawback(role, other):
+            return False
+        if role == "user":
+            return len(set(zip(first.cells, second.cells, strict=True))) > 1.1 * first.distinct
+        pairs = list(islice(filter(MISSING.isdisjoint, zip(first.cells, second.cells, strict=True)), 50))
+        if role == "time":
+            return not keep_step(pairs)
+        return 2 * sum(key_of(a[:20]) in key_of(b) or key_of(b[:20]) in key_of(a) for a, b in pairs) < len(
+            pairs
         )
 
     def _tells_rows_apart(self, name: str) -> bool:
@@ -209,7 +223,14 @@ class Detection:
         if not self._is_filled("time") or self._drawback("time", self.roles["time"]) == 2:
             times = self._free(is_time) or self._free(lambda cell: is_day_number(cell) and "." in cell)
             written = [name for name in times if self._columns[name].mostly(is_written_time)]
-            self._guess("time", sorted(written or times, key=lambda name: -self._columns[name].distinct))
+            # 19.01.10 is a date only where no other column is.
+            dates = (
+                [name for name in written if not self._columns[name].mostly(_is_clock)] or written or times
+            )
+            if all(map(self._is_filled, _DATE_PARTS)) and "time" not in self._known:
+                self.roles.pop("time", None)
+            else:
+                self._guess("time", sorted(dates, key=lambda name: -self._columns[name].distinct))
         if "clock" not in self.roles:
             self._guess("clock", self._free(_is_clock)[:1])
 
@@ -245,7 +266,7 @@ class Detection:
 
     def _guess_author(self) -> None:
         """An author is an identifier that repeats. Names go before codes; named numbers are counts."""
-        if "user" in self.roles:
+        if "user" in self._known:
             return
         found = {name: self._columns[name] for name in self._free(_is_identifier, "user")}
         found = {
@@ -258,6 +279,12 @@ class Detection:
         )
         codes = [name for name in repeating if is_unnamed(name) or not found[name].mostly(str.isdigit)]
         likely = [name for name in names if name in repeating] or codes
+        if named := self._columns.get(self.roles.get("user", "")):
+            if named.distinct == named.filled >= _TELLING_ROWS:
+                self._doubt_rivals(
+                    "user", [name for name in likely if found[name].distinct > named.filled / 5]
+                )
+            return
         self._guess("user", likely or [name for name in names if found[name].filled < _TELLING_ROWS])
         if taken := self.roles.get("user"):
             if len(likely) < 2 and not is_unnamed(taken) and key_of(taken) != "name":
@@ -293,9 +320,30 @@ class Detection:
                     "an account. If so, set TIME_COLUMN."
                 )
 
+    def _doubt_unused_time(self) -> None:
+        """Names the column that may hold a time, or a time of day, that the rows are left without."""
+        has_date = bool(self.roles.keys() & {"time", "day"})
+        if "time" in self._known or "clock" in self.roles or self._has_clock():
+            return
+        unused = [name for name in self._columns if name not in self.roles.values()]
+        likely = named_for("clock" if has_date else "time", unused)
+        likely += [name for name in unused if not has_date and self._columns[name].mostly(is_written_time)]
+        for name in [name for name in likely if self._columns[name].values][:1]:
+            self.doubts.append(
+                f'"{name}" is not used as the {"time of day" if has_date else "time"}, with values such as '
+                f'"{self._columns[name].values[0][:40]}". If it should be, set TIME_COLUMN to a column '
+                "with values like 2024-05-18 19:01."
+            )
+
+    def _has_clock(self) -> bool:
+        return "time" in self.roles and any(map(has_clock, self._columns[self.roles["time"]].values))
+
     def _drop_incomplete(self) -> None:
         roles = self.roles = {role: name for role, name in self.roles.items() if name}
-        if "time" in roles and any(map(has_clock, self._columns[roles["time"]].values)):
+        if "time" in {*roles, *self._known} or not roles.keys() >= _DATE_PARTS:
+            for part in _DATE_PARTS:
+                roles.pop(part, None)
+        if self._has_clock() or not roles.keys() & {"time", "day"}:
             roles.pop("clock", None)
         for role, other in _NEEDS.items():
             if other not in roles:
@@ -311,6 +359,7 @@ class Detection:
     def _guess(self, role: str, names: list[str]) -> None:
         """The first of columns that fit alike gets the role."""
         if names and role not in self._known:
+            self.doubts = [doubt for doubt in self.doubts if f"{role.upper()}_COLUMN" not in doubt]
             self.roles[role] = names[0]
             self.guessed.add(role)
             self._doubt_rivals(role, names[1:])

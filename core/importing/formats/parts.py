@@ -11,6 +11,7 @@ from urllib.parse import unquote_plus
 Record = dict[str, Any]
 
 _HANDLE = re.compile(r"(?<!\w)@([\w.-]*\w)")
+_BREAK, _TAG = re.compile(r"<br ?/?>|</(?:p|li)>"), re.compile("</?[a-z][^<>]*>")
 _FLICKR_STREET = 14
 
 
@@ -110,6 +111,10 @@ def bluesky_features(facets: Any, key: str) -> list[str]:
     return names_in([item for facet in listed(facets) for item in listed(at(facet, "features"))], (key,))
 
 
+def bluesky_author(name_or_uri: Any) -> str:
+    return str(name_or_uri).removeprefix("at://").partition("/")[0]
+
+
 def bluesky_uri(event: Record) -> str:
     return f"at://{event.get('did')}/app.bsky.feed.post/{at(event, 'commit', 'rkey')}"
 
@@ -120,6 +125,18 @@ def telegram_text(text: Any) -> str:
         str(at(piece, "text") or "") if type(piece) is dict else str(piece)
         for piece in listed(text) or [text]
     )
+
+
+def without_tags(markup: Any) -> str:
+    """HTML as text with line breaks. Its entities are left, since those of every text are read later."""
+    return _TAG.sub("", _BREAK.sub("\n", str(markup))).strip()
+
+
+def flickr_words(value: Any) -> str:
+    """A title, description or tags: plain in a search, and wrapped in the details of a photo."""
+    if type(value) is not dict:
+        return str(value)
+    return without_tags(value.get("_content") or " ".join(names_in(value.get("tag"), ("raw", "_content"))))
 
 
 def flickr_metres(accuracy: Any) -> float | None:

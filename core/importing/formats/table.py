@@ -151,11 +151,18 @@ _JSON_ONLY = (
         "id": (".", parts.bluesky_uri), "first_version": (".", parts.bluesky_uri), "user": "did",
         **_bluesky_roles("commit.record"),
         "mentions": ("commit.record.facets", lambda facets: parts.bluesky_features(facets, "did")),
-        "reply_to": ("commit.record.reply.parent.uri", lambda uri: str(uri)[5:].partition("/")[0]),
+        "reply_to": ("commit.record.reply.parent.uri", parts.bluesky_author),
     }),
     Format("Other events of Jetstream", "did time_us kind", skip="a like, follow or other event, not a post"),
-    Format("Telegram's notes", "action date actor|actor_id", skip="a service message, not a post"),
-    Format("Telegram", "date text text_entities|date_unixtime|from_id", {
+    Format("Mastodon's boosts", "type=Announce actor object", skip="a boost, of which only the link is kept"),
+    Format("Mastodon's private posts", "actor object.content !to=.*Public|cc=.*Public",
+           skip="a private post or direct message"),
+    Format("Mastodon archive", "actor object.content", {
+        "id": "object.id", "time": "object.published", "user": "actor",
+        "text": ("object.content", parts.without_tags),
+    }),
+    Format("Telegram's notes", "action date actor|actor_id|peer_id", skip="a service message, not a post"),
+    Format("Telegram", "date text text_entities|date_unixtime|from_id=user|from_id=channel|type=message", {
         "id": "id", "time": "date_unixtime date", "user": "from from_id",
         "text": ("text", parts.telegram_text), "is_retweet": ("forwarded_from", bool),
         "lon": "location_information.longitude", "lat": "location_information.latitude", "user_id": "from_id",
@@ -164,25 +171,27 @@ _JSON_ONLY = (
 
 TABLE_FORMATS = (
     Format("Bluesky", "uri=at:// record.text|value.text", {
-        "id": "uri", "user": "author.handle author.did", **_bluesky_roles("record value"),
+        "id": "uri", "user": ("author.handle author.did uri", parts.bluesky_author),
+        **_bluesky_roles("record value"),
         "mentions": ("record.text value.text", parts.handles_in), "user_id": "author.did",
     }),
     Format("Mastodon", "account.acct content", {
-        "id": "id", "time": "created_at", "user": "account.acct", "text": "content reblog.content",
+        "id": "id", "time": "created_at", "user": "account.acct",
+        "text": ("content reblog.content", parts.without_tags),
         "is_retweet": ("reblog.id", bool), "first_version": "uri", "mentions": ("mentions", names_in),
         "user_id": "account.id", "user_followers": "account.followers_count",
     }),
-    Format("Mastodon archive", "actor object.content", {
-        "id": "object.id id", "time": "object.published published", "user": "actor", "text": "object.content",
-    }),
     Format("Telethon", "peer_id|peer_id.channel_id message date", {
         "id": "id", "time": "date", "text": "message", "lon": "media.geo.long", "lat": "media.geo.lat",
+        "is_retweet": ("fwd_from.date", bool),
         "user": "from_id.user_id from_id.channel_id sender_id peer_id.channel_id peer_id.user_id",
     }),
-    Format("Flickr", r"id owner=\d+@N\d", {
-        "id": "id", "time": "datetaken dateupload", "user": "ownername owner",
-        "text": "title + description._content description + tags", "lon": "longitude", "lat": "latitude",
-        "uncertainty": ("accuracy", parts.flickr_metres), "user_id": "owner",
+    Format("Flickr", r"id|photo_id owner=\d+@N\d|owner.nsid", {
+        "id": "id photo_id", "time": "datetaken dates.taken dateupload",
+        "user": "ownername owner.username owner",
+        "text": ("title + description._content description + tags", parts.flickr_words),
+        "lon": "longitude location.longitude", "lat": "latitude location.latitude",
+        "uncertainty": ("accuracy location.accuracy", parts.flickr_metres), "user_id": "owner.nsid owner",
     }),
     _yfcc(0),
     _yfcc(2),
@@ -202,7 +211,9 @@ TABLE_FORMATS = (
     Format("4CAT", "thread_id body long_lat", {
         "point": "long_lat", "precision": ("long_lat", lambda pair: "exact" if ", " in pair else "place"),
     }),
-    Format("CrowdTangle", "post_created followers_at_posting", {"text": "message + description"}),
+    Format("CrowdTangle", "post_created followers_at_posting", {
+        "user": "page_name group_name account", "time": "post_created", "text": "message description",
+    }),
     Format("NodeXL", "vertex_1 vertex_2", {
         "id": "imported_id", "user": "vertex_1", "time": "tweet_date_utc relationship_date_utc",
     }),

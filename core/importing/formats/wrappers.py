@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..columns.names import is_known_name
-from ..records.json_values import DEEPEST
+from ..records.json_values import DEEPEST, parse_literal
 from .applying import NESTED, format_of
 from .parts import Record, at, listed
 from .table import Format
@@ -19,17 +19,9 @@ _NOTICES = {
 }  # fmt: skip
 _ENVELOPES = ("tweet", "post", "data", "node", "_source", "doc", "result", "status", "json", "_json")
 _LISTS = {
-    "statuses",
-    "results",
-    "tweets",
-    "features",
-    "items",
-    "records",
-    "rows",
-    "posts",
-    "hits",
-    "messages",
-}
+    "statuses", "results", "tweets", "features", "items", "records", "rows", "posts", "hits", "messages",
+    "orderedItems",
+}  # fmt: skip
 _NOTICE = Format("Notices", "", skip="a notice, not a tweet")
 _NO_RECORD = Format("Other values", "", skip="not a record")
 _LEFT_OUT_OF_NOTE = re.compile(r"^(?:@\w+ )+|… ?(?:https://t\.co/\w+ ?)*$|https://t\.co/\w+")
@@ -127,6 +119,8 @@ def _contents(value: Record) -> list[Any] | None:
         return [{"id": value.get("id"), **value["properties"], "geometry": value.get("geometry")}]
     if any(type(value[key]) is str for key in filter(_names_text, value)):
         return None
+    if "event" in value and type(value.get("payload")) is str:
+        return [parse_literal(value["payload"])]
     data = value.get("data")
     if type(data) is list and type(value.get("columns")) is list:
         names = list(map(str, value["columns"]))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import compress, count, filterfalse
 
 from ..columns.names import key_of
-from ..formats.parts import at, links_in, names_in
+from ..formats.parts import at, links_in, names_in, without_tags
 from ..records.batches import Batch
 from ..records.json_values import parse_literal
 from .cells import MISSING, TRUE
@@ -30,7 +30,6 @@ _PROFILE = re.compile(r"^(?:@|https?://(?:twitter|x)\.com/(?=\w+$))")
 _MENTION = re.compile(r"@(?<![A-Za-z0-9_]@)([A-Za-z0-9_]+)")
 _LINK = re.compile(r"https?://[^\s\"<>|…]+")
 _LINK_IN_TEXT = re.compile(rf"{_LINK.pattern}(?<![.,;:!?)'”’])")
-_BREAK, _TAG = re.compile(r"<br ?/?>|</p>\s*<p>"), re.compile("</?[a-z][^<>]*>")
 _NAME_IN_LIST = re.compile(r"[\w.-]+")
 _NAME_IN_PRINT = re.compile(r"""(?:screen_name|username)['"]?\s*[:=]\s*u?['"](\w+)""")
 _RETWEET = re.compile(r"RT @\w").match
@@ -138,7 +137,7 @@ def _decoded(text: str) -> str:
     if text.startswith(_PRINTED) and isinstance(printed := parse_literal(text), bytes):
         text = printed.decode(errors="replace")
     if text.startswith("<p>") and text.endswith("</p>"):
-        text = _TAG.sub("", _BREAK.sub("\n", text)).strip()
+        text = without_tags(text)
     if "<" in text:
         text = _R_BYTES.sub(_from_bytes, text)
         text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)

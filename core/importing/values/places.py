@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 
 from ...arrays import is_first
@@ -13,7 +15,7 @@ from ...projection import EARTH_RADIUS
 # A point this near to the centre or a corner of its box was worked out from the box.
 _SAME_DEGREES = 2e-6
 _VENUE_METRES, _NAMESAKE_METRES = 200, 20_000
-_LEAST_AGREEING = 4
+_LEAST_AGREEING, _LEAST_CROWD = 4, 15
 
 
 def locate_boxes(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,6 +90,14 @@ def are_geocoded(names: np.ndarray, authors: np.ndarray, lon: np.ndarray, lat: n
     if agreeing >= max(_LEAST_AGREEING, 0.6 * possible) and not is_one_venue:
         geocoded[order] = is_shared[spot_of] | (agreeing >= 0.9 * possible)
     return geocoded
+
+
+def crowding(authors: list[str], pairs: np.ndarray) -> str:
+    """Says so if far more authors than points are there, as after geocoding; else it is empty."""
+    is_point = np.abs(pairs).sum(axis=1) > 0
+    people, points = len(set(compress(authors, is_point))), len(np.unique(pairs[is_point] @ [1, np.pi]))
+    is_crowded = people >= max(2 * points, _LEAST_CROWD) and points > 1
+    return f"{people:,} authors share only {points:,} points, which are taken as exact." * is_crowded
 
 
 def _centres(boxes: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from ..records.batches import Batch
 from ..settings import ImportSettings, Precision
 from .axes import PointSource, are_valid, is_offset_in_china, is_swapped, pair_source, to_wgs84
 from .cells import FALSE, MISSING, TRUE, is_box, to_box, to_numbers, to_pair
-from .places import are_corners, are_geocoded, is_from_box, locate_boxes, name_areas, reach_of_pins
+from .places import are_corners, are_geocoded, crowding, is_from_box, locate_boxes, name_areas, reach_of_pins
 
 PRECISIONS = ("exact", "place", "text", "profile", "none")
 EXACT, PLACE, NONE = map(PRECISIONS.index, ("exact", "place", "none"))
@@ -71,6 +71,7 @@ class PositionColumns:
         self._pair_sources: dict[str, PointSource] = {}
         # By the column of place names ("" for snscrape's): (rows, 3) of row, name and author, the two hashed.
         self._named: dict[str, list[np.ndarray]] = {}
+        self._crowding = ""
 
     def add(self, batch: Batch, roles: Mapping[str, str]) -> np.ndarray:
         """Returns which rows have something like a position."""
@@ -87,8 +88,10 @@ class PositionColumns:
         first = self._parts[-1].rows.stop if self._parts else 0
         stated = _stated(cells, next(iter(points.values()))) if points else None
         self._parts.append(_Part(slice(first, first + len(batch)), points, boxes, stated))
-        if points and stated is None:
+        if points and "precision" not in cells:
             self._note_names(batch, roles, cells, first)
+            if not first and "user" in cells and not batch.roles:
+                self._crowding = crowding(cells["user"], next(iter(points.values())))
         return found
 
     def settle(self) -> Positions:
@@ -111,6 +114,8 @@ class PositionColumns:
             located.lon[part.rows], located.lat[part.rows] = points.T
         if self._settings.precision is Precision.DETECT:
             self._find_place_centres(located)
+            if self._crowding and np.sum(located.precision == EXACT) > np.sum(located.precision == PLACE):
+                self._notes.ask(f"{self._crowding} If they are centres of towns, set PRECISION.")
         elif self._settings.precision is Precision.PLACES:
             located.precision[located.precision == EXACT] = PLACE
         self._named.clear()

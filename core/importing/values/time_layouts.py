@@ -9,20 +9,20 @@ from functools import lru_cache
 
 LONGEST_TIME = 80
 
-# English, Dutch, German, French, Spanish, Portuguese and Italian, without accents.
+# English, Dutch, German, French, Spanish, Portuguese, Italian and Russian, without accents.
 _MONTH_NAMES = (
-    "january januari januar janvier enero janeiro gennaio",
-    "february februari februar fevrier febrero fevereiro febbraio",
-    "march maart mrt marz mrz mars marzo marco",
-    "april avril abril aprile",
-    "may mei mai mayo maio maggio",
-    "june juni juin junio junho giugno",
-    "july juli juillet julio julho luglio",
-    "august augustus aout agosto",
-    "september septembre septiembre setembro settembre",
-    "october oktober octobre octubre outubro ottobre",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dezembro dicembre",
+    "january januari januar janvier enero janeiro gennaio января",
+    "february februari februar fevrier febrero fevereiro febbraio февраля",
+    "march maart mrt marz mrz mars marzo marco марта",
+    "april avril abril aprile апреля",
+    "may mei mai mayo maio maggio мая",
+    "june juni juin junio junho giugno июня",
+    "july juli juillet julio julho luglio июля",
+    "august augustus aout agosto августа",
+    "september septembre septiembre setembro settembre сентября",
+    "october oktober octobre octubre outubro ottobre октября",
+    "november novembre noviembre novembro ноября",
+    "december dezember decembre diciembre dezembro dicembre декабря",
 )
 _MONTHS = {
     name[:length]: number
@@ -53,7 +53,7 @@ _CLOCK_PARTS = ("hour", "minute", "second", "fraction", "offset_hours", "offset_
 
 @dataclass(frozen=True)
 class Layout:
-    """`spans` locates each part that is written in digits. `either_order`: day and month may be swapped."""
+    """`spans` locates each part that is written in digits. `either_order`: the day need not be first."""
 
     spans: dict[str, tuple[int, int]]
     month: int = 0
@@ -109,5 +109,5 @@ def _date_spans(runs: list[tuple[int, int]], month: int) -> tuple[dict[str, tupl
     )
     for pattern, order in orders.items():
         if re.fullmatch(pattern, widths):
-            return dict(zip(order.split(), runs, strict=True)), order == "day month year"
+            return dict(zip(order.split(), runs, strict=True)), order == "day month year" or widths == "22"
     return {}, False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -76,6 +77,15 @@ def has_clock(cell: str) -> bool:
     )
 
 
+def keep_step(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether two columns tell the same times, perhaps in different zones. True if that cannot be told."""
+    try:
+        first, second = (parse_times([pair[side] for pair in pairs], zone="UTC") for side in (0, 1))
+    except OpenDateOrder:
+        return True
+    return not (np.abs(first - second) > DAY).any()
+
+
 class TimeColumns:
     """The date, clock and offset columns of every table. Those of one name are settled together."""
 
@@ -87,23 +97,15 @@ class TimeColumns:
         """Returns which rows have a time."""
         rows = slice(self._count, self._count + len(batch))
         self._count = rows.stop
-        if "time" not in roles:
+        name, settings, notes = roles.get("time") or roles.get("day"), self._settings, self._notes
+        if not name:
             return np.zeros(len(batch), bool)
-        name, settings, notes = roles["time"], self._settings, self._notes
-        cells = batch.columns[name]
-        if "clock" in roles:
-            clocks = _clocks(
-                *(batch.columns[roles[part]] for part in ("clock", "minute", "second") if part in roles)
-            )
-            cells = [
-                day if day in MISSING else f"{_as_date(day)} {clock}"
-                for day, clock in zip(cells, clocks, strict=True)
-            ]
-        if "offset" in roles and not settings.time_zone:
+        cells = _whole_times({role: batch.columns[column] for role, column in roles.items()})
+        if "offset" in roles and not settings.time_zone and not re.search("(?i)utc|gmt", name):
             named, cells = cells, list(map(_with_offset, cells, batch.columns[roles["offset"]]))
             changed = [before for before, after in zip(named, cells, strict=True) if before != after]
             notes.count(
-                '{:,} time(s) such as "{}" name an unknown zone, so the offset in the same row is used. It '
+                '{:,} time(s) such as "{}" name no known zone, so the offset in the same row is used. It '
                 "may be an hour off across a change to summer time; set TIME_ZONE to be sure.",
                 changed,
             )
@@ -121,7 +123,7 @@ class TimeColumns:
         return readable
 
     def settle(self) -> np.ndarray:
-        time, self._count = np.full(self._count, np.nan), 0
+        times, self._count = np.full(self._count, np.nan), 0
         for name, (column, stretches) in self._columns.items():
             seconds = column.settle(self._notes.progress)
             self._notes.count(
@@ -130,14 +132,14 @@ class TimeColumns:
             )
             column.bare_dates = 0
             self._notes.count(
-                f'{{:,}} time(s) in "{name}" lie before 1990. If they are no times, set TIME_COLUMN.',
-                early := np.flatnonzero(seconds < _YEAR_1990),
-                asks=2 * len(early) > len(seconds),
+                f'{{:,}} time(s) in "{name}" lie before 1990 or in the future. Check TIME_COLUMN.',
+                odd := np.flatnonzero((seconds < _YEAR_1990) | (seconds > time.time() + 2 * DAY)),
+                asks=2 * len(odd) > len(seconds),
             )
             for rows in stretches:
-                time[rows], seconds = np.split(seconds, [rows.stop - rows.start])
+                times[rows], seconds = np.split(seconds, [rows.stop - rows.start])
             stretches.clear()
-        return time
+        return times
 
 
 class TimeColumn:
@@ -197,7 +199,7 @@ class TimeColumn:
         """The order that reads every date (rows, orders). DETECT if they all give the same times."""
         seconds = seconds[np.isfinite(seconds).any(axis=1)]
         day, month, year = fits = np.isfinite(seconds).all(axis=0)
-        # No country writes the month first with dots.
+        # No country writes the month first with dots. Those, and 18-May-24, seldom have the year first.
         fits[1] &= not (day and self._only_dots)
         if year and (day or month):
             # Read as years, the days of a collection would spread it over far more time.
@@ -218,7 +220,7 @@ class TimeColumn:
         readings = _read_digits(cells, layout)
         if layout.either_order:
             self._open_example = self._open_example or cells[0]
-            self._only_dots &= cells[0][layout.spans["day"][1]] == "."
+            self._only_dots &= cells[0][layout.spans["day"][1]] == "." or bool(layout.month)
         if layout.zone and not layout.offset_sign:
             zone = find_zone(layout.zone) or self._zone
             if zone is None:
@@ -232,11 +234,29 @@ class TimeColumn:
         return readings
 
 
+def _whole_times(cells: Mapping[str, list[str]]) -> list[str]:
+    """The cells of each role that holds a part of the time, joined."""
+    dates = cells.get("time") or [
+        "-".join(part.removesuffix(".0") for part in row) if MISSING.isdisjoint(row) else ""
+        for row in zip(cells["year"], cells["month"], cells["day"], strict=True)
+    ]
+    if "clock" not in cells:
+        return dates
+    clocks = _clocks(*(cells[part] for part in ("clock", "minute", "second") if part in cells))
+    if "half" in cells:
+        halves = zip(clocks, cells["half"], strict=True)
+        clocks = [f"{at} {half}" if at[-1:].isdigit() and half not in MISSING else at for at, half in halves]
+    return [
+        day if day in MISSING else f"{_as_date(day)} {clock}"
+        for day, clock in zip(dates, clocks, strict=True)
+    ]
+
+
 def _clocks(hours: list[str], *smaller: list[str]) -> list[str]:
     """Times of day as text that can follow a date: 190110 becomes 19:01:10, 19 19:00 and 0.75 18:00:00."""
     if smaller:
         return [
-            "" if row[0] in MISSING else ":".join(part.zfill(2) for part in row)
+            "" if row[0] in MISSING else ":".join(part.removesuffix(".0").zfill(2) for part in row)
             for row in zip(hours, *smaller, strict=True)
         ]
     hours = [_THOUSANDS.sub("", cell) for cell in hours]
@@ -262,11 +282,13 @@ def _as_date(cell: str) -> str:
 
 
 def _with_offset(cell: str, offset: str) -> str:
-    """The time with an offset such as +0530 in place of a zone name that cannot be looked up."""
+    """The time with an offset such as +0530, if it has no zone or one that cannot be looked up."""
     layout = _layout(cell)
-    if layout and layout.zone and not layout.offset_sign and offset and not find_zone(layout.zone):
-        return cell.replace(layout.zone, offset)
-    return cell
+    if not layout or layout.offset_sign or offset in MISSING or "hour" not in layout.spans:
+        return cell
+    if not layout.zone:
+        return f"{cell} {offset}"
+    return cell if find_zone(layout.zone) else cell.replace(layout.zone, offset)
 
 
 def _plain(cell: str) -> str:
@@ -333,7 +355,8 @@ def _read_digits(cells: list[str], layout: Layout) -> np.ndarray:
     readings = np.zeros(len(cells), _READING)
     readings["seconds"] = (_midnights(year, month, day, width("year")) + clock)[:, None]
     if layout.either_order:
-        readings["seconds"][:, 1] = _midnights(year, day, month, width("year")) + clock
+        if not layout.month:
+            readings["seconds"][:, 1] = _midnights(year, day, month, width("year")) + clock
         may_lead = width("day") == width("year")
         readings["seconds"][:, 2] = _midnights(day, month, year, 2) + clock if may_lead else np.nan
     readings["local"] = not layout.offset_sign
