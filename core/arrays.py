@@ -7,13 +7,17 @@ import numpy as np
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
     """Where runs of these lengths start when laid end to end, and lastly where they end."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])
+    return starts
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """arange(start, start + length) for each pair, end to end."""
     offsets = starts_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    values = (starts - offsets[:-1]).repeat(lengths)
+    values += np.arange(len(values))
+    return values
 
 
 def pack_pairs(first: np.ndarray | int, second: np.ndarray | int) -> np.ndarray:
@@ -37,12 +41,13 @@ def unique_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.
 
 def even_steps(count: int, most: int) -> np.ndarray:
     """All positions below `count`, or `most` of them evenly spread from the first to the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+    return np.arange(count) if count <= most else np.linspace(0, count - 1, most).round().astype(int)
 
 
 def is_first(ordered: np.ndarray) -> np.ndarray:
     """Marks the first of each run of equal values."""
-    first = np.ones(len(ordered), bool)
+    first = np.empty(len(ordered), bool)
+    first[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return first
 
@@ -56,7 +61,7 @@ def count_runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def distinct(values: np.ndarray) -> np.ndarray:
     """The sorted distinct numbers. np.unique hashes, which is far slower on millions of integers."""
     ordered = np.sort(values)
-    return ordered[is_first(ordered)]
+    return ordered.compress(is_first(ordered))
 
 
 def count_distinct(group: np.ndarray, value: np.ndarray, groups: int) -> np.ndarray:

@@ -48,6 +48,8 @@ def count_authors(label: np.ndarray, author: np.ndarray, groups: int = 0) -> np.
 def extremes(label: np.ndarray, values: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest value of each group. Label -1 is no group."""
     least, greatest = np.full(groups + 1, np.inf), np.full(groups + 1, -np.inf)
+    # `at` is quick only where the types agree.
+    values = values.astype(float, copy=False)
     np.minimum.at(least, label, values)
     np.maximum.at(greatest, label, values)
     return least[:groups], greatest[:groups]
@@ -99,4 +101,8 @@ def incidence(label: np.ndarray, groups: int) -> sparse.csr_matrix:
 
 
 def squared_lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", vectors, vectors)
+    """Of each row. With few columns, one at a time is far quicker than a sum along the rows."""
+    total = np.zeros(len(vectors))
+    for axis in vectors.T:
+        total += axis * axis
+    return total
