@@ -23,6 +23,9 @@ MEMORY = 2 * DAY
 # Fewer tweets than this do not show an account's habits.
 HABIT_TWEETS = 4
 
+# Scripts without spaces give a token for each character. A word is about this many of them.
+KANA_AND_HAN_TOKENS, THAI_TOKENS = 2, 5
+
 _TWEETS_AT_ONCE, _MARGIN_TWEETS = 150_000, 30_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -86,11 +89,10 @@ def detect_automation(
 
 @dataclass(frozen=True)
 class _OwnText:
-    """Some tweets' words before any check-in. The first three have a value a token, the rest a tweet."""
+    """Some tweets' words before any check-in. The first two have a value a token, the rest a tweet."""
 
     tweet: np.ndarray
     word: np.ndarray
-    weight: np.ndarray
     length: np.ndarray
     check_in: np.ndarray
     feed_sign: np.ndarray
@@ -102,17 +104,15 @@ class _Reader:
     def __init__(self, words: Words) -> None:
         kind, spellings = words.kind_of_spelling, words.spellings
         initial = np.array(spellings, "U1")
-        letters, letter = np.unique(initial.view(np.uint32), return_inverse=True)
-        unspaced = np.array([bool(is_unspaced(chr(code))) for code in letters.tolist()], bool)[letter]
         numeric = (initial >= "0") & (initial <= "9")
         self.words = words
         self.word = np.where(numeric, len(words.vocabulary), words.word_of_spelling).astype(np.int32)
         self.kept = np.isin(kind, (Kind.WORD, Kind.HASHTAG, Kind.NUMBER))
         self.feed_sign = numeric | (kind == Kind.LINK)
-        # Scripts without spaces give a token for each character, and a word has two or three.
-        self.weight = np.where(unspaced, 0.4, 1).astype(np.float32)
+        for number in np.flatnonzero(initial > "\x7f").tolist():
+            self.kept[number] &= _stands_for_a_word(spellings[number])
         self.marker = np.zeros(len(spellings), np.uint8)
-        for number in np.flatnonzero(np.isin(initial, list("@(Ia"))).tolist():
+        for number in np.flatnonzero(np.isin(initial, list("@(Ia")) & (kind != Kind.MENTION)).tolist():
             self.marker[number] = {"@": 1, "at": 2, "(": 3, "I'm": 4, "I’m": 4}.get(spellings[number], 0)
 
     def read(self, rows: np.ndarray) -> _OwnText:
@@ -129,9 +129,15 @@ class _Reader:
         feed_sign = np.bincount(tweet.compress(self.feed_sign.take(tokens)), minlength=len(rows)) > 0
         tokens, tweet = tokens.compress(own), tweet.compress(own)
         length = np.bincount(tweet, minlength=len(rows))
-        return _OwnText(
-            tweet, self.word.take(tokens), self.weight.take(tokens), length, end < some.starts[1:], feed_sign
-        )
+        return _OwnText(tweet, self.word.take(tokens), length, end < some.starts[1:], feed_sign)
+
+
+def _stands_for_a_word(spelling: str) -> bool:
+    """Scripts without spaces keep about one token a word, chosen by content so that copies keep the same."""
+    if not is_unspaced(spelling):
+        return True
+    # Lao, Khmer and Myanmar lie beside Thai in Unicode, and spell as it does.
+    return sum(map(ord, spelling)) % (KANA_AND_HAN_TOKENS if spelling >= "\u3000" else THAI_TOKENS) == 0
 
 
 def _shared_wording(text: _OwnText, time: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -157,9 +163,8 @@ def _shared_wording(text: _OwnText, time: np.ndarray | None) -> tuple[np.ndarray
         covered = np.zeros(len(text.word), bool)
         for offset in range(SHINGLE):
             covered[starts + offset] = True
-        tweet, tweets = text.tweet.compress(covered), len(text.length)
-        shared = np.bincount(tweet, text.weight.compress(covered), tweets) + FEED_SIGN * text.feed_sign
-        return (shared >= COPIED_WORDS) & (2 * np.bincount(tweet, minlength=tweets) >= text.length)
+        shared = np.bincount(text.tweet.compress(covered), minlength=len(text.length))
+        return (shared + FEED_SIGN * text.feed_sign >= COPIED_WORDS) & (2 * shared >= text.length)
 
     return mostly(later[near]), mostly(np.append(earlier[near], later[near]))
 

@@ -53,6 +53,16 @@ def test_a_name_without_spaces_is_no_copy_and_a_whole_sentence_is():
     assert judge(["隅田川花火大会"] * 2 + [sentence] * 2).copied.tolist() == [False, False, False, True]
 
 
+def test_thai_texts_that_share_only_words_are_no_copies():
+    random = np.random.default_rng(0)
+    consonants = list("กขคงจชดตทนบปผพมยรลวสหอ")
+    words = np.array(["".join(random.choice(consonants, 5)) for _ in range(300)])
+    texts = ["".join(random.choice(words, 20)) for _ in range(500)]
+    copied = judge(texts + texts).copied
+    assert copied[:500].mean() < 0.02
+    assert copied[500:].mean() > 0.98
+
+
 def test_spellings_of_an_account_are_one_author():
     assert number_authors(["ann", "", "Ann", "bob", "@ann", " ANN "]).tolist() == [0, -1, 0, 1, 0, 0]
 
