@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import count_distinct, is_first, pack_pairs, starts_of, unique_pairs
 from ..progress import Progress
 from ..tallies import extremes, rank_in_run
+from ..text.swearing import is_swearing
 from ..text.term_matrix import commonness, rate_elsewhere
 from ..text.words import CONTENT, Kind, Words, is_unspaced, normalise, split_words
 from .scene import Scene
@@ -27,6 +28,8 @@ LEAST_KEYWORD = 0.05
 LABEL_TERMS, LABEL_LETTERS = 3, 36
 # With less merit than this for each author, even the best word is chance, and would mislead as a label.
 LEAST_LABEL = 0.15
+# People swear at any shock, so it names an event only where nothing else does.
+SWEARING_WEIGHT = 0.1
 # A word grows into a phrase while this share of its authors go on in the same way.
 PHRASE_SHARE = 0.6
 PHRASE_REACH = 12
@@ -110,11 +113,13 @@ def _name_some(usage: _Usage, sample: np.ndarray, texts: np.ndarray, lead: np.nd
     merit *= np.array(
         [len(text) > 2 or not (text.isalpha() and text.lower() != text.upper()) for text in spellings], bool
     )[spelling]
+    swears = np.array([is_swearing(normalise(text)) for text in spellings], bool)[spelling]
+    merit[swears] *= SWEARING_WEIGHT
     leads = (word == lead[cluster]) & np.isin(kind, (Kind.WORD, Kind.HASHTAG)) & (merit > 0)
     strongest = extremes(cluster, merit, len(lead))[1]
     merit[leads] = np.maximum(strongest[cluster[leads]] * 1.01, inside[leads])
 
-    plain = np.isin(kind, (Kind.WORD, Kind.NUMBER))
+    plain = np.isin(kind, (Kind.WORD, Kind.NUMBER)) & ~swears
     joins = np.flatnonzero(plain[:-1] & plain[1:] & (text[:-1] == text[1:]))
     # Authors who go on from each token to the next. The spare last cell also ends a phrase at token 0.
     onward = np.zeros(len(word) + 1, int)

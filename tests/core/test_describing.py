@@ -48,6 +48,10 @@ def test_phrases_stay_whole_and_as_written():
     assert named(*texts).label == "Dîner en Blanc"
 
 
+def test_swearing_is_no_label_and_no_part_of_one():
+    assert named(*["holy shit earthquake"] * 6, *["shit"] * 3).label == "earthquake"
+
+
 def test_authors_count_and_not_tweets():
     town = Town(days=1).add("event", 5, text="#regatta").add("event", 1, each=40, text="#buynow")
     event = describe(*staged(town, "event"))[0]
