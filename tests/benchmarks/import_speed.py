@@ -1,9 +1,9 @@
 """Time `importtweets` to a GeoPackage beside ogr2ogr (CSV) or `json.loads` (JSON lines), and its memory.
 
-Usage: scripts/run python tests/benchmarks/import_speed.py FILE.csv   (with columns lon and lat)
-       scripts/run python tests/benchmarks/import_speed.py FILE.jsonl
+A CSV file needs the columns lon and lat.
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -17,8 +17,6 @@ from measuring import peak_bytes, timed
 from headless import run, start_qgis
 from tweet_atlas.core.importing.load import load_tweets
 
-ROUNDS = 3
-
 
 def parse_lines(source):
     with source.open(encoding="utf-8") as lines:
@@ -31,7 +29,7 @@ def convert(source, target):
     subprocess.run(["ogr2ogr", *axes, str(target), str(source)], check=True)
 
 
-def main(source, folder):
+def main(source, folder, rounds):
     app = start_qgis()
     # A first, tiny import loads the libraries, whose memory does not grow with the rows.
     (folder / "tiny.csv").write_text("text,lon,lat\n" + "some words,2.1,41.4\n" * 3)
@@ -50,20 +48,22 @@ def main(source, folder):
         "load_tweets": lambda: load_tweets(source),
     }
     times = {name: [] for name in jobs}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, job in jobs.items():
             target.unlink(missing_ok=True)
             times[name].append(timed(job)[1:])
     peer_wall, peer_cpu = map(min, zip(*times[next(iter(peer))], strict=True))
-    for name, rounds in times.items():
-        wall, cpu = map(min, zip(*rounds, strict=True))
+    for name, measured in times.items():
+        wall, cpu = map(min, zip(*measured, strict=True))
         ratios = f"{wall / peer_wall:.2f}, {cpu / peer_cpu:.2f} by CPU"
         print(f"{name:13} {wall:.2f} s, {cpu:.2f} s of CPU; ratio {ratios}")
     return app
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+        main(options.file, Path(scratch), options.repeats)

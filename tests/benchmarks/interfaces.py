@@ -25,10 +25,15 @@ SPARSE = DATA / "events" / "nl_march.csv"
 INTERFACES = ("task", "qgis_process", "python")
 
 TAGGED = {"TRUTH_FIELD": "event"}
+WITHOUT_POSITIONS = "the tweets as a table"
 # The algorithm is the first word. Then the job whose result is its INPUT, and its other parameters.
 JOBS = {
     "importtweets": (None, {}),
     "findevents": ("importtweets", {}),
+    "findevents to memory": (
+        "importtweets",
+        dict.fromkeys(("OUTPUT", "EVENTS", "LANDMARKS"), "TEMPORARY_OUTPUT"),
+    ),
     "tweetscan no text": ("importtweets", {"TEXT_MODEL": 2}),
     "tweetscan hashtags": ("importtweets", {"TEXT_MODEL": 0}),
     "tweetscan keywords": ("importtweets", {"TEXT_MODEL": 1}),
@@ -41,12 +46,12 @@ JOBS = {
     "evaluatelocal": ("importtweets", {"REGION_FIELD": "district", "TRUTH_FIELD": "is_local"}),
     "summarisetopics": ("findlocaltweets", {}),
     "exportmap": ("findevents", {}),
+    "followwords": ("importtweets", {"WORDS": "rain, regen, game*"}),
+    "locatetweets": (WITHOUT_POSITIONS, {}),
     "traintopics": (None, {"ARTICLES": str(DATA / "news" / "bbc.csv")}),
 }
 # Slow variants of an algorithm that another job takes through every interface.
-TASK_ONLY = ("tweetscan hashtags", "tweetscan keywords", "findlocaltweets trigrams")
-# scale.py runs these on a million.
-NOT_IN_FULL = ("importtweets", "findevents", "tweetscan no text", "kdistance")
+TASK_ONLY = ("findevents to memory", "tweetscan hashtags", "tweetscan keywords", "findlocaltweets trigrams")
 OUTPUTS = {
     "importtweets": "OUTPUT.gpkg",
     "findevents": "OUTPUT.gpkg EVENTS.gpkg LANDMARKS.gpkg",
@@ -59,6 +64,8 @@ OUTPUTS = {
     "evaluatelocal": "SCORES.gpkg REPORT.html",
     "summarisetopics": "OUTPUT.gpkg",
     "exportmap": "OUTPUT.html",
+    "followwords": "OUTPUT.gpkg AREAS.gpkg CURVE.gpkg",
+    "locatetweets": "OUTPUT.gpkg MENTIONS.gpkg",
     "traintopics": "MODEL.topics",
 }
 
@@ -87,12 +94,16 @@ class Bench:
 
     def run(self, job, interface):
         (source, options), algorithm = JOBS[job], job.split()[0]
+        if source == WITHOUT_POSITIONS and source not in self.results:
+            table = f"{tempfile.mkdtemp(dir=self.folder)}/table.gpkg"
+            call("ogr2ogr", "-select", "id,time,user,text", table, self.file)
+            self.results[source] = {"OUTPUT": table}
         if source and source not in self.results:
             self.run(source, "python")
         folder = tempfile.mkdtemp(dir=self.folder)
         outputs = {Path(name).stem: f"{folder}/{name}" for name in OUTPUTS[algorithm].split()}
         given = self.results[source]["OUTPUT"] if source else self.file
-        parameters = {**({"INPUT": given} if given else {}), **options, **outputs}
+        parameters = {**({"INPUT": given} if given else {}), **outputs, **options}
         if algorithm == "exportmap":
             parameters["EVENTS"] = self.results[source]["EVENTS"]
         self.results[job] = outputs
@@ -144,14 +155,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="*", type=int, default=[45_000], help="tweets in the dense city")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--skip", nargs="+", choices=JOBS, default=[], help="jobs to leave out")
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--no-sparse", action="store_true", help=f"leave out {SPARSE.name}")
-    parser.add_argument("--full", action="store_true", help="add a million, as tasks that scale.py lacks")
+    parser.add_argument("--full", action="store_true", help="add a million, as tasks")
     options = parser.parse_args()
-    on_tweets = [job for job in options.jobs if job != "traintopics"]
+    jobs = [job for job in options.jobs if job not in options.skip]
+    on_tweets = [job for job in jobs if job != "traintopics"]
     cities = [(size, on_tweets, options.interfaces) for size in options.sizes]
     if options.full:
-        cities.append((MILLION, [job for job in on_tweets if job not in NOT_IN_FULL], ["task"]))
+        cities.append((MILLION, on_tweets, ["task"]))
 
     print("| Job | Input | Task, s | `qgis_process`, s | Python, s | GB | Stall, s | Cancel, s |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
@@ -159,7 +172,7 @@ def main():
         if "qgis_process" in options.interfaces:
             for title, seconds in zip(("without", "with"), start_up(folder), strict=True):
                 print(f"| start-up {title} the plugin | | | {seconds:.1f} |", flush=True)
-        if "traintopics" in options.jobs:
+        if "traintopics" in jobs:
             Bench(None, folder).print_rows("bbc.csv", ["traintopics"], options.interfaces)
         if not options.no_sparse:
             Bench(with_truth(SPARSE, folder, 0.5), folder).print_rows(

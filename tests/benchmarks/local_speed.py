@@ -59,7 +59,7 @@ def main():
         start = time.process_time()
         CountVectorizer(ngram_range=(1, 2)).fit_transform(tweets.text)
         theirs = time.process_time() - start
-        print(f"CountVectorizer(ngram_range=(1, 2)): {theirs:.2f} s. Ratio: {ours / theirs:.2f}")
+        print(f"CountVectorizer(ngram_range=(1, 2)): {theirs:.2f} s. {theirs / ours:.1f} times ours.")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
-"""Memory, stalls and Cancel at scale, each job in a process of its own: scale.py [--full].
+"""Time and memory of core on large inputs and on piles, each job in a process of its own."""
 
---full adds ten million tweets through core, which needs about 10 GB of memory and 2 GB of disk.
-"""
-
+import argparse
 import json
 import os
 import subprocess
@@ -13,7 +11,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import numpy as np
-from measuring import Watch, as_task, city
+from measuring import Watch, city
 
 from tweet_atlas.core.events.finder import FindSettings, find_events
 from tweet_atlas.core.events.tweetscan import TweetScanSettings, tweet_scan
@@ -21,11 +19,6 @@ from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.tweets import Tweets
 
 MILLION = 1_000_000
-
-
-def task(name, parameters):
-    watch = as_task(name, parameters)
-    return f"{watch.figures}, longest stall {watch.stall:.2f} s, Cancel waits at most {watch.unchecked:.2f} s"
 
 
 def core(file):
@@ -53,25 +46,26 @@ def measure(title, job, *arguments):
     subprocess.run([sys.executable, __file__, json.dumps([job.__name__, *arguments])], check=True)
 
 
-def main(full):
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", nargs="*", type=int, default=[MILLION], help="tweets in the dense city")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each size up to a million")
+    parser.add_argument("--no-piles", action="store_true", help="leave out the tweets on one point")
+    parser.add_argument("--no-hdp", action="store_true", help="leave out the slowest pile")
+    parser.add_argument("--full", action="store_true", help="add ten million, which needs 10 GB of memory")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        small, million, layer = city(folder, 45_000), city(folder, MILLION), f"{folder}/tweets.gpkg"
-        measure("importtweets, a million", task, "importtweets", {"INPUT": million, "OUTPUT": layer})
-        for name, options in (("tweetscan", {"TEXT_MODEL": 2}), ("findevents", {}), ("kdistance", {})):
-            outputs = {
-                key: f"{folder}/{name}_{key}.gpkg" for key in ("OUTPUT", "EVENTS", "LANDMARKS", "CURVES")
-            }
-            measure(f"{name}, a million", task, name, {"INPUT": layer, **options, **outputs})
-        to_memory = dict.fromkeys(("OUTPUT", "EVENTS", "LANDMARKS"), "TEMPORARY_OUTPUT")
-        measure("findevents, a million, to memory layers", task, "findevents", {"INPUT": layer, **to_memory})
-        for finder in ("findevents", "tweetscan"):
-            measure(f"{finder}, pile with text", pile, small, finder, None)
-            measure(f"{finder}, pile without text", pile, small, finder, 1)
-        # One slow run here would flatter the ratio to ten million, so compare with the best.
-        for _ in range(3):
-            measure("core find_events, a million", core, million)
-        if full:
-            measure("core find_events, ten million", core, city(folder, 10 * MILLION))
+        if not options.no_piles:
+            small = city(folder, 45_000)
+            for finder in ("findevents", "tweetscan"):
+                if finder == "findevents" or not options.no_hdp:
+                    measure(f"{finder}, pile with text", pile, small, finder, None)
+                measure(f"{finder}, pile without text", pile, small, finder, 1)
+        for size in options.sizes + [10 * MILLION] * options.full:
+            file = city(folder, size)
+            # One slow run of a small size would flatter the ratio to a large one, so compare with the best.
+            for _ in range(options.repeats if size <= MILLION else 1):
+                measure(f"core find_events, {size:,}", core, file)
 
 
 if __name__ == "__main__":
@@ -79,4 +73,4 @@ if __name__ == "__main__":
         job, *arguments = json.loads(sys.argv[1])
         print(globals()[job](*arguments), flush=True)
         os._exit(0)
-    main("--full" in sys.argv)
+    main()

@@ -1,4 +1,4 @@
-"""Time the event finders beside their peers: speed.py [--full] [--seed N] [--sizes N ...].
+"""Time the event finders beside their peers: speed.py --help.
 
 Inputs come from make_city.py, which sits beside the real data's folder, and from the real files.
 """
@@ -34,6 +34,8 @@ REAL_FILES = {"nyc_july.csv": "EPSG:32618", "nl_march.csv": "EPSG:3035"}
 CITY_CRS = "EPSG:32631"
 # QGIS's ST-DBSCAN takes many minutes past this size.
 QUICK_PEER_LIMIT = 200_000
+# From a memory layer to memory layers, from a GeoPackage to memory layers, and from one to GeoPackages.
+LAYERS = {"memory": "memory", "mixed": "GeoPackage to memory", "files": "GeoPackage"}
 
 
 def best_time(job):
@@ -64,22 +66,23 @@ def time_algorithm(name, source, files, folder, **parameters):
     return best_time(job)
 
 
-def time_layers(name, layer, folder, full):
+def time_layers(name, layer, folder, kinds, full):
     """The same projected layer in and the same kind of layer out, for us and for QGIS."""
     peer = {"DATETIME_FIELD": "time", "EPS": METRES, "EPS2": SECONDS * 1000, "MIN_SIZE": MIN_TWEETS}
     theirs = None
-    for kind, source, files in (
-        ("memory", layer.materialize(QgsFeatureRequest()), ()),
-        ("GeoPackage to memory", layer, ()),
-        ("GeoPackage", layer, ("OUTPUT", "EVENTS", "LANDMARKS")),
-    ):
-        # On a large layer, the peer runs once, on memory layers, where it is fastest.
+    for key in kinds:
+        kind, source = LAYERS[key], layer.materialize(QgsFeatureRequest()) if key == "memory" else layer
+        files = ("OUTPUT", "EVENTS", "LANDMARKS") if key == "files" else ()
+        # On a large layer, the peer runs once, on the first kind of layer.
         if layer.featureCount() <= QUICK_PEER_LIMIT or (full and theirs is None):
             theirs = time_algorithm("native:stdbscanclustering", source, files, folder, **peer)
         ours = time_algorithm("tweetscan", source, files, folder, TEXT_MODEL=2)
         row(name, f"`tweetscan` without text, {kind}", ours, "ST-DBSCAN", theirs)
         ours = time_algorithm("findevents", source, files, folder)
         row(name, f"`findevents`, {kind}", ours, "ST-DBSCAN", theirs)
+        if files and name in REAL_FILES:
+            curves = time_algorithm("kdistance", source, ("CURVES",), folder)
+            row(name, f"`findevents`, {kind}", ours, "our `kdistance`", curves)
 
 
 def time_core(name, layer):
@@ -115,6 +118,8 @@ def main():
     parser.add_argument("--full", action="store_true", help="run QGIS's ST-DBSCAN on the largest input too")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sizes", type=int, nargs="*", default=[45_000, 200_000, 1_000_000])
+    parser.add_argument("--layers", nargs="*", choices=LAYERS, default=list(LAYERS))
+    parser.add_argument("--no-real", action="store_true", help="leave out the real files")
     arguments = parser.parse_args()
     if not MAKE_CITY.exists():
         sys.exit(
@@ -128,14 +133,16 @@ def main():
     print("| Input | Job | Ours, s | Peer | Peer, s | Ratio |\n|---|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        inputs = [(name, DATA / "events" / name, crs) for name, crs in REAL_FILES.items()]
+        inputs = [
+            (name, DATA / "events" / name, crs) for name, crs in REAL_FILES.items() if not arguments.no_real
+        ]
         for size in arguments.sizes:
             file = folder / f"city{size}.csv"
             subprocess.run([sys.executable, MAKE_CITY, str(size), file, str(arguments.seed)], check=True)
             inputs.append((f"{size:,}", file, CITY_CRS))
         for name, file, crs in inputs:
             layer = prepared(file, crs, folder)
-            time_layers(name, layer, folder, arguments.full)
+            time_layers(name, layer, folder, arguments.layers, arguments.full)
             time_core(name, layer)
 
 

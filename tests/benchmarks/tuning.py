@@ -1,4 +1,4 @@
-"""What tuning costs and gains on the tagged real files."""
+"""What tuning costs and gains on the tagged real files. With --first, on the first of them only."""
 
 import os
 import sys
@@ -60,6 +60,6 @@ if __name__ == "__main__":
         f"| One run | {SETTINGS} settings, in runs | The same in core |\n" + "|---" * 9 + "|"
     )
     with tempfile.TemporaryDirectory() as folder:
-        for name, method in CASES:
+        for name, method in CASES[: 1 if "--first" in sys.argv else None]:
             measure(DATA / "events" / name, method, folder)
     os._exit(0)
