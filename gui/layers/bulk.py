@@ -19,6 +19,7 @@ from ...core.progress import Progress
 from .columns import BOOLEAN, INTEGER, LONG, REAL, TEXT, TIME, Column
 from .geopackage import Table, add_index, create, execute, interrupted_by, literal, opened, quoted, writing
 
+_VALUES_PER_INSERT = 150
 _FIELD_TYPES = {
     TEXT: ogr.OFTString,
     INTEGER: ogr.OFTInteger,
@@ -42,12 +43,26 @@ def insert_rows(table: Table, names: Sequence[str], batches: Iterable[Sequence[S
     For drafts only: Python's SQLite and GDAL's may be two libraries, which do not see each other's locks.
     """
     # Only quoted names enter the statement; values are bound.
-    fields, marks = ", ".join(map(quoted, names)), ", ".join("?" * len(names))
-    statement = " ".join(["INSERT INTO", quoted(str(table.name)), "(", fields, ") VALUES (", marks, ")"])
+    start = " ".join(["INSERT INTO", quoted(str(table.name)), "(", ", ".join(map(quoted, names)), ") VALUES"])
+    marks, together = f"({', '.join('?' * len(names))})", max(_VALUES_PER_INSERT // len(names), 1)
     with closing(sqlite3.connect(table.path)) as database:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        # GDAL's trigger counts the rows one by one, which takes as long as storing them.
+        query = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ?"
+        triggers, count = dict(database.execute(query, [table.name])), 0
+        for name in triggers:
+            database.execute(" ".join(["DROP TRIGGER", quoted(name)]))
         for batch in batches:
-            database.executemany(statement, zip(*batch, strict=True))
+            rest = len(batch[0]) % together
+            groups = (column[rest + row :: together] for row in range(together) for column in batch)
+            database.executemany(start + marks, zip(*(column[:rest] for column in batch), strict=True))
+            database.executemany(start + ", ".join([marks] * together), zip(*groups, strict=True))
+            count += len(batch[0])
+        for definition in triggers.values():
+            database.execute(definition)
+        if triggers:
+            recount = "UPDATE gpkg_ogr_contents SET feature_count = feature_count + ? WHERE table_name = ?"
+            database.execute(recount, [count, table.name])
         database.commit()
 
 
@@ -56,9 +71,8 @@ def cells(column: Column, values: Sequence[Any] | np.ndarray) -> Sequence[Any]:
     if column.kind == TIME:
         seconds = np.ma.filled(np.ma.asarray(values, float), np.nan)
         known = np.isfinite(seconds)
-        moments = np.round(np.where(known, seconds, 0) * 1000).astype("M8[ms]")
-        texts = np.datetime_as_string(moments, timezone="UTC").astype(object)
-        texts[~known] = np.nan
+        texts = np.full(len(seconds), np.nan, object)
+        texts[known] = np.datetime_as_string(np.round(seconds[known] * 1000).astype("M8[ms]"), timezone="UTC")
         return texts.tolist()
     plain = values.tolist() if isinstance(values, np.ndarray) else values
     if column.kind == BOOLEAN:
