@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, fields
+from datetime import date, datetime, timezone
 from itertools import count
 from typing import Any
 
@@ -19,8 +20,8 @@ from .progress import SILENT, Progress
 class Tweets:
     """Columns of equal length. An optional column is None where the data lacks it altogether.
 
-    lon, lat: WGS 84 degrees, NaN without a position.
-    time: seconds since 1970 in UTC, NaN without a time.
+    lon, lat: WGS 84 degrees, NaN without a position. (0, 0) is no position either.
+    time: seconds since 1970 in UTC, NaN without a time. Dates may be given; those without a zone are UTC.
     text, user: object arrays of str, "" when empty.
     uncertainty: metres that the true position may lie from the given one; 0 for an exact point,
         infinite for a place of unknown size.
@@ -50,28 +51,52 @@ class Tweets:
 
     @property
     def located(self) -> np.ndarray:
-        return (np.abs(self.lon) <= 360) & (np.abs(self.lat) <= 90)
+        return (np.abs(self.lon) <= 360) & (np.abs(self.lat) <= 90) & ((self.lon != 0) | (self.lat != 0))
 
     def _columns(self) -> dict[str, Any]:
-        columns = {item.name: getattr(self, item.name) for item in fields(self)}
+        columns = {item.name: getattr(self, item.name) for item in fields(Tweets)}
         return {name: column for name, column in columns.items() if column is not None}
 
 
 def _as_column(name: str, values: Any) -> np.ndarray:
     if name in ("text", "user"):
         return as_texts(values)
-    column = np.asarray(values)
+    # A zoned pandas column would become one Python object for each value.
+    is_zoned = getattr(getattr(values, "dtype", None), "tz", None) is not None
+    column = np.asarray(values, "datetime64[us]" if is_zoned else None)
     if column.dtype.kind == "M":
         return (column - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-    return column.astype(np.float64, copy=False)
+    try:
+        if column.dtype == object:
+            return np.fromiter(map(_as_number, column), np.float64, len(column))
+        return column.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        wanted = "dates or seconds since 1970" if name == "time" else "numbers"
+        raise TweetAtlasError(f"The values of {name} must be {wanted}: {error}.") from None
+
+
+def _as_number(value: Any) -> float:
+    if _is_missing(value):
+        return np.nan
+    if isinstance(value, datetime):
+        return (value if value.tzinfo else value.replace(tzinfo=timezone.utc)).timestamp()
+    if isinstance(value, (date, np.datetime64)):
+        return float((np.datetime64(value) - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+    return float(value)
+
+
+def _is_missing(value: Any) -> bool:
+    """None, or what does not equal itself: NaN, NaT and pandas' NA, which has no truth value."""
+    same = value == value
+    return value is None or not (isinstance(same, (bool, np.bool_)) and same)
 
 
 def as_texts(values: Any) -> np.ndarray:
-    """Any column as an object array of str, with "" for None and NaN."""
+    """Any column as an object array of str, with "" for a missing value."""
     column = np.asarray(values, dtype=object)
     if all(set(map(type, column[rows])) <= {str} for rows in SILENT.chunks(len(column))):
         return column
-    return np.array(["" if value is None or value != value else str(value) for value in column], dtype=object)
+    return np.array(["" if _is_missing(value) else str(value) for value in column], dtype=object)
 
 
 def number_names(
