@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -84,33 +85,31 @@ class Posts:
         self.characters = 0
         self.lines: list[int] = []
         self._kind, self._also = kind, kind.also.split() if kind else []
-        self._plain: list[Record] = []
+        self._plain: defaultdict[Any, Found] = defaultdict(dict)
         self._found: dict[tuple[str, Convert], Found] = {}
         self._steps: Steps = []
+        self._whole: Steps = []
         places = [*kind.roles.values(), " ".join(_OWN_POSITIONS)] if kind else []
         for paths, convert in map(_parts_of, places):
             for path in paths.replace("+", "").split():
                 self._want(path, convert)
-        self._whole = [
-            (found, convert) for (path, convert), found in self._found.items() if path == "." and convert
-        ]
 
     def add(self, line: int, record: Record) -> None:
-        if self._kind is None:
-            plain = {key: _to_cell(value) for key, value in _flatten(record).items()}
-            self.characters += sum(map(len, plain.values()))
-        else:
-            _walk(record, self._steps, len(self.lines))
-            for found, convert in self._whole:
-                if (value := convert(record)) is not None:
-                    found[len(self.lines)] = value
-            for key in self._also:
-                record = {**record, **inner} if type(inner := record.get(key)) is dict else record
-            plain = {
-                key: value for key, value in record.items() if value is not None and type(value) in _PLAIN
-            }
+        row, plain = len(self.lines), self._plain
         self.lines.append(line)
-        self._plain.append(plain)
+        if self._kind is None:
+            for key, value in _flatten(record).items():
+                plain[key][row] = cell = _to_cell(value)
+                self.characters += len(cell)
+            return
+        _walk(record, self._steps, row)
+        if self._whole:
+            _walk({"": record}, self._whole, row)
+        for key in self._also:
+            record = {**record, **inner} if type(inner := record.get(key)) is dict else record
+        for key, value in record.items():
+            if value is not None and type(value) in _PLAIN:
+                plain[key][row] = value
 
     def batch(self, file: str) -> Batch:
         kind, count = self._kind, len(self.lines)
@@ -125,15 +124,11 @@ class Posts:
                 batch.roles[role], batch.origins[name] = name, origin.strip(".") or name
         if kind and not (batch.roles.keys() & {"point", "lon", "pin"} or any(columns.get("place_id", ()))):
             columns |= {key: _column(own, count) for key in _OWN_POSITIONS if (own := self._found[key, None])}
-        keys: Record = reduce(ior, self._plain, {})
-        if len(keys) > MOST_COLUMNS:
+        if len(self._plain) > MOST_COLUMNS:
             raise UnreadableFile(f"its records have over {MOST_COLUMNS:,} keys, which is the limit")
         used = {path.split(".", path.startswith(tuple(self._also)))[-1] for path, _ in self._found}
-        for key in filterfalse((used | _SUPERSEDED if kind else used).__contains__, keys):
-            name, cells = (
-                str(key).replace("\0", ""),
-                _cells(list(map(dict.get, self._plain, repeat(key), repeat("")))),
-            )
+        for key in filterfalse((used | _SUPERSEDED if kind else used).__contains__, self._plain):
+            name, cells = str(key).replace("\0", ""), _column(self._plain[key], count)
             columns[name] = (
                 [a or b for a, b in zip(columns[name], cells, strict=True)] if name in columns else cells
             )
@@ -142,8 +137,8 @@ class Posts:
     def _want(self, path: str, convert: Convert) -> None:
         if (path, convert) in self._found:
             return
-        *parents, last = (int(key) if key.isdigit() else key for key in path.split("."))
-        found, steps = self._found.setdefault((path, convert), {}), self._steps if path != "." else []
+        *parents, last = (int(key) if key.isdigit() else key for key in path.strip(".").split("."))
+        found, steps = self._found.setdefault((path, convert), {}), self._steps if last != "" else self._whole
         for key in parents:
             if not any(step[0] == key and step[1] for step in steps):
                 steps.append((key, [], {}, None))
@@ -158,11 +153,13 @@ def _walk(value: Any, steps: Steps, row: int) -> None:
             continue
         if further:
             _walk(inner, further, row)
-        elif not (convert and inner):
-            if inner != "":
-                found[row] = inner
-        elif (inner := convert(inner)) is not None:
+        elif inner == "":
+            continue
+        elif not convert:
             found[row] = inner
+        elif (inner := convert(inner) if inner else "") is not None:
+            # Lists that are kept would set off the garbage collector.
+            found[row] = " ".join(inner) if type(inner) is list else inner
 
 
 def recognise(batch: Batch) -> Batch:
@@ -230,28 +227,17 @@ def _parts_of(place: Place) -> tuple[str, Convert]:
 
 
 def _take(place: Place, values_at: Callable[[str, Convert], Found]) -> tuple[Found, str]:
-    """The values of one entry, and the paths that gave them. A function may give a list of words."""
+    """The values of one entry, and the paths that gave them."""
     paths, convert = _parts_of(place)
     taken: Found = {}
     origins = []
     for choices in paths.split("+"):
         present = {path: values for path in choices.split() if (values := values_at(path, convert))}
         part: Found = reduce(ior, reversed(present.values()), {})
-        taken |= part | {row: _joined(taken[row], part[row]) for row in taken.keys() & part.keys()}
+        taken |= part | {row: f"{taken[row]} {part[row]}".strip() for row in taken.keys() & part.keys()}
         # The path that most records have need not be the first choice.
         origins += sorted(present, key=lambda path: -len(present[path]))[:1]
-    if convert and list in map(type, taken.values()):
-        taken = {
-            row: " ".join(item and dict.fromkeys(map(str, item))) if type(item) is list else item
-            for row, item in taken.items()
-        }
     return taken, " + ".join(origins)
-
-
-def _joined(first: Any, second: Any) -> Any:
-    if not (first and second):
-        return first or second
-    return first + second if type(first) is type(second) is list else f"{first} {second}"
 
 
 def _column(values: Found, count: int) -> list[str]:

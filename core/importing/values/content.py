@@ -50,9 +50,8 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
     given = {role: _without_missing(batch.columns[roles[role]]) for role in _ROLES if role in roles}
     blank, texts = [""] * len(batch), _texts(batch, roles, given)
     ids, users = given.get("id", blank), given.get("user", blank)
-    # The lists that a format has read are in order already.
     names, links = (
-        str if role in batch.roles else read for role, read in (("mentions", _names), ("links", _links))
+        _distinct if role in batch.roles else read for role, read in (("mentions", _names), ("links", _links))
     )
     if odd := {cell: _user(cell) for cell in filterfalse(_is_handle, set(users))}:
         users = list(map(odd.get, users, users))
@@ -200,6 +199,10 @@ def _links(cell: str) -> str:
         spaced = re.sub(r"[,;](?=https?://)|tcourl=\S+", " ", cell)
         return _spaced([link.rstrip("',;") for link in _LINK.findall(spaced)])
     return _spaced(links_in(at(listed, "urls") or listed))
+
+
+def _distinct(words: str) -> str:
+    return _spaced(words.split()) if " " in words else words
 
 
 def _spaced(items: list[str]) -> str:
