@@ -67,10 +67,7 @@ def read_content(batch: Batch, roles: Mapping[str, str]) -> dict[str, list[str]]
         "reply_to": _addressed(given, roles.get("user", ""), texts) or blank,
         "links": [cell and links(cell) for cell in given["links"]]
         if "links" in given
-        else [
-            found[0] if len(found) == 1 else _spaced(found) if found else ""
-            for found in map(_LINK_IN_TEXT.findall, texts)
-        ],
+        else [_spaced(_LINK_IN_TEXT.findall(text)) if "://" in text else "" for text in texts],
     }
 
 
