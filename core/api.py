@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import atexit
 import difflib
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, TypeVar
 
 import numpy as np
 
+from .archive.folder import ArchiveSettings
 from .errors import TweetAtlasError
 from .events import finder, tweetscan
 from .events.settings import FindSettings, ScanSettings
@@ -27,6 +32,7 @@ from .frames import (
     import_settings,
     is_dask_frame,
     is_parquet,
+    optional,
     read_parquet,
     shapes_and_names,
     values_of,
@@ -48,7 +54,14 @@ from .tweets import Tweets
 Chosen = TypeVar("Chosen", bound=Settings)
 
 _READING = (*ROLES, *(item.name for item in fields(ImportSettings)))
-_ALL_SETTINGS = (FindSettings, TweetScanSettings, LocalSettings, LocateSettings, ImportSettings)
+_ALL_SETTINGS = (
+    FindSettings,
+    TweetScanSettings,
+    LocalSettings,
+    LocateSettings,
+    ImportSettings,
+    ArchiveSettings,
+)
 # The core's messages name Processing parameters. These are the keywords that stand for them here.
 _KEYWORDS = {
     **{item.name.upper(): item.name for settings in _ALL_SETTINGS for item in fields(settings)},
@@ -119,6 +132,8 @@ def find_events(
     folder : path, optional
         Work in partitions, in bounded memory, and write the results here. A Dask frame always is worked
         on so, by default in a temporary folder. The current `dask.distributed.Client` is used, if any.
+    partition_tweets : int, default 1,500,000
+        The most tweets in one partition, with its margins.
     progress : Progress, optional
         Callbacks for a progress bar, cancelling and the log.
     **settings
@@ -139,7 +154,7 @@ def find_events(
     True
     """
     with in_callers_terms(progress) as progress:
-        chosen, reading = _divide(settings, FindSettings)
+        chosen, reading = _divide(settings, FindSettings, "partition_tweets")
         own = None if places is None else OwnPlaces(*shapes_and_names(places, None))
         return _events(tweets, reading, chosen, own, folder, progress)
 
@@ -149,7 +164,7 @@ def tweet_scan(tweets: Any, *, folder: Any = None, progress: Progress = SILENT, 
 
     Parameters
     ----------
-    tweets, folder, progress
+    tweets, folder, partition_tweets, progress
         As for `find_events`.
     eps_space : float, default 250
         ε1, in metres.
@@ -179,7 +194,7 @@ def tweet_scan(tweets: Any, *, folder: Any = None, progress: Progress = SILENT, 
     [1, 1, 1, 0]
     """
     with in_callers_terms(progress) as progress:
-        chosen, reading = _divide(settings, TweetScanSettings)
+        chosen, reading = _divide(settings, TweetScanSettings, "partition_tweets")
         return _events(tweets, reading, chosen, None, folder, progress)
 
 
@@ -305,6 +320,17 @@ def _events(
     folder: Any,
     progress: Progress,
 ) -> Any:
+    sizes = {name: reading.pop(name) for name in reading.keys() & {"partition_tweets"}}
+    if sizes or folder is not None or is_dask_frame(source):
+        optional("pyarrow", "dask")
+        from .archive.running import find_archive_events
+
+        if folder is None:
+            folder = mkdtemp(prefix="tweet-atlas-")
+            # The frames of the result read from it lazily.
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        archive = ArchiveSettings(**sizes)
+        return find_archive_events(source, reading, settings, archive, places, Path(folder), progress)
     tweets = _read(source, reading, progress.part(0, 0.2))
     if not isinstance(source, Tweets) and len(tweets) and not tweets.located.any():
         raise TweetAtlasError(
@@ -325,10 +351,10 @@ def _refuse_unknown(options: Mapping[str, Any], known: tuple[str, ...]) -> None:
             raise TweetAtlasError(f"There is no setting `{name}`.{near}")
 
 
-def _divide(options: Mapping[str, Any], kind: type[Chosen]) -> tuple[Chosen, dict[str, Any]]:
+def _divide(options: Mapping[str, Any], kind: type[Chosen], *others: str) -> tuple[Chosen, dict[str, Any]]:
     """The analysis's settings, and the options that say how to read its input."""
     names = tuple(item.name for item in fields(kind))
-    _refuse_unknown(options, names + _READING)
+    _refuse_unknown(options, names + _READING + others)
     reading = {name: value for name, value in options.items() if name not in names}
     return kind(**{name: value for name, value in options.items() if name in names}), reading
 

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from .archive.folder import RUN_FILE, TWEETS_FOLDER
 from .errors import TweetAtlasError
 from .events.result import ROLE_NAMES, Event, EventResult
 from .importing.columns.names import named_for
@@ -26,8 +27,6 @@ from .projection import WGS84
 from .tweets import Tweets, as_texts
 
 ROLES = ("lon", "lat", "time", "text", "user", "uncertainty", "id")
-# Marks a folder of results.
-RUN_FILE = "tweet-atlas.json"
 # From 1973 to 2286. Other numbers are milliseconds, days or digits, which the importer tells apart.
 _EPOCH_SECONDS = (1e8, 1e10)
 
@@ -68,15 +67,14 @@ def is_parquet(source: Any) -> bool:
 
 
 def parquet_files(path: Path) -> list[Path]:
-    """The file itself, or those below a folder. Folders of results are passed over, unless asked for."""
+    """The file itself, or those below a folder. Of a folder of results, its tweets."""
+    if (path / RUN_FILE).is_file():
+        path /= TWEETS_FOLDER
     if not path.is_dir():
         return [path] if path.suffix.lower() in (".parquet", ".geoparquet") and path.exists() else []
-    files = sorted(file for file in path.rglob("*.parquet") if file.is_file())
-    return [
-        file
-        for file in files
-        if file.parent == path or not any((folder / RUN_FILE).exists() for folder in file.parents[:3])
-    ]
+    found = sorted(file for file in path.rglob("*.parquet") if file.is_file())
+    # Names that start so are Parquet writers' own bookkeeping.
+    return [file for file in found if not any(name[0] in "._" for name in file.relative_to(path).parts)]
 
 
 def read_parquet(source: Any) -> Any:

@@ -110,8 +110,12 @@ def number_names(
     return codes, list(numbers)[1:]
 
 
+def account_key(name: str) -> str:
+    return name.strip().lstrip("@").casefold()
+
+
 def number_authors(users: Sequence[str] | np.ndarray, progress: Progress = SILENT) -> np.ndarray:
     """Number accounts in order of first appearance; "" gets -1. `ann`, `Ann` and `@ann` are one account."""
     spelling, names = number_names(users, progress)
-    account = number_names([name.strip().lstrip("@").casefold() for name in names])[0]
+    account = number_names(list(map(account_key, names)))[0]
     return np.append(account, np.int32(-1))[spelling]

@@ -124,6 +124,7 @@ class EventFinder(Stages):
             events=describe(scene, found, progress.part(0.9, 0.97), words, places),
             landmarks=describe(scene, landmark, progress.part(0.97, 1), words, places),
             losses=scene.excluded + count_losses(settings, scene, clustered, evidence, role),
+            landmark_id=scene.spread(landmark.astype(np.int32) + 1, 0),
         )
 
     def text_distances(
@@ -149,6 +150,11 @@ class EventFinder(Stages):
             alike[some] = vectors[first[some]].multiply(vectors[second[some]]).sum(axis=1).A1
         return np.where((first < 0) | (second < 0), np.nan, np.clip(1 - alike, 0, 1))
 
+    def read_texts(self, scene: Scene, progress: Progress) -> tuple[Words, TermMatrix]:
+        """The scene's tokens and word counts. A partition of an archive brings its own."""
+        words = split_words(self.tweets.text, progress.part(0, 0.85), scene.rows)  # type: ignore[arg-type]
+        return words, term_matrix(words, progress.part(0.85, 1))
+
     def _findings(self, settings: FindSettings, progress: Progress) -> Findings:
         corpus = self._corpus(settings, progress.part(0, 0.45))
         evidence = self._evidence(settings, progress.part(0.45, 0.85))
@@ -164,8 +170,7 @@ class EventFinder(Stages):
                 return _Corpus(
                     replace(scene, uncertainty=uncertainty), None, None, Automation.none(len(scene))
                 )
-            words = split_words(self.tweets.text, progress.part(0.15, 0.65), scene.rows)
-            terms = term_matrix(words, progress.part(0.65, 0.75))
+            words, terms = self.read_texts(scene, progress.part(0.15, 0.75))
             automation = detect_automation(words, scene.author, scene.time, progress.part(0.75, 0.95))
             pins = pin_radius(scene, automation.independent, terms, words.vocabulary)
             return _Corpus(

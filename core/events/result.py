@@ -63,13 +63,17 @@ class Loss:
 
 @dataclass(frozen=True)
 class EventResult:
-    """`event_id` (1 = top ranked, 0 = none) and `role` have one value for each input tweet."""
+    """`event_id` (1 = top ranked, 0 = none) and `role` have one value for each input tweet.
+
+    So has `landmark_id`, where the finder looks for landmarks.
+    """
 
     event_id: np.ndarray
     role: np.ndarray
     events: list[Event]
     landmarks: list[Event]
     losses: list[Loss]
+    landmark_id: np.ndarray | None = None
 
     def advice(self) -> str:
         """Which condition removed the most tweets, and what to try."""
