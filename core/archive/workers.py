@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 def run_jobs(
     job: Callable[..., Answer], arguments: Sequence[tuple[Any, ...]], progress: Progress
 ) -> list[Answer]:
-    """`job(*each, progress)` for each of the `arguments`, in order. The current Dask client is used, if any."""
+    """`job(*each, progress)` for each of the `arguments`, in order; on the current Dask client, if any."""
     client = current_client()
     if client is None:
         return [
