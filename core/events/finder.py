@@ -98,6 +98,11 @@ class EventFinder(Stages):
         found = self._findings(settings, progress)
         return self.scene(settings, progress).spread(found.label.astype(np.int32) + 1, 0)
 
+    def part_of(self, settings: FindSettings, progress: Progress = SILENT) -> dict[int, int]:
+        """For each event that is part of a wider one, by its id, the id of that one."""
+        parent = self._findings(settings, progress).parent.tolist()
+        return {part: whole + 1 for part, whole in enumerate(parent, 1) if whole >= 0}
+
     def result(
         self, settings: FindSettings, progress: Progress = SILENT, places: OwnPlaces | None = None
     ) -> EventResult:
