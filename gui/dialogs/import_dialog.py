@@ -197,6 +197,8 @@ class ImportDialog(QDialog):
         self.import_button.setEnabled(False)
 
     def _offer(self, names: list[str], roles: Mapping[str, str]) -> None:
+        if "day" in roles:
+            roles = {**roles, "time": " + ".join(roles[part] for part in ("year", "month", "day"))}
         self._detected = {**self._detected, **roles}
         for role, box in self.columns.items():
             chosen = box.currentData()

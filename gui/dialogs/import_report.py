@@ -39,8 +39,8 @@ class ReportView(QWidget):
             part.setText("\n\n".join(map(in_dialog_words, report.get(key, ()))))
         for part in (self.doubts, self.counts, self.table, self.notes):
             part.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            part.setVisible(bool(part.text()))
-        self._folded_notes.setVisible(bool(self.notes.text()))
+            # Shown by itself, a label would appear through the box that is folded around it.
+            (self._folded_notes if part is self.notes else part).setVisible(bool(part.text()))
 
 
 def _row(tag: str, cells: tuple[str, ...]) -> str:

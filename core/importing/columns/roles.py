@@ -179,7 +179,7 @@ class Detection:
     def _are_rivals(self, role: str, best: str, other: str) -> bool:
         """Whether two columns fit alike, and are more than two spellings of one thing."""
         first, second = self._columns[best], self._columns[other]
-        if self._drawback(role, best) != self._drawback(role, other):
+        if not second.values or self._drawback(role, best) != self._drawback(role, other):
             return False
         if role == "user":
             return len(set(zip(first.cells, second.cells, strict=True))) > 1.1 * first.distinct

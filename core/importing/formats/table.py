@@ -212,7 +212,7 @@ TABLE_FORMATS = (
         "point": "long_lat", "precision": ("long_lat", lambda pair: "exact" if ", " in pair else "place"),
     }),
     Format("CrowdTangle", "post_created followers_at_posting", {
-        "user": "page_name group_name account", "time": "post_created", "text": "message description",
+        "user": "page_name group_name user_name", "time": "post_created", "text": "message description",
     }),
     Format("NodeXL", "vertex_1 vertex_2", {
         "id": "imported_id", "user": "vertex_1", "time": "tweet_date_utc relationship_date_utc",
