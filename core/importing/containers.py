@@ -35,7 +35,7 @@ RESULT_MARK = "tweet_atlas/record"
 # One emoji makes a whole piece of text four times as large, so beyond ASCII small pieces are quicker.
 _BLOCK_BYTES, _ASCII_BLOCK_BYTES = 16_000, 96_000
 _HEAD_BYTES = 256_000
-_CODE_PAGES = ["utf_16", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+_CODE_PAGES = ["utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
 _UNPACKERS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".tbz2": bz2.open, ".xz": lzma.open,
@@ -161,8 +161,9 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
 
 
 def encoding_of(head: bytes) -> str:
-    """UTF-8 if three in four of the bytes beyond ASCII are that, else what charset-normalizer says."""
-    if 4 * (len(head) - len(head.decode(errors="ignore").encode())) <= len(re.findall(b"[\x80-\xff]", head)):
+    """What charset-normalizer says. It rules UTF-8 out for one bad byte, so that is tested first."""
+    stray = len(head) - len(head.decode(errors="ignore").encode())
+    if 4 * stray <= len(re.findall(b"[\x80-\xff]", head)) and not _is_wide(head):
         return "utf_8"
     match = from_bytes(head, threshold=1, cp_isolation=_CODE_PAGES).best()
     return match.encoding if match else "utf_8"
@@ -232,7 +233,12 @@ def _head(file: File, progress: Progress) -> bytes:
                 break
     # No character of several bytes holds a line end, and those of UTF-16 come in twos.
     end = head.rfind(b"\n") + 1
-    return head[: end + (end % 2 and b"\0" in head[:200])] if len(head) >= _HEAD_BYTES and end else head
+    return head[: end + (end % 2 and _is_wide(head))] if len(head) >= _HEAD_BYTES and end else head
+
+
+def _is_wide(head: bytes) -> bool:
+    """In UTF-16, every separator and digit comes with a NUL."""
+    return head.count(0, 0, 200) > 4 and b"\0\0\0" not in head[:200]
 
 
 def _zip_members(path: str, stack: ExitStack, progress: Progress) -> dict[str, tuple[int, int, Any]]:

@@ -22,6 +22,7 @@ from ...core.resources import ICON
 from ...core.sample import write_sample
 from ..dialogs.import_dialog import ImportDialog
 from ..dialogs.import_report import ReportView
+from ..layers.archive_folder import results_folder_at
 from ..layers.folders import results_folder
 from ..layers.record import read_record
 from ..layers.results import add_group, show_only
@@ -44,6 +45,7 @@ class DataPage(QWidget):
 
     eventsAsked = pyqtSignal()
     localAsked = pyqtSignal()
+    resultsChosen = pyqtSignal(object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -102,6 +104,9 @@ class DataPage(QWidget):
 
     def open(self, path: Path, parameters: dict[str, Any] | None = None) -> None:
         """Import with everything detected. If that fails or leaves a doubt, the columns are shown."""
+        if not parameters and (folder := results_folder_at(path)):
+            self.resultsChosen.emit(folder)
+            return
         self._workspace.run(
             "importtweets",
             {"INPUT": str(path), **(parameters or {})},

@@ -137,6 +137,11 @@ def test_usual_code_pages_are_read_and_named(tmp_path, encoding, text):
     assert set(loaded.columns["text"]) == {text} and re.search("not in UTF-8.*set ENCODING", log)
 
 
+def test_cyrillic_in_utf_16_is_not_taken_for_ascii(tmp_path):
+    content = as_csv([HEADER, *rows(text=lambda n: "сегодня праздник")]).encode("utf-16-le")
+    assert set(load(tmp_path, content)[0].columns["text"]) == {"сегодня праздник"}
+
+
 def test_any_other_code_page_is_read_once_named(tmp_path):
     content = as_csv([HEADER, *rows(text=lambda n: "žluťoučký kůň")]).encode("cp1250")
     assert load(tmp_path, content, encoding="cp1250")[0].columns["text"][0] == "žluťoučký kůň"

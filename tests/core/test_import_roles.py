@@ -279,3 +279,8 @@ def test_many_authors_on_few_points_are_a_doubt(tmp_path):
     assert not table(tmp_path, settings={"precision": Precision.EXACT}, **towns)[0].report.doubts
     named = table(tmp_path, ciudad=lambda n: ["Newark", "Allentown", "Harrisburg"][n % 3], **towns)[0]
     assert named.counts.place == 60 and not named.report.doubts
+
+
+def test_a_longer_text_under_an_unknown_name_does_not_win_in_silence(tmp_path):
+    texts = {"eigen": lambda n: f"my own words on {n}", "fremd": lambda n: f"{'so many words ' * 4}{n}"}
+    assert '"eigen" fits as well' in table(tmp_path, without=["text"], **texts)[0].report.doubts[0]

@@ -351,6 +351,14 @@ RECORDS = {
         ["did:plc:ada", "none"],
     ),
     "a photo's details": ({"photo": PHOTO, "stat": "ok"}, ["ada", "place"]),
+    "Reddit": (
+        {"title": "Paper", "selftext": "lanterns", "author": "ada", "created_utc": MOMENT}, ["ada", "none"],
+    ),
+    "YFCC100M with names": (
+        {"photoid": 5, "uid": "1@N01", "unickname": "ada", "datetaken": "2024-05-18 19:01:10.0",
+         "title": "Paper+lanterns", "usertags": "", "longitude": -74.01, "latitude": 40.7, "accuracy": 12},
+        ["ada", "place"],
+    ),
     "CrowdTangle": (
         {"Page Name": "Harbour News", "User Name": "", "Page Created": "2010-01-01 10:00:00",
          "Followers at Posting": 5, "Post Created": "2024-05-18 15:01:10 EDT", "Message": "Paper lanterns",
@@ -366,3 +374,14 @@ def test_a_post_of_each_further_source(tmp_path, source):
     content = as_csv([record, record.values()]) if source == "CrowdTangle" else as_lines([record])
     found = first(load(tmp_path, content)[0], "time", "text", "user", "precision")
     assert found == [MOMENT, "Paper lanterns", *expected]
+
+
+def test_a_bluesky_thread_is_read_up_and_down(tmp_path):
+    def view(text, **others):
+        return {
+            "post": {"uri": f"at://did:plc:ada/app.bsky.feed.post/{text}", "record": {"text": text}},
+            **others,
+        }
+
+    thread = view("c", parent=view("b", parent=view("a")), replies=[view("d", replies=[view("e")])])
+    assert sorted(load(tmp_path, as_lines([{"thread": thread}]))[0].columns["text"]) == list("abcde")

@@ -22,6 +22,8 @@ SAVED_AS = {
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 without its mark": CLEAN.encode("utf-16-le"),
+    "UTF-16, big-endian": CLEAN.encode("utf-16-be"),
     "cp1252": CLEAN.encode("cp1252"),
     "title": 'sep=,\n"Tweets of July, exported"\n\n' + CLEAN,
     "empty rows": "\n" * 8000 + CLEAN.replace("\n", "\n\n , ,,,,\n"),

@@ -4,6 +4,7 @@ from driving import click, open_file, settle, wait_until
 from qgis.core import QgsProject
 from qgis.PyQt.QtWidgets import QApplication
 
+from tweet_atlas.gui.dialogs.import_report import ReportView
 from tweet_files import HEADER, as_csv, rows
 
 
@@ -28,3 +29,11 @@ def test_posts_without_positions_are_located_by_the_places_that_they_name(dock, 
     layer = dock.workspace.tweets()
     assert layer.name() == "a, located" and round(layer.extent().center().y()) == 52
     assert dock.tabs.currentWidget() is dock.events and dock.data.locate_button.isHidden()
+
+
+def test_the_notes_of_an_import_stay_folded(dock, tmp_path):
+    path = tmp_path / "tweets.csv"
+    path.write_text("user,time,text\nann,2015-07-23 10:00,a few words\nbo,2015-07-23 11:00,other words\n")
+    open_file(dock, path)
+    notes = dock.data.findChild(ReportView).notes
+    assert "taken as UTC" in notes.text() and not notes.isVisible()

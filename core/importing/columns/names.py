@@ -11,7 +11,7 @@ NAMES = {
     "text": """full_text tweet_full_text text tweet_text raw_content content tweet_content tweet
         original_tweet tweets message body status_text text_content post_text texto texte tekst testo mensaje
         bericht nachricht inhalt contenido текст сообщение 本文 テキスト ツイート ツイート本文 内容 正文
-        微博正文 微博内容 내용 본문 msg txt post status caption selftext""",
+        微博正文 微博内容 내용 본문 msg txt post status caption""",
     "user": """screen_name user_screen_name author.username author_screen_name user.username from_user
         from_user_name actor.preferred_username username user_handle author_handle handle twitter_handle user
         author account usuario utilisateur auteur autor autore gebruiker benutzer nutzer utente автор
@@ -26,13 +26,13 @@ NAMES = {
         published publish_date date_created created_time create_time created_utc creation_date created_date
         utc epoch ts when local_time fecha fecha_hora datum zeit zeitpunkt zeitstempel tijd tijdstip data_hora
         data horodatage tarih tanggal indexed_at дата время 日時 投稿日時 日付 时间 发布时间 日期 날짜 t""",
-    "clock": """time tweet_time time_utc clock hour hora heure uhrzeit zeit tijd ora time_of_day local_time
+    "clock": """time tweet_time time_utc clock hour hh hora heure uhrzeit zeit tijd ora time_of_day local_time
         hours created_time post_time uur saat jam godzina время 時刻 时间 시간""",
     "year": "year yyyy año ano anno année jahr jaar год 年",
     "month": "month mes mese mois monat maand месяц 月",
     "day": "day day_of_month día giorno jour tag dag день 日",
-    "minute": "minute minutes min minuto minuut",
-    "second": "second seconds sec segundo seconde sekunde",
+    "minute": "minute minutes min minuto minuut mm",
+    "second": "second seconds sec segundo seconde sekunde ss",
     "half": "am_pm meridiem period",
     "offset": "timezone tz",
     "long_text": """extended_tweet.full_text note_tweet.text note_post.text long_object.body full_text
@@ -100,7 +100,8 @@ _LONGITUDE_FIRST = _keys(
 
 # Other posts and people than this one.
 _ANOTHER = (
-    "retweet|repost|reblog|quote|embed(?!.*l(at|on))|reply|parent|root|thread|conversation|mention|tagged"
+    "retweet|repost|reblog|quote|citad|zitat|引用|embed(?!.*l(at|on))|reply|parent|root|thread|conversation|"
+    "mention|tagged"
 )
 # Results, truth and facts about something else: a column so named gets no role from its values.
 _OTHER_MATTER = re.compile(

@@ -243,7 +243,7 @@ class Detection:
             if wordiness(self._columns[name].values) >= (1.5 if is_unnamed(name) else 3)
         ]
         prose.sort(key=lambda name: -self._columns[name].prose)
-        alike = [name for name in prose if self._columns[name].prose > 0.6 * self._columns[prose[0]].prose]
+        alike = [name for name in prose if self._columns[name].prose > 0.3 * self._columns[prose[0]].prose]
         tags = [name for name in self._columns if key_of(name) in ("hashtags", "hashtag", "tags")]
         self._guess("text", alike or tags[:1])
 

@@ -72,13 +72,11 @@ def _bluesky_roles(record: str) -> dict[str, Place]:
     }
 
 
-def _yfcc(shift: int) -> Format:
-    """Flickr's hundred million photos, without a header. The second release has two more columns in front."""
-    photo, owner, name, taken, uploaded, _, title, about, tags, _, lon, lat, accuracy = (
-        f"column_{number + shift}" for number in range(1, 14)
-    )
+def _yfcc(columns: str) -> Format:
+    """Flickr's hundred million photos, given the columns of the thirteen fields that they start with."""
+    photo, owner, name, taken, uploaded, _, title, about, tags, _, lon, lat, accuracy = columns.split()
     roles: dict[str, Place] = {
-        "id": "column_2" if shift else photo,
+        "id": photo,
         "time": f"{taken} {uploaded}",
         "user": (f"{name} {owner}", parts.url_decoded),
         "text": (f"{title} + {about} + {tags}", parts.url_decoded),
@@ -86,7 +84,9 @@ def _yfcc(shift: int) -> Format:
         "lat": lat,
         "uncertainty": (accuracy, parts.flickr_metres),
     }
-    return Format("YFCC100M", rf"{owner}=\d+@N\d column_{23 + shift}", roles)
+    return Format(
+        "YFCC100M", rf"{owner}=\d+@N\d {taken}=\d{{4}}-|{uploaded}=\d{{9}} {tags} {accuracy}", roles
+    )
 
 
 _WEB_USER = "core.user_results.result"
@@ -193,8 +193,12 @@ TABLE_FORMATS = (
         "lon": "longitude location.longitude", "lat": "latitude location.latitude",
         "uncertainty": ("accuracy location.accuracy", parts.flickr_metres), "user_id": "owner.nsid owner",
     }),
-    _yfcc(0),
-    _yfcc(2),
+    _yfcc("photoid uid unickname datetaken dateuploaded - title description usertags - longitude latitude "
+          "accuracy"),
+    # It comes without a header, and its second release has a line number and a hash among the first.
+    _yfcc(" ".join(f"column_{number}" for number in range(1, 14))),
+    _yfcc(" ".join(f"column_{number}" for number in (2, *range(4, 16)))),
+    Format("Reddit", "title selftext", {"text": "title + selftext"}),
     Format("Instagram", "shortcode|shortCode|code "
            "taken_at|taken_at_timestamp|ownerUsername|edge_media_to_caption", {
         "id": "shortcode shortCode code", "time": "taken_at taken_at_timestamp timestamp date",

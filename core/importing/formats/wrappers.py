@@ -140,7 +140,8 @@ def _contents(value: Record) -> list[Any] | None:
         if format_of(inner):
             # What a collector noted beside the post, such as its query or a label, is kept.
             notes = {name: note for name, note in value.items() if not isinstance(note, NESTED)}
-            return [{**notes, **inner}, *listed(value.get("replies"))]
+            thread = [value["parent"]] if at(value, "parent", key) else []
+            return [{**notes, **inner}, *thread, *listed(value.get("replies"))]
     for key, inner in value.items():
         if (key in _LISTS or len(value) == 1) and _is_records(inner):
             return inner
