@@ -23,7 +23,7 @@ from ..text.term_matrix import TermMatrix, term_matrix
 from ..text.words import Words
 from ..tweets import Tweets, account_key, number_names
 from .partitions import Box, Margin
-from .store import ANALYSED, Store, points_of, tweets_of
+from .store import Store, points_of, tweets_of
 from .word_counts import WordCounts, count_words, load_words, save_arrays
 
 # A tweet in the margin that a partition puts in an event. `home` numbers the partition that owns it.
@@ -75,7 +75,7 @@ def margin_for(settings: ScanSettings) -> Margin:
 def count_partition(run: Run, number: int, progress: Progress) -> int:
     """Save the partition's tokens and word counts. Returns how many tweets it owns."""
     box = run.boxes[number]
-    table = run.store.read(box, margin_for(run.settings), ANALYSED)
+    table = run.store.read(box, margin_for(run.settings), ["text"])
     is_own, texts = box.holds(points_of(table)), table["text"].to_numpy()
     del table
     count_words(texts, is_own, run.file("words", number), progress).save(run.file("counts", number))
@@ -84,7 +84,7 @@ def count_partition(run: Run, number: int, progress: Progress) -> int:
 
 def analyse_partition(run: Run, number: int, collection_tweets: int, progress: Progress) -> PartitionEvents:
     box, margin, warnings = run.boxes[number], margin_for(run.settings), list[str]()
-    table = run.store.read(box, margin, ANALYSED)
+    table = run.store.read(box, margin, ["user", "text", "uncertainty_m"])
     tweets, row, points = tweets_of(table), table["_row"].to_numpy().copy(), points_of(table)
     del table
     # Arrow keeps what it frees for later use, and the analysis needs that memory now.

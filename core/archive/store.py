@@ -41,8 +41,10 @@ from .partitions import Box, Margin
 from .workers import current_client, gather, replacing, run_jobs
 
 # `_row` packs the number of a part and a row in it. `_usable` marks a tweet with a time and a place.
-ANALYSED = ["_row", "_seconds", "lon", "lat", "user", "text", "uncertainty_m", "tweet_id"]
-_RESERVED = {*ANALYSED, "_usable", "time", "event_id", "role"}
+_ALWAYS_READ = ("_row", "_seconds", "lon", "lat")
+# With time and position, these tell a repeat.
+_IDENTITY = ("tweet_id", "user", "text")
+_RESERVED = {*_ALWAYS_READ, *_IDENTITY, "uncertainty_m", "_usable", "time", "event_id", "role"}
 _PART_ROWS, _GROUP_ROWS, _SAMPLE_ROWS = 250_000, 4096, 500_000
 
 
@@ -71,7 +73,10 @@ class Store:
         return sum(part.usable for part in self.parts)
 
     def read(self, box: Box, margin: Margin | None = None, columns: list[str] | None = None) -> pa.Table:
-        """The usable tweets in a box and its margin, in order of time, each once."""
+        """The usable tweets in a box and its margin, in order of time, each once; with at least `columns`."""
+        may_repeat = self.imported is not None and len(self.parts) > 1
+        if columns is not None:
+            columns = list(dict.fromkeys([*_ALWAYS_READ, *columns, *_IDENTITY * may_repeat]))
         reach = margin or Margin()
         start, end = box.start - reach.seconds, box.end + reach.seconds
         time, lon, lat = map(ds.field, ("_seconds", "lon", "lat"))
@@ -86,10 +91,12 @@ class Store:
         for part in self.parts:
             if part.start < end and part.end >= start:
                 table = self.read_part(part, around, columns)
-                tables.append(table.filter(box.holds(points_of(table), margin)))
+                held = box.holds(points_of(table), margin)
+                tables.append(table if held.all() else table.filter(held))
         table = pa.concat_tables(tables)
+        del tables
         order = np.lexsort((table["_row"].to_numpy(), table["_seconds"].to_numpy()))
-        if self.imported is not None and len(self.parts) > 1:
+        if may_repeat:
             order = order[~_are_repeats(table)[order]]
         return table.take(order)
 
@@ -296,7 +303,7 @@ def _are_repeats(table: pa.Table) -> np.ndarray:
     order = np.lexsort((table["_row"].to_numpy(), spot))
     is_new = is_first(spot[order])
     tied = order[~(is_new & np.append(is_new[1:], True))]
-    names = [table[name].take(tied).to_pylist() for name in ("tweet_id", "user", "text")]
+    names = [table[name].take(tied).to_pylist() for name in _IDENTITY]
     repeats, first = np.zeros(len(table), bool), dict[Any, int]()
     for row, key in zip(tied.tolist(), zip(spot[tied].tolist(), *names, strict=True), strict=True):
         repeats[row] = first.setdefault(key, row) != row
