@@ -217,6 +217,14 @@ class Baseline:
         nearby = [grid.count(grid.cells_at(sites.centre)[:, None], first, last) for grid in grids]
         volume = np.maximum(np.array([last - first, *nearby]) - own, 0) + PRIOR
         pace = volume / volume[..., :1]
+        # The edge of a late district may cross a site's own cell, so the next ones are asked too.
+        new = np.flatnonzero(own[:, 0] >= 2 * LIFT * (np.quantile(own[:, 1:], QUIET_SHARE, axis=1) + 1))
+        around = grids[0].cells_around(sites.centre[new]).T[..., None]
+        volume = grids[0].count(around, first[new], last[new])
+        # Only a cell with nothing at all shows that nothing was collected.
+        others = volume[..., :1] - own[new, :1] * (around == grids[0].cells_at(sites.centre[new])[:, None])
+        unrecorded = np.where(volume > 0, 1, PRIOR / np.maximum(others, PRIOR))
+        pace[1, new] = np.minimum(pace[1, new], unrecorded.min(axis=0))
         # An event next door makes the surroundings busier too, so there only a fall beyond `LIFT` counts.
         pace[1:] *= LIFT
         return np.minimum(pace.min(axis=0), 1)

@@ -164,8 +164,10 @@ class EventFinder(Stages):
         corpus = self._corpus(settings, progress.part(0, 0.45))
         evidence = self._evidence(settings, progress.part(0.45, 0.85))
         wide, owner = self._wide_events(settings, progress.part(0.85, 1))
-        gatherings = judge_gatherings(evidence, corpus.scene, corpus.words, settings)
-        return combine(corpus.scene, gatherings, wide, owner, corpus.terms, corpus.automation, settings)
+        gatherings = judge_gatherings(evidence, corpus.scene, corpus.words, corpus.terms, settings)
+        return combine(
+            corpus.scene, gatherings, wide, owner, corpus.words, corpus.terms, corpus.automation, settings
+        )
 
     def _corpus(self, settings: FindSettings, progress: Progress) -> _Corpus:
         def make() -> _Corpus:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..durations import HOUR
+from ..durations import DAY, HOUR
 
 # --- What stands out ---
 # Real rates wander by a factor of two for no reason that a reader would call an event.
@@ -43,6 +43,8 @@ SMALL_CROWD = 30
 NEAREST, ROUNDS = 4, 3
 
 # --- Wider scales ---
+# The share of a festival's people who are back on its next day. Far fewer of a match's are.
+RETURNING = 0.15
 # An author who repeats a word within this time is still making the same remark.
 SESSION = 4 * HOUR
 # The largest radius in metres of a venue, a district, a city and a region.
@@ -75,3 +77,12 @@ def p_value(score: np.ndarray | float, tweets: int) -> np.ndarray:
     Under the null, candidates that pass a score are rare and nearly independent, so their number is Poisson.
     """
     return -np.expm1(-TESTS_PER_TWEET * tweets * np.exp(-np.asarray(score, float)))
+
+
+def is_one_festival(
+    night: np.ndarray | float, day: np.ndarray | float, returning: np.ndarray | int, authors: np.ndarray | int
+) -> np.ndarray:
+    """Whether two days at one place, with one word, are one event: they are long, or its people return."""
+    return (night < DAY) & (
+        (night <= GAP * day) | (returning >= np.maximum(RETURNING * authors, SEED_AUTHORS))
+    )

@@ -14,7 +14,7 @@ from ..projection import EARTH_RADIUS
 from ..tallies import count_authors, extremes, look_up, rank_in_run, renumber, tally
 from ..text.term_matrix import TermMatrix, rate_elsewhere
 from ..text.words import normalise
-from .model import LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, TOWN_RADIUS
+from .model import LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, SMALL_CROWD, TOWN_RADIUS
 from .scene import Scene
 
 _AUTHORS_READ = 100
@@ -44,7 +44,7 @@ def rounding_error(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
 def pin_radius(scene: Scene, independent: np.ndarray, terms: TermMatrix, vocabulary: list[str]) -> np.ndarray:
     """For each tweet, how far it may be from a pin that it sits on; else 0.
 
-    Phones never agree to the last digit, so a point that several authors share on several days was picked
+    Phones never agree to the last digit, so a point that several authors share on several days, or a crowd on one, was picked
     from a list. It is a venue if they have a name for it, other than their town's. Otherwise it stands for
     the town, or for all that is nearer to it than to the next such point.
     """
@@ -75,10 +75,8 @@ def _shared_points(scene: Scene, independent: np.ndarray) -> tuple[np.ndarray, n
     shared = look_up(points, np.where(found < len(points), found, -1)) == keys
     rows, point = rows[shared], found[shared]
     start, end = extremes(point, scene.time[rows], len(points))
-    is_pin = (
-        count_authors(np.where(independent[rows], point, -1), scene.voice[rows], len(points))
-        >= 2 * SEED_AUTHORS
-    ) & (end - start > DAY)
+    authors = count_authors(np.where(independent[rows], point, -1), scene.voice[rows], len(points))
+    is_pin = authors >= np.where(end - start > DAY, 2 * SEED_AUTHORS, 2 * SMALL_CROWD)
     pin = np.full(len(scene), -1)
     pin[rows] = renumber(point, is_pin)
     rows = np.flatnonzero((pin >= 0) & independent)

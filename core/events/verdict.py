@@ -8,15 +8,15 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import cKDTree
 
-from ..arrays import count_distinct, unique_pairs
+from ..arrays import unique_pairs
 from ..automation import Automation
 from ..durations import DAY
-from ..hashing import mix_bits
 from ..tallies import (
     best_of,
     components,
     count_authors,
     extremes,
+    incidence,
     look_up,
     quantiles,
     renumber,
@@ -24,11 +24,12 @@ from ..tallies import (
     tally,
 )
 from ..text.term_matrix import TermMatrix
-from ..text.words import Kind, Words
+from ..text.words import Words
 from .baseline import sites_of
 from .describing import Findings
 from .gatherings.evidence import Evidence
-from .model import GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, llr, p_value
+from .model import GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, is_one_festival, llr, p_value
+from .rings import post_one_text, relay_one_message
 from .scene import Scene
 from .settings import FindSettings
 from .wide.joining import WideEvent
@@ -54,62 +55,51 @@ def is_significant(score: np.ndarray, tweets: int, settings: FindSettings) -> np
 
 
 def judge_gatherings(
-    evidence: Evidence, scene: Scene, words: Words | None, settings: FindSettings
+    evidence: Evidence, scene: Scene, words: Words | None, terms: TermMatrix | None, settings: FindSettings
 ) -> Candidates:
-    """The groups that are events. Feeds may make one, if they word it in their own ways: a ring does not."""
+    """The groups that are events. Feeds may make one, if they tell of one thing at one place."""
     label = np.where(evidence.member, evidence.group, -1)
     witnessed = ~is_relayed(evidence.voices, evidence.accounts)
     keep = is_significant(np.where(witnessed, evidence.score, evidence.relayed_score), len(scene), settings)
     keep &= (evidence.accounts >= settings.min_authors) & (evidence.diversity >= settings.user_diversity)
-    if words is not None:
-        relays = np.where(look_up(keep & ~witnessed, label, False), label, -1)
-        keep &= witnessed | _relay_one_message(relays, scene, words, len(keep), settings)
-    return _join_days(Candidates(label, evidence.score, evidence.word).only(keep), scene, settings)
-
-
-def _relay_one_message(
-    label: np.ndarray, scene: Scene, words: Words, count: int, settings: FindSettings
-) -> np.ndarray:
-    """Pagers tell of one thing at once, each in its own way. Rings have one way, and adverts many things."""
-    rows = np.flatnonzero(label >= 0)
-    group, plain = label[rows], words.take(rows).only(Kind.WORD, Kind.HASHTAG)
-    tweet, word = plain.text_of_token, plain.word_of_spelling[plain.tokens]
-    text = np.zeros(len(rows), np.uint64)
-    np.add.at(text, tweet, mix_bits(word.astype(np.uint64)))
-    wordings = count_distinct(group, np.unique(text, return_inverse=True)[1], count)
-
-    groups, _, term = unique_pairs(group[tweet], word)
-    tweets = tally(group, count)
-    is_shared = 2 * count_distinct(term, tweet, len(groups)) > tweets[groups]
-    one_subject = LIFT * tally(group[tweet], count, is_shared[term]) >= tally(group[tweet], count)
-    start, end = extremes(group, scene.time[rows], count)
-    return (
-        (wordings >= SEED_AUTHORS)
-        & one_subject
-        & (end - start <= settings.eps_time)
-        & (LIFT * wordings >= tweets)
+    found = Candidates(label, evidence.score, evidence.word)
+    if words is None or terms is None:
+        return found.only(keep)
+    relays = np.where(look_up(keep & ~witnessed, label, False), label, -1)
+    is_local = look_up(terms.frequency, evidence.word, np.inf) <= LIFT**2 * tally(label, len(keep))
+    keep &= witnessed | (
+        is_local & relay_one_message(relays, scene.time, words, len(keep), settings.eps_time)
     )
+    return _join_days(found.only(keep), scene, terms, settings)
 
 
-def _join_days(found: Candidates, scene: Scene, settings: FindSettings) -> Candidates:
-    """A festival's days are one event, since they are long or its people return. Matches are neither."""
+def _join_days(found: Candidates, scene: Scene, terms: TermMatrix, settings: FindSettings) -> Candidates:
+    """A festival's days are one event."""
     sites = sites_of(found.label, scene.points, scene.time, len(found))
-    # The word is an axis of its own, on which different words are far apart.
-    space = np.column_stack(
-        [sites.centre / (GAP * settings.eps_space), sites.start / (2 * DAY), 2 * found.word]
-    )
+    space = np.column_stack([sites.centre / (GAP * settings.eps_space), sites.start / (2 * DAY)])
     first, second = cKDTree(space).query_pairs(1, p=np.inf, output_type="ndarray").T
     rows = np.flatnonzero(found.label >= 0)
     start, end = (quantiles(found.label[rows], scene.time[rows], share) for share in (0.1, 0.9))
     night, length = np.maximum(start[first] - end[second], start[second] - end[first]), end - start
     event, author, _ = unique_pairs(found.label[rows], scene.voice[rows])
-    attends = _attendance(event, author, len(found), scene)
+    attends, authors = _attendance(event, author, len(found), scene), tally(event, len(found))
     returning = np.asarray(attends[first].multiply(attends[second]).sum(axis=1)).ravel()
-    fewer = np.minimum(tally(event, len(found))[first], tally(event, len(found))[second])
-    joins = (returning >= np.maximum(MINORITY * fewer, 2)) | (
-        night <= GAP * np.minimum(length[first], length[second])
+    joins = is_one_festival(
+        night,
+        np.minimum(length[first], length[second]),
+        returning,
+        np.minimum(authors[first], authors[second]),
     )
-    joins &= (found.word[first] >= 0) & (night < DAY)
+    # Events x words: how many of its tweets have the word.
+    echo = (incidence(found.label[rows], len(found)) @ terms.uses[rows]).tocsr()
+    sizes = tally(found.label, len(found))
+    for one, other in ((first, second), (second, first)):
+        if len(one):
+            joins &= (found.word[other] >= 0) & (
+                np.asarray(echo[one, found.word[other]]).ravel() >= MINORITY * sizes[one]
+            )
+    # At the same hours, they were told apart by their words for a reason.
+    joins &= (night > settings.eps_time) | (found.word[first] == found.word[second])
     whole = components(len(found), first[joins], second[joins])
     leader = best_of(whole, found.score, len(tally(whole)))
     # The days' evidence is of separate tweets, so it adds up.
@@ -121,6 +111,7 @@ def combine(
     gatherings: Candidates,
     wide: list[WideEvent],
     owner: np.ndarray,
+    words: Words | None,
     terms: TermMatrix | None,
     automation: Automation,
     settings: FindSettings,
@@ -128,12 +119,16 @@ def combine(
     """`owner` is each tweet's wide event or -1. A tweet goes to its narrowest event."""
     lead_score = np.array([event.lead.score for event in wide])
     everywhere = np.array([event.core is None for event in wide], bool)
-    # Talk without a place has passed one comparison fewer, and is seldom what a map is made for.
-    wide_score = np.array([event.score for event in wide]) * np.where(everywhere, MINORITY, 1)
+    # Talk without a place has passed one comparison fewer. It counts in full only if it takes over the talk.
+    weight = np.clip(np.array([event.share for event in wide]) / MINORITY, MINORITY, 1)
+    wide_score = np.array([event.score for event in wide]) * np.where(everywhere, weight, 1)
     is_kept = is_significant(lead_score, len(scene), settings) & (wide_score >= settings.min_score)
     is_kept &= count_authors(owner, scene.voice, len(wide)) >= 2 * settings.min_authors
     is_kept &= ~_voices(owner, scene, automation, len(wide))[1]
     is_kept &= ~_are_gatherings(owner, gatherings, scene, len(wide))
+    if words is not None:
+        is_kept &= ~post_one_text(owner, words, automation, len(wide))
+        gatherings = gatherings.only(~post_one_text(gatherings.label, words, automation, len(gatherings)))
 
     remote = _remote(scene, wide, owner)
     host = _hosts(gatherings, np.where(look_up(is_kept, owner, False), owner, -1))
@@ -227,7 +222,13 @@ def _are_gatherings(owner: np.ndarray, gatherings: Candidates, scene: Scene, cou
     same &= (opens[shared.col] <= end[shared.row]) & (start[shared.row] <= closes[shared.col])
     # A venue could not take in those who give only a town.
     exact = 2 * tally(owner, count, scene.uncertainty <= SCALE_RADII[0]) > tally(owner, count)
-    return exact & (tally(shared.row[same], count) > 0)
+    # If the rest are close by, the gathering is rather the middle of a larger event.
+    outside = rows[gatherings.label[rows] < 0]
+    centre = sites_of(np.where(gatherings.label >= 0, owner, -1), scene.points, scene.time, count).centre
+    is_close = squared_lengths(scene.points[outside] - centre[owner[outside]]) <= SCALE_RADII[1] ** 2
+    close, others = tally(owner[outside], count, is_close), tally(owner[outside], count)
+    spills_over = (close >= (1 - MINORITY) * others) & (close >= MINORITY * tally(owner, count))
+    return exact & ~spills_over & (tally(shared.row[same], count) > 0)
 
 
 def _attendance(event: np.ndarray, author: np.ndarray, count: int, scene: Scene) -> sparse.csr_matrix:
@@ -248,6 +249,9 @@ def _has_own_word(
     if gatherings.word[part] < 0 or len(rows) < SEED_AUTHORS:
         return False
     others = members[gatherings.label[members] != part]
+    in_others = np.count_nonzero(terms.uses[others].indices == gatherings.word[part])
+    if in_others >= len(rows):
+        return False
     metres = squared_lengths(scene.points[others] - scene.points[rows].mean(axis=0))
     nearby = others[np.argsort(metres, kind="stable")[: int(LIFT**2) * len(rows)]]
     cases, controls = (

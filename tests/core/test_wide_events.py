@@ -225,3 +225,57 @@ def test_p_values_are_not_small_by_chance():
         for seed in range(12)
     ]
     assert np.count_nonzero(np.array(least) <= 0.05) <= 1
+
+
+@pytest.mark.parametrize("keywords", [["fire"], ["earthquake", "tremor", "sismo", "temblor"]])
+def test_short_or_several_keywords(keywords):
+    town = Town(days=0)
+    for day in range(8):
+        storm(town, "", 60, keywords, day=day, hour=0, hours=24, spread=20_000)
+    result = find_events(storm(town, "burst", 300, keywords, hours=1, spread=20_000).tweets)
+    assert len(result.events) == 1
+    assert f_measure(town, result, "burst") > 0.95
+
+
+def test_days_of_more_volume_are_an_event_only_if_they_have_a_place():
+    assert not find_events(keyword_collection([30] * 4 + [300] + [30] * 4).tweets).events
+    town = keyword_collection([30] * 14)
+    for day in (5, 6, 7):
+        storm(town, "local", 200, ["earthquake"], day=day, hour=8, hours=14, east=30_000)
+    result = find_events(town.tweets)
+    assert len(result.events) == 1
+    assert f_measure(town, result, "local") > 0.9
+
+
+def test_a_day_without_clock_times_is_no_surge_in_volume():
+    tweets = keyword_collection([100] * 8).tweets
+    time = np.where((tweets.time - MIDNIGHT) // DAY == 3, MIDNIGHT + 3 * DAY, tweets.time)
+    assert not find_events(replace(tweets, time=time)).events
+
+
+def test_a_disaster_where_nobody_tweets_on_other_days():
+    town = storm(country(), people=40, words=["wildfire"], east=FAR / 2)
+    assert f_measure(town, find_events(town.tweets), "storm") > 0.95
+
+
+@pytest.mark.parametrize("words", [["гроза", "грозы", "грозу"], ["태풍", "태풍이"], ["outage", "blackout"]])
+def test_other_forms_and_synonyms_with_the_same_course_are_one_event(words):
+    town = storm(country(), people=240, words=words)
+    assert f_measure(town, find_events(town.tweets), "storm") > 0.95
+
+
+def test_the_event_comes_before_the_swearing():
+    town = storm(country(), people=120, words=["shit earthquake", "shit tremor", "shit earthquake", "shit"])
+    assert find_events(town.tweets).events[0].keywords[0] == "earthquake"
+
+
+@pytest.mark.parametrize("spread", [20, 3000])
+def test_a_ring_with_a_short_text_is_no_event(spread):
+    assert not find_events(country().add("", 60, spread=spread, text="Vote Pedro #pedro").tweets).events
+
+
+def test_a_fire_that_spills_over_a_venue_keeps_all_its_tweets():
+    town = country().add("fire", 100, spread=700, words=["fire"], share=1)
+    result = find_events(town.tweets)
+    assert [event.scale for event in result.events] == ["district"]
+    assert (result.event_id[town.truth == "fire"] == 1).all()

@@ -13,7 +13,7 @@ from ...durations import DAY
 from ...progress import Progress
 from ...tallies import best_of, count_authors, extremes, look_up, squared_lengths, tally
 from ..baseline import Baseline, Sites, sites_of
-from ..model import LIFT, SEED_AUTHORS, llr
+from ..model import LIFT, MINORITY, SEED_AUTHORS, llr
 from ..scene import Scene
 from .bursts import Bursts
 from .visits import Visits
@@ -72,9 +72,12 @@ def weigh(
     crowded = crowd >= LIFT * usual.expected
     member = look_up(crowded, group, False) | (on_topic & (group >= 0))
 
+    # With no other day to show what is usual there, a word must be one that the crowd shares.
+    has_word = (usual.controls > 0) | (word_users >= MINORITY * accounts)
+
     def score(worth: np.ndarray | float) -> np.ndarray:
         # The first user of a word is free: some word has to be used.
-        of_word = llr(word_users * worth - 1, word_expected)
+        of_word = llr(word_users * worth - 1, word_expected) * has_word
         return of_word + (crowd >= LIFT * usual.lately) * llr(crowd * worth, usual.lately, usual.controls)
 
     members = np.where(member, group, -1)

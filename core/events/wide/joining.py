@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 import numpy as np
-from scipy import sparse
 
 from ...arrays import count_runs, distinct, pack_pairs, ranges, unpack_pairs
 from ...durations import DAY
 from ...progress import Progress
 from ...tallies import renumber, tally
+from ...text.swearing import is_swearing
 from ...text.term_matrix import TermMatrix
 from ..cells import CellIndex
-from ..model import CLEAR_LLR, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, llr
+from ..model import CLEAR_LLR, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SMALL_CROWD, is_one_festival, llr
 from ..scene import Scene
-from .screening import are_keywords, find_remarks
+from .keywords import find_keywords, with_word_in_all
+from .screening import find_remarks
 from .surges import Surge, SurgeFinder, Window
 
 # Two words are forms of one if the longer holds this many of the first letters of the shorter.
@@ -31,7 +32,8 @@ class WideEvent:
 
     `core` is where it is strongest, or None for everywhere.
     `tweets` are the sorted rows that it claims, and `score` is for all its words together.
-    `name` is the word that gave it its core, or else its strongest, mentions and emoji aside.
+    `share` is its part of all tweets while it lasts.
+    `name` is the word that gave it its core, or else its strongest, that is fit to be one.
     `parent` numbers the wider event that it is part of, or is -1.
     """
 
@@ -42,6 +44,7 @@ class WideEvent:
     parent: int = -1
     score: float = 0.0
     name: int = -1
+    share: float = 0.0
     companions: np.ndarray | None = field(default=None, repr=False)
 
     @property
@@ -63,8 +66,9 @@ def find_wide_events(
     progress: Progress,
 ) -> tuple[list[WideEvent], np.ndarray]:
     """The events, and each tweet's narrowest event or -1. Their significance is for the caller to judge."""
-    terms = _with_keyword_in_all(terms)
-    remarks = find_remarks(scene, terms, independent, progress.part(0, 0.2))
+    keywords, as_written = find_keywords(terms, independent), terms.uses
+    terms = with_word_in_all(terms, keywords[0]) if keywords else terms
+    remarks = find_remarks(scene, terms, keywords, independent, progress.part(0, 0.2))
     finder = SurgeFinder(scene, index, remarks, independent, eps_space)
     surges = finder.surges(progress.part(0.2, 0.8))
     joiner = _Joiner(finder, terms, vocabulary, surges)
@@ -80,8 +84,11 @@ def find_wide_events(
         same_word = [other for other in range(number) if events[other].lead.word == event.lead.word]
         owner[rows[np.isin(owner[rows], (-1, event.parent, *same_word))]] = number
         lead, words = event.lead, [surge.word for surge in event.surges]
-        named = [surge for surge in event.surges if vocabulary[surge.word][0].isalnum()] or [lead]
+        named = [surge for surge in event.surges if _can_name(vocabulary[surge.word])] or [lead]
         event.name = next((surge for surge in named if surge.core is event.core), named[0]).word
+        if event.name in keywords:
+            event.name = keywords[int(as_written[rows][:, keywords].sum(axis=0).argmax())]
+        event.share = len(rows) / (event.window.last - event.window.first + 1)
         uses = np.concatenate(
             [*(finder.ordinary[word] for word in words), *(surge.uses for surge in event.surges)]
         )
@@ -94,22 +101,21 @@ def find_wide_events(
     return [event for event, keep in zip(events, kept, strict=True) if keep], renumber(owner, kept)
 
 
-def _with_keyword_in_all(terms: TermMatrix) -> TermMatrix:
-    """If most tweets have one keyword, the rest have another form of it, and all count towards its volume."""
-    count, frequency = terms.uses.shape[0], terms.frequency * are_keywords(terms)
-    if 2 * frequency.max(initial=0) <= count:
-        return terms
-    word = frequency.argmax()
-    in_all = sparse.csr_matrix(
-        (np.ones(count, bool), np.full(count, word), np.arange(count + 1)), terms.uses.shape
-    )
-    return replace(terms, uses=terms.uses + in_all)
-
-
 def alike(first: str, second: str) -> bool:
-    """Whether two words are forms of one, as "flood", "flooded" and "detroitflood" are."""
+    """Whether two words are forms of one, as "flood", "flooded" and "detroitflood" are, or "буря" and "бурю"."""
     short, long = sorted((first, second), key=len)
-    return first == second or (len(short) >= _STEM - 1 and short[:_STEM] in long)
+    # A character of Chinese or Korean is a whole syllable.
+    letters = len(short) * (1 + (short >= "\u3000"))
+    if letters >= _STEM - 1 and short[:_STEM] in long:
+        return True
+    stem = short[:-1]
+    return first == second or (
+        len(stem) >= _STEM - 2 + (len(long) > len(short) + 1) and long.startswith(stem)
+    )
+
+
+def _can_name(word: str) -> bool:
+    return word[0].isalnum() and not is_swearing(word)
 
 
 class _Sample:
@@ -186,7 +192,7 @@ class _Joiner:
         """Far narrower, and strong in its own words: a flood in the rain, not a town's name in a storm."""
         part, lead = candidate.lead, whole.lead
         if (
-            part.score < MINORITY * lead.score
+            part.score < min(MINORITY * lead.score, CLEAR_LLR / MINORITY)
             or self._are_alike(part, lead)
             or self._are_twins(candidate, whole)
         ):
@@ -208,18 +214,39 @@ class _Joiner:
         return is_inside and candidate.radius <= whole.radius and np.ptp(self._span(candidate.window)) > DAY
 
     def _are_twins(self, one: WideEvent, other: WideEvent) -> bool:
-        """Two words that fill the same several days and the same area, in talk tied to it, are one thing."""
-        starts, ends = np.sort([self._span(one.lead.window), self._span(other.lead.window)], axis=0).T
+        """Two words with the same course in time and space are one thing, though no tweet has both."""
+        leads = one.lead, other.lead
+        quartiles = [
+            self.scene.time[lead.uses[[len(lead.uses) // 4, -1 - len(lead.uses) // 4]]] for lead in leads
+        ]
+        starts, ends = np.sort(quartiles, axis=0).T
         overlap = ends[0] - starts[1]
-        if overlap < max(2 * DAY, (ends[1] - starts[0]) / 2) or (one.core is None and other.core is None):
+        if 2 * overlap < ends[1] - starts[0]:
             return False
-        points = [self.scene.points[event.lead.uses] for event in (one, other)]
+        # Several days can hardly coincide by chance, where one evening can.
+        is_long = overlap >= DAY and (one.core is not None or other.core is not None)
+        points = [self.scene.points[lead.uses] for lead in leads]
         middles = [np.median(some, axis=0) for some in points]
         spreads = [
             np.median(np.linalg.norm(some - middle, axis=1))
             for some, middle in zip(points, middles, strict=True)
         ]
-        return bool(max(np.linalg.norm(middles[0] - middles[1]), max(spreads) / LIFT) <= min(spreads))
+        if is_long:
+            return bool(max(np.linalg.norm(middles[0] - middles[1]), max(spreads) / LIFT) <= min(spreads))
+        # Tweets that give only a town cannot show that two things in it share an area.
+        is_exact = min(spreads) > np.median(self.scene.uncertainty[one.lead.uses])
+        is_sure = min(len(lead.uses) for lead in leads) >= SMALL_CROWD and (one.core is None) == (
+            other.core is None
+        )
+        return bool(
+            is_exact
+            and is_sure
+            and max(2 * np.linalg.norm(middles[0] - middles[1]), max(spreads) / 1.5) <= min(spreads)
+        )
+
+    def _has_form_of(self, event: WideEvent, surge: Surge) -> bool:
+        strong = (one for one in event.surges if one.score >= event.lead.score / 2)
+        return any(self._are_alike(surge, one) for one in strong)
 
     def _are_alike(self, one: Surge, other: Surge) -> bool:
         return alike(self.vocabulary[one.word], self.vocabulary[other.word])
@@ -232,7 +259,7 @@ class _Joiner:
             for number, event in events.items()
             if _discs_meet(event.window, candidate.core or lead.window)
         }
-        same = [number for number, event in events.items() if self._are_alike(lead, event.lead)]
+        same = [number for number, event in events.items() if self._has_form_of(event, lead)]
         # A later phase is the tail of the last event before it, sooner than the run-up to the next.
         for number in sorted(
             same,
@@ -326,6 +353,10 @@ class _Joiner:
         between = min(own[1], lead[1]) + 1, max(own[0], lead[0]) - 1
         if between[0] >= between[1]:
             return False
+        if not self.finder.remarks.is_keyword[surge.word] and self._is_next_day(
+            surge, event, between[1] - between[0]
+        ):
+            return False
         lulls, count = [between], partial(self._count, surge.word, surge.window)
         if self.finder.remarks.is_keyword[surge.word] and own[0] > lead[1]:
             count = partial(self._count, surge.word, event.window)
@@ -338,6 +369,13 @@ class _Joiner:
             if not stands_out or in_event / of_event < LIFT * in_lull / of_lull:
                 return False
         return True
+
+    def _is_next_day(self, surge: Surge, event: WideEvent, night: float) -> bool:
+        """The days of a festival are long, or many of its people return."""
+        authors = distinct(self.scene.voice[surge.uses])
+        returning = np.count_nonzero(_are_in(authors, distinct(self.scene.voice[event.lead.uses])))
+        shorter = min(np.ptp(self._span(one.window)) for one in (surge, event.lead))
+        return bool(is_one_festival(night, shorter, returning, len(authors)))
 
     def _count(self, word: int, disc: Window, start: float, end: float) -> tuple[int, float]:
         """The uses of a word in a disc over some time, and the exposure there."""

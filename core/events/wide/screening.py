@@ -28,7 +28,7 @@ _SLICES, _COMMON_SHARE = 32, 0.003
 class Remarks:
     """Each word's uses by independent authors, once a session: `rows[starts[word]:starts[word + 1]]`.
 
-    `is_keyword` marks the words that the collection was gathered by. Their share cannot rise, so their
+    `is_keyword` marks the word, if any, that the collection was gathered by. Its share cannot rise, so its
     exposure is time, where that of any other word is tweets.
     """
 
@@ -61,14 +61,11 @@ class Seeds:
     rate: np.ndarray
 
 
-def are_keywords(terms: TermMatrix) -> np.ndarray:
-    """The words in so many tweets that their share cannot rise by `LIFT`, short everyday ones aside."""
-    return (LIFT * terms.frequency >= terms.uses.shape[0]) & (terms.commonness < 1 / LIFT)
-
-
-def find_remarks(scene: Scene, terms: TermMatrix, independent: np.ndarray, progress: Progress) -> Remarks:
+def find_remarks(
+    scene: Scene, terms: TermMatrix, keywords: list[int], independent: np.ndarray, progress: Progress
+) -> Remarks:
     """Words that are too rare or too steady to burst get no rows."""
-    is_keyword = are_keywords(terms)
+    is_keyword = np.isin(np.arange(len(terms.frequency)), keywords[:1])
     wanted = (terms.frequency >= SHORTEST_RUN) & (is_keyword | ~_is_steady(terms))
     by_author = unpack_pairs(np.sort(pack_pairs(scene.voice, np.arange(len(scene)))[independent]))[1]
     author, time = scene.voice[by_author], scene.time[by_author]

@@ -8,18 +8,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import distinct, even_steps
-from ...durations import DAY, MINUTE
+from ...durations import DAY, HOUR, MINUTE
 from ...progress import Progress
 from ...tallies import squared_lengths
 from ..baseline import DAYS, days_to_compare, on_ordinary_days, solar_time, without_busy_days
 from ..cells import CellIndex
-from ..model import CLEAR_LLR, CONTROL_DAYS, GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, TOWN_RADIUS, llr
+from ..model import (
+    CLEAR_LLR,
+    CONTROL_DAYS,
+    GAP,
+    LEAST_LLR,
+    LIFT,
+    MINORITY,
+    SCALE_RADII,
+    SMALL_CROWD,
+    TOWN_RADIUS,
+    llr,
+)
 from ..scene import Scene
+from .keywords import is_level
 from .screening import SHORTEST_RUN, Remarks, screen
 
 _CENTRES, _POINTS_READ = 5, 1500
 # Radii are tried in steps of this factor.
 _RUNG = 1.25
+_RAGGED_LEVELS = 4
 _HORIZON = CONTROL_DAYS[-2] * DAY
 
 
@@ -91,9 +104,10 @@ class SurgeFinder:
             cell = self.index.grid(level).cell
             tried = uses[low:high][cell[uses[low:high]] == cell[first]]
             if surge := self._fit(word, tried, rate):
-                found.append(surge)
-                self._surges[word].append(surge)
-                self.ordinary[word] = _without(self.ordinary[word], surge.uses)
+                if not self._is_change_in_collecting(surge):
+                    found.append(surge)
+                    self._surges[word].append(surge)
+                    self.ordinary[word] = _without(self.ordinary[word], surge.uses)
                 tried = distinct(np.append(surge.uses, middle))
             untried[word] = _without(uses, tried)
         return found
@@ -107,25 +121,67 @@ class SurgeFinder:
         if LIFT * np.count_nonzero(self.distance(seed, centres[0]) > GAP * self.radii[0]) <= len(seed):
             return None
         window = Window(centres[0], np.inf, int(seed[0]), int(seed[-1]))
-        period = self._best_period(word, uses, self._best_discs(word, uses, window, centres, rate)[0])
+        period = self._best_period(word, uses, self._best_discs(word, uses, window, centres, rate)[0], rate)
         if period is None:
             return None
         first, last, fades = period
-        if self.remarks.is_keyword[word] and _is_plateau(
-            self.scene.time[uses[(uses >= first) & (uses <= last)]]
-        ):
-            return None
         window, core = self._best_discs(word, uses, replace(window, first=first, last=last), centres, rate)
         score, lift = self.score(word, uses, window)
-        # Where collection began late, a wide disc can mistake that for news. The core alone cannot.
-        if score < CLEAR_LLR or (
-            core and core.radius < window.radius and self.score(word, uses, core)[0] < LEAST_LLR
-        ):
+        if score < CLEAR_LLR:
             return None
+        if core is None:
+            core = self._ragged_core(self.inside(uses, window), window)
         spread = (
             np.quantile(self.distance(self.inside(uses, core), core.centre), 1 - MINORITY) if core else np.inf
         )
         return Surge(word, window, fades, core, float(spread), self.inside(uses, window), score, lift)
+
+    def _is_change_in_collecting(self, surge: Surge) -> bool:
+        word, window, uses = surge.word, surge.window, self.ordinary[surge.word]
+        time, area = self.scene.time, surge.core or window
+        if self.remarks.is_keyword[word]:
+            during = (uses >= window.first) & (uses <= window.last)
+            near = self.distance(uses, area.centre) <= np.median(self.distance(uses[during], area.centre))
+            is_local = near[during].mean() >= LIFT * (near[~during].sum() + 0.5) / ((~during).sum() + 1)
+            return not is_local and is_level(time[uses[during]], time[uses[~during]])
+        # Where collection began late, a wide disc can mistake a place's name for news.
+        if area.radius < window.radius and self.score(word, uses, area)[0] < LEAST_LLR:
+            return True
+        start, end = time[window.first], time[window.last]
+        if end - start < DAY or min(start - time[0], time[-1] - end) > DAY / 2:
+            return False
+        inner = replace(area, radius=float(np.median(self.distance(self.inside(uses, area), area.centre))))
+        during, always = len(self.tweets_in(inner)), len(self.tweets_in(self.with_control_days(inner)))
+        other_time = min(start - time[0], _HORIZON) + min(time[-1] - end, _HORIZON)
+        filled_up = during * other_time > LIFT**2 * (always - during) * (end - start)
+        return bool(filled_up and 2 * len(self.inside(uses, inner)) < during)
+
+    def _ragged_core(self, uses: np.ndarray, window: Window) -> Window | None:
+        """No disc fits a route or a coast. Half of the uses choose cells, and the other half test them."""
+        if len(uses) < SMALL_CROWD:
+            return None
+        tweets = self.tweets_in(window)
+        tweets = tweets[even_steps(len(tweets), _POINTS_READ * 4)]
+        choosing, testing = uses[::2], uses[1::2]
+        for level in range(min(self.index.level_for(self.index.extent), _RAGGED_LEVELS)):
+            cell = self.index.grid(level).cell
+            cells, chosen = np.unique(cell[choosing], return_counts=True)
+            ordered = np.sort(cell[tweets])
+            exposure = (ordered.searchsorted(cells, "right") - ordered.searchsorted(cells)) / len(tweets)
+            is_hot = chosen / len(choosing) >= 1.5 * exposure
+            inside, share = np.isin(cell[testing], cells[is_hot]).sum(), exposure[is_hot].sum()
+            room = (1 - share) / max(share, 1 / len(tweets))
+            as_elsewhere = (len(testing) - inside) / max(room, 1e-9)
+            if (
+                3 * inside >= 2 * len(testing)
+                and inside >= LIFT * as_elsewhere
+                and llr(inside, as_elsewhere, room) >= CLEAR_LLR
+            ):
+                centre = np.median(self.scene.points[uses], axis=0)
+                return replace(
+                    window, centre=centre, radius=float(np.quantile(self.distance(uses, centre), 0.95))
+                )
+        return None
 
     def distance(self, rows: np.ndarray, centre: np.ndarray) -> np.ndarray:
         """The radius of the smallest disc in which each tweet counts."""
@@ -228,10 +284,13 @@ class SurgeFinder:
         counts = np.bincount(cell.ravel(), minlength=len(centres) * rungs).reshape(-1, rungs)
         return counts.cumsum(axis=1) * (len(rows) / max(len(read), 1))
 
-    def _best_period(self, word: int, uses: np.ndarray, window: Window) -> tuple[int, int, int] | None:
+    def _best_period(
+        self, word: int, uses: np.ndarray, window: Window, guess: float
+    ) -> tuple[int, int, int] | None:
         """The run of uses with the highest ratio that overlaps the window's and has no lull in it.
 
         Returns the rows of its first and last use, and of the last use in the tail that follows.
+        `guess` serves as the usual rate where the disc has too few tweets at other times to show one.
         """
         around = self.with_control_days(window)
         uses = self.inside(uses, around)
@@ -254,13 +313,18 @@ class SurgeFinder:
         quiet, controls = without_busy_days(
             np.diff(np.searchsorted(uses, days))[None], np.diff(at_days)[None]
         )
+        if sides.sum() < LIFT * own:
+            rate = min(rate, guess)
         rate = min(rate, float(quiet[0] + 0.5 / max(controls[0], 1)))
         on_the_eve = (first - np.searchsorted(uses, eve) + 0.5) / max(clock[first] - at_eve, 1)
 
         # A new word has a usual rate of nothing, against which its surge would never end.
-        first, last = _best_run(clock, first, last, max(rate, (last - first) / own / LIFT**4))
+        # In volume, every night would be a lull.
+        night = DAY / 2 * self.remarks.is_keyword[word]
+        faded = (last - first) / own / LIFT**4
+        first, last = _best_run(clock, first, last, max(rate, faded), night)
         next_day = np.searchsorted(time[uses], time[uses[last]] + DAY)
-        fades = last + _tail(clock[last:next_day], min(rate, on_the_eve))
+        fades = last + _tail(clock[last:next_day], max(min(rate, on_the_eve), faded / LIFT))
         return (int(uses[first]), int(uses[last]), int(uses[fades])) if last > first else None
 
     def score(self, word: int, uses: np.ndarray, window: Window) -> tuple[float, float]:
@@ -275,6 +339,9 @@ class SurgeFinder:
         if not authors:
             return 0.0, 1.0
         start, end = time[[window.first]], time[[window.last]] + 1
+        # Tweets with a date and no clock time all lie on one second.
+        if start % HOUR == 0 and 2 * np.count_nonzero(time[cases] == start) > len(cases):
+            end = np.maximum(end, start + DAY)
         shift = days_to_compare(start, end)[0]
         # The window on each of `DAYS`, then all the time before it and after it.
         first = np.append(np.searchsorted(time, start + shift), [around.first, window.last + 1])
@@ -285,6 +352,9 @@ class SurgeFinder:
         if self.remarks.is_keyword[word]:
             recorded = (start + shift >= time[around.first]) & (start + shift <= time[around.last])
             exposure[:-2] = np.maximum(end - start, MINUTE) * recorded
+        elif 2 * len(cases) > exposure[0] and exposure[-2:].sum() < LIFT * exposure[0]:
+            # The word brings most of the tweets to an empty place, so the rest of the collection is its clock.
+            exposure = np.diff(self._independent_rows.searchsorted([first, last]), axis=0)[0].astype(float)
         exposure /= max(exposure[0], 1)
 
         local_time = solar_time((start + end) / 2 + shift, self.scene.lon[cases[len(cases) // 2]])
@@ -298,6 +368,11 @@ class SurgeFinder:
             )
         if self.remarks.is_keyword[word]:
             at_these_hours = max(at_these_hours, counts[:-2][np.abs(DAYS) == 1].min())
+            if not exposure[days].any():
+                # With no other day to show the daily rhythm, only a leap is news.
+                just_before = np.searchsorted(time[uses], [start[0] - HOUR, start[0]]) @ [-1, 1]
+                recorded_for = np.clip(start[0] - time[0], 1, HOUR)
+                at_these_hours = LIFT * (just_before + 0.5) * (end - start)[0] / recorded_for
         at_other_times, controls = self._controls(word, counts[-2:], exposure[-2:], 1)
         expected = np.maximum(at_other_times / controls, at_these_hours)
         ratio = llr(len(cases) - 1, expected, controls) * (len(cases) >= LIFT * expected)
@@ -327,8 +402,8 @@ def _without(rows: np.ndarray, some: np.ndarray) -> np.ndarray:
     )
 
 
-def _best_run(clock: np.ndarray, first: int, last: int, rate: float) -> tuple[int, int]:
-    """From a first guess, the run of uses that stands highest above `rate` without a lull."""
+def _best_run(clock: np.ndarray, first: int, last: int, rate: float, night: float) -> tuple[int, int]:
+    """From a first guess, the run of uses that stands highest above `rate` with no lull past `night`."""
 
     def ratio(first: np.ndarray | int, last: np.ndarray | int) -> np.ndarray:
         expected = rate * (clock[last] - clock[first] + 1)
@@ -341,16 +416,10 @@ def _best_run(clock: np.ndarray, first: int, last: int, rate: float) -> tuple[in
         return first, last
 
     first, last = trimmed(first, last, 0, len(clock) - 1)
-    while lull := _lull(clock[first : last + 1]):
+    while lull := _lull(clock[first : last + 1], night):
         sides = (first, first + lull[0]), (first + lull[1], last)
         first, last = max((trimmed(*side, *side) for side in sides), key=lambda side: float(ratio(*side)))
     return first, last
-
-
-def _is_plateau(time: np.ndarray) -> bool:
-    """Volume that stays level for days is a change in collecting: what happens swells and fades."""
-    daily = np.bincount(((time - time[0]) // DAY).astype(np.int64))[:-1]
-    return len(daily) >= 2 and bool(daily.max() < 2 * daily.min())
 
 
 def _tail(clock: np.ndarray, rate: float) -> int:
@@ -360,7 +429,7 @@ def _tail(clock: np.ndarray, rate: float) -> int:
     return int(evidence[:holds].argmax())
 
 
-def _lull(clock: np.ndarray) -> tuple[int, int] | None:
+def _lull(clock: np.ndarray, shortest: float) -> tuple[int, int] | None:
     """The uses before and after the longest stretch in which a run falls to a small part of its rate."""
     if len(clock) < 2:
         return None
@@ -379,4 +448,4 @@ def _lull(clock: np.ndarray) -> tuple[int, int] | None:
         expected = (after - before - 1) * (length + 1) / lull
         if uses < LIFT * expected or llr(uses - 1, expected, lull / (length + 1)) < LEAST_LLR:
             return None
-    return (before, after) if gain[after] >= LEAST_LLR else None
+    return (before, after) if gain[after] >= LEAST_LLR and lull > shortest else None
