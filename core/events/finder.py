@@ -34,7 +34,8 @@ from .settings import FindSettings
 from .stages import Stages
 from .uncertainty import pin_radius, rounding_error
 from .verdict import combine, judge_gatherings
-from .wide.joining import WideEvent, find_wide_events
+from .wide.joining import find_wide_events
+from .wide.kinship import WideEvent
 
 
 def find_events(

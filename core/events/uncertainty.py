@@ -44,9 +44,9 @@ def rounding_error(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
 def pin_radius(scene: Scene, independent: np.ndarray, terms: TermMatrix, vocabulary: list[str]) -> np.ndarray:
     """For each tweet, how far it may be from a pin that it sits on; else 0.
 
-    Phones never agree to the last digit, so a point that several authors share on several days, or a crowd on one, was picked
-    from a list. It is a venue if they have a name for it, other than their town's. Otherwise it stands for
-    the town, or for all that is nearer to it than to the next such point.
+    Phones never agree to the last digit, so a point that several authors share on several days, or a crowd
+    on one, was picked from a list. It is a venue if they have a name for it, other than their town's.
+    Otherwise it stands for the town, or for all that is nearer to it than to the next such point.
     """
     pin, readers = _shared_points(scene, independent)
     count = int(pin.max(initial=-1)) + 1

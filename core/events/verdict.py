@@ -32,7 +32,7 @@ from .model import GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, is
 from .rings import post_one_text, relay_one_message
 from .scene import Scene
 from .settings import FindSettings
-from .wide.joining import WideEvent
+from .wide.kinship import WideEvent
 
 
 @dataclass(frozen=True)

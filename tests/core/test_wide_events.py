@@ -275,7 +275,7 @@ def test_a_ring_with_a_short_text_is_no_event(spread):
 
 
 def test_a_fire_that_spills_over_a_venue_keeps_all_its_tweets():
-    town = country().add("fire", 100, spread=700, words=["fire"], share=1)
+    town = country().add("fire", 100, spread=900, words=["fire"], share=1)
     result = find_events(town.tweets)
     assert [event.scale for event in result.events] == ["district"]
     assert (result.event_id[town.truth == "fire"] == 1).all()

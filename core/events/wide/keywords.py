@@ -20,23 +20,28 @@ _LEVEL_FOR = 10 * HOUR
 def find_keywords(terms: TermMatrix, independent: np.ndarray) -> list[int]:
     """A few words of which nearly every tweet has one, most used first; none in a stream on any subject.
 
-    Everyday words can cover a collection too, but only by chance. Keywords leave far fewer tweets out.
+    Everyday words can cover a collection too, but then most tweets have several of them.
     """
     rows = np.flatnonzero(independent)
-    common = np.flatnonzero((terms.frequency >= terms.uses.shape[0] / 100) & (terms.commonness < 1))
-    if not len(common) or not len(rows):
-        return []
-    # Tweets x common words.
-    has = terms.uses[rows[even_steps(len(rows), _TWEETS_READ)]][:, common].toarray()
-    keywords, left, by_chance = [], has, 1.0
-    while len(keywords) < _MOST_KEYWORDS:
-        word = int(left.sum(axis=0).argmax())
-        keywords.append(int(common[word]))
-        left, by_chance = left[~left[:, word]], by_chance * (1 - has[:, word].mean())
-        uncovered = len(left) / len(has)
-        if uncovered <= MINORITY * (0.5 if len(keywords) == 1 else min(0.5, LIFT * by_chance / 2)):
-            return keywords
+    sample = terms.uses[rows[even_steps(len(rows), _TWEETS_READ)]]
+    is_common = terms.frequency >= terms.uses.shape[0] / 100
+    # Everyday words are short, so longer ones are tried first.
+    for commonness in (1 / LIFT, 1):
+        words = np.flatnonzero(is_common & (terms.commonness < commonness))
+        if len(words) and (chosen := _exact_cover(sample[:, words].toarray())):
+            return words[chosen].tolist()
     return []
+
+
+def _exact_cover(has: np.ndarray) -> list[int]:
+    """For tweets x words: a few words that between them are in nearly all tweets, and seldom together."""
+    chosen: list[int] = []
+    left = has
+    while len(left) > len(has) * MINORITY / 2 and len(chosen) < _MOST_KEYWORDS:
+        chosen.append(int(left.sum(axis=0).argmax()))
+        left = left[~left[:, chosen[-1]]]
+    is_cover = len(left) <= len(has) * MINORITY / 2 and has[:, chosen].sum() <= 1.5 * (len(has) - len(left))
+    return chosen if is_cover else []
 
 
 def with_word_in_all(terms: TermMatrix, word: int) -> TermMatrix:
@@ -53,6 +58,8 @@ def is_level(during: np.ndarray, others: np.ndarray) -> bool:
 
     What happens swells and fades. A change in collecting multiplies every hour alike.
     """
+    # Several days show their own daily rhythm.
+    others = during if during[-1] - during[0] > 1.5 * DAY else others
     if during[-1] - during[0] < _LEVEL_FOR or not len(others):
         return False
     # A clock that runs as fast as the other tweets come at each time of day.

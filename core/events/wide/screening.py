@@ -138,7 +138,7 @@ class _LevelScan:
         self.position[order] = np.arange(len(order))
 
     def seeds_of(self, words: np.ndarray) -> np.ndarray:
-        """Columns of the fields of `Seeds`, and lastly the ratio."""
+        """Columns of the fields of `Seeds`, and lastly how soon each is to be tried."""
         word, position, lengths = self._series(words)
         starts = starts_of(lengths)[:-1]
         by_time = self.remarks.is_keyword[word[starts]]
@@ -170,10 +170,10 @@ class _LevelScan:
             peak = np.cumsum(np.diff(first[strong], prepend=-run) >= run) - 1
             best = strong[best_of(peak, ratio[strong], int(peak.max(initial=-1)) + 1)]
             rows = [self.order[position[first[best] + offset]] for offset in (0, run // 2, run - 1)]
+            # A keyword's sharpest runs go first, or a quake's long tail would cover its aftershock.
+            priority = ratio[best] / np.where(by_time[series[first[best]]], np.sqrt(run), 1)
             rate = (others[best] + 0.5) / rest[best]
-            found.append(
-                np.array([word[first[best]], np.full(len(best), self.level), *rows, rate, ratio[best]])
-            )
+            found.append(np.array([word[first[best]], np.full(len(best), self.level), *rows, rate, priority]))
             run *= 2
         return np.hstack(found)
 

@@ -10,40 +10,23 @@ import numpy as np
 from ...arrays import distinct, even_steps
 from ...durations import DAY, HOUR, MINUTE
 from ...progress import Progress
-from ...tallies import squared_lengths
 from ..baseline import DAYS, days_to_compare, on_ordinary_days, solar_time, without_busy_days
-from ..cells import CellIndex
 from ..model import (
     CLEAR_LLR,
-    CONTROL_DAYS,
     GAP,
     LEAST_LLR,
     LIFT,
     MINORITY,
     SCALE_RADII,
-    SMALL_CROWD,
     TOWN_RADIUS,
     llr,
 )
-from ..scene import Scene
 from .keywords import is_level
+from .runs import best_run, tail_length
 from .screening import SHORTEST_RUN, Remarks, screen
+from .windows import HORIZON, RUNG, Window, Windows
 
-_CENTRES, _POINTS_READ = 5, 1500
-# Radii are tried in steps of this factor.
-_RUNG = 1.25
-_RAGGED_LEVELS = 4
-_HORIZON = CONTROL_DAYS[-2] * DAY
-
-
-@dataclass(frozen=True)
-class Window:
-    """A disc in metres, and the rows from `first` to `last`, both included."""
-
-    centre: np.ndarray
-    radius: float
-    first: int
-    last: int
+_CENTRES = 5
 
 
 @dataclass(frozen=True)
@@ -67,13 +50,8 @@ class Surge:
 class SurgeFinder:
     """Finds each word's surges, apart from any other word."""
 
-    def __init__(
-        self, scene: Scene, index: CellIndex, remarks: Remarks, independent: np.ndarray, eps_space: float
-    ) -> None:
-        self.scene, self.index, self.remarks, self.independent = scene, index, remarks, independent
-        self.radii = eps_space * _RUNG ** np.arange(np.log(4e7 / eps_space) // np.log(_RUNG))
-        self._independent_rows = np.flatnonzero(independent)
-        self._holds_all = max(index.extent, scene.uncertainty.max())
+    def __init__(self, windows: Windows, remarks: Remarks) -> None:
+        self.windows, self.scene, self.remarks = windows, windows.scene, remarks
         # By word: the uses outside its surges so far, which show what is usual.
         self.ordinary: dict[int, np.ndarray] = {}
         self._surges: defaultdict[int, list[Surge]] = defaultdict(list)
@@ -90,7 +68,9 @@ class SurgeFinder:
         return sorted(found, key=lambda surge: -surge.score)
 
     def _of_remarks(self, remarks: Remarks, progress: Progress) -> list[Surge]:
-        seeds = screen(remarks, self.index, self.scene, self.independent, progress.part(0, 0.5))
+        seeds = screen(
+            remarks, self.windows.index, self.scene, self.windows.independent, progress.part(0, 0.5)
+        )
         found, untried = [], {word: remarks.of(word) for word in distinct(seeds.word).tolist()}
         columns = (seeds.word, seeds.level, seeds.first, seeds.middle, seeds.last, seeds.rate)
         for number, (word, level, first, middle, last, rate) in enumerate(
@@ -101,7 +81,7 @@ class SurgeFinder:
             if at == len(uses) or uses[at] != middle or high - low < SHORTEST_RUN:
                 continue
             progress.report(0.5 + number / len(seeds.word) / 2)
-            cell = self.index.grid(level).cell
+            cell = self.windows.index.grid(level).cell
             tried = uses[low:high][cell[uses[low:high]] == cell[first]]
             if surge := self._fit(word, tried, rate):
                 if not self._is_change_in_collecting(surge):
@@ -118,7 +98,9 @@ class SurgeFinder:
         centres = self.scene.points[seed[even_steps(len(seed), _CENTRES)]]
         centres[0] = np.sort(self.scene.points[seed], axis=0)[len(seed) // 2]
         # What one venue holds is left to the gatherings.
-        if LIFT * np.count_nonzero(self.distance(seed, centres[0]) > GAP * self.radii[0]) <= len(seed):
+        if LIFT * np.count_nonzero(
+            self.windows.distance(seed, centres[0]) > GAP * self.windows.radii[0]
+        ) <= len(seed):
             return None
         window = Window(centres[0], np.inf, int(seed[0]), int(seed[-1]))
         period = self._best_period(word, uses, self._best_discs(word, uses, window, centres, rate)[0], rate)
@@ -130,18 +112,22 @@ class SurgeFinder:
         if score < CLEAR_LLR:
             return None
         if core is None:
-            core = self._ragged_core(self.inside(uses, window), window)
+            core = self.windows.ragged_core(self.windows.inside(uses, window), window)
         spread = (
-            np.quantile(self.distance(self.inside(uses, core), core.centre), 1 - MINORITY) if core else np.inf
+            np.quantile(self.windows.distance(self.windows.inside(uses, core), core.centre), 1 - MINORITY)
+            if core
+            else np.inf
         )
-        return Surge(word, window, fades, core, float(spread), self.inside(uses, window), score, lift)
+        return Surge(word, window, fades, core, float(spread), self.windows.inside(uses, window), score, lift)
 
     def _is_change_in_collecting(self, surge: Surge) -> bool:
         word, window, uses = surge.word, surge.window, self.ordinary[surge.word]
         time, area = self.scene.time, surge.core or window
         if self.remarks.is_keyword[word]:
             during = (uses >= window.first) & (uses <= window.last)
-            near = self.distance(uses, area.centre) <= np.median(self.distance(uses[during], area.centre))
+            near = self.windows.distance(uses, area.centre) <= np.median(
+                self.windows.distance(uses[during], area.centre)
+            )
             is_local = near[during].mean() >= LIFT * (near[~during].sum() + 0.5) / ((~during).sum() + 1)
             return not is_local and is_level(time[uses[during]], time[uses[~during]])
         # Where collection began late, a wide disc can mistake a place's name for news.
@@ -150,73 +136,24 @@ class SurgeFinder:
         start, end = time[window.first], time[window.last]
         if end - start < DAY or min(start - time[0], time[-1] - end) > DAY / 2:
             return False
-        inner = replace(area, radius=float(np.median(self.distance(self.inside(uses, area), area.centre))))
-        during, always = len(self.tweets_in(inner)), len(self.tweets_in(self.with_control_days(inner)))
-        other_time = min(start - time[0], _HORIZON) + min(time[-1] - end, _HORIZON)
-        filled_up = during * other_time > LIFT**2 * (always - during) * (end - start)
-        return bool(filled_up and 2 * len(self.inside(uses, inner)) < during)
-
-    def _ragged_core(self, uses: np.ndarray, window: Window) -> Window | None:
-        """No disc fits a route or a coast. Half of the uses choose cells, and the other half test them."""
-        if len(uses) < SMALL_CROWD:
-            return None
-        tweets = self.tweets_in(window)
-        tweets = tweets[even_steps(len(tweets), _POINTS_READ * 4)]
-        choosing, testing = uses[::2], uses[1::2]
-        for level in range(min(self.index.level_for(self.index.extent), _RAGGED_LEVELS)):
-            cell = self.index.grid(level).cell
-            cells, chosen = np.unique(cell[choosing], return_counts=True)
-            ordered = np.sort(cell[tweets])
-            exposure = (ordered.searchsorted(cells, "right") - ordered.searchsorted(cells)) / len(tweets)
-            is_hot = chosen / len(choosing) >= 1.5 * exposure
-            inside, share = np.isin(cell[testing], cells[is_hot]).sum(), exposure[is_hot].sum()
-            room = (1 - share) / max(share, 1 / len(tweets))
-            as_elsewhere = (len(testing) - inside) / max(room, 1e-9)
-            if (
-                3 * inside >= 2 * len(testing)
-                and inside >= LIFT * as_elsewhere
-                and llr(inside, as_elsewhere, room) >= CLEAR_LLR
-            ):
-                centre = np.median(self.scene.points[uses], axis=0)
-                return replace(
-                    window, centre=centre, radius=float(np.quantile(self.distance(uses, centre), 0.95))
-                )
-        return None
-
-    def distance(self, rows: np.ndarray, centre: np.ndarray) -> np.ndarray:
-        """The radius of the smallest disc in which each tweet counts."""
-        return np.maximum(
-            np.sqrt(squared_lengths(self.scene.points[rows] - centre)), self.scene.uncertainty[rows]
+        inner = replace(
+            area, radius=float(np.median(self.windows.distance(self.windows.inside(uses, area), area.centre)))
         )
-
-    def inside(self, rows: np.ndarray, window: Window) -> np.ndarray:
-        """Those of some sorted rows that are in a window."""
-        rows = rows[np.searchsorted(rows, window.first) : np.searchsorted(rows, window.last, "right")]
-        return (
-            rows
-            if window.radius >= self._holds_all
-            else rows[self.distance(rows, window.centre) <= window.radius]
+        inside, always = (
+            len(self.windows.tweets_in(inner)),
+            len(self.windows.tweets_in(self.windows.with_control_days(inner))),
         )
-
-    def tweets_in(self, window: Window) -> np.ndarray:
-        if window.radius >= self._holds_all:
-            first, last = self._independent_rows.searchsorted((window.first, window.last + 1))
-            return self._independent_rows[first:last]
-        rows = self.index.within(window.centre, window.radius, window.first, window.last + 1)
-        return rows[self.independent[rows] & (self.scene.uncertainty[rows] <= window.radius)]
+        other_time = min(start - time[0], HORIZON) + min(time[-1] - end, HORIZON)
+        filled_up = inside * other_time > LIFT**2 * (always - inside) * (end - start)
+        return bool(filled_up and 2 * len(self.windows.inside(uses, inner)) < inside)
 
     def _ordinary_tweets(self, word: int, window: Window) -> np.ndarray:
         """The tweets of a window's disc on its control days, but for those in the word's other surges."""
-        tweets = self.tweets_in(self.with_control_days(window))
+        tweets = self.windows.tweets_in(self.windows.with_control_days(window))
         for surge in self._surges[word]:
             if surge.window.last < window.first or surge.window.first > window.last:
-                tweets = _without(tweets, self.inside(tweets, surge.window))
+                tweets = _without(tweets, self.windows.inside(tweets, surge.window))
         return tweets
-
-    def with_control_days(self, window: Window) -> Window:
-        time = self.scene.time
-        first, last = np.searchsorted(time, [time[window.first] - _HORIZON, time[window.last] + _HORIZON])
-        return replace(window, first=int(first), last=int(last) - 1)
 
     def exposure(self, word: int, tweets: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """A clock read at some rows: seconds for a keyword, and for any other word the count of `tweets`."""
@@ -231,32 +168,32 @@ class SurgeFinder:
         time = self.scene.time
         during = (uses >= window.first) & (uses <= window.last)
         # Both arrays are centres x radii.
-        observed = self._count_in_discs(uses[during], centres)
+        observed = self.windows.count_in_discs(uses[during], centres)
         if self.remarks.is_keyword[word]:
             duration = time[window.last] - time[window.first] + MINUTE
-            others = self._count_in_discs(uses[~during], centres)
+            others = self.windows.count_in_discs(uses[~during], centres)
             expected = (others + 0.5) * duration / max(time[-1] - time[0] - duration, duration)
         else:
-            tweets = self.tweets_in(replace(window, radius=np.inf))
-            expected = rate * np.maximum(self._count_in_discs(tweets, centres), observed)
-        allowed = self.radii >= np.median(self.scene.uncertainty[uses[during]])
+            tweets = self.windows.tweets_in(replace(window, radius=np.inf))
+            expected = rate * np.maximum(self.windows.count_in_discs(tweets, centres), observed)
+        allowed = self.windows.radii >= np.median(self.scene.uncertainty[uses[during]])
 
         # Empty land costs nothing, so a disc could leap it to take in another town's affair.
-        leap = round(np.log(LIFT) / np.log(_RUNG))
+        leap = round(np.log(LIFT) / np.log(RUNG))
         further = np.append(observed[:, leap:], np.repeat(observed[:, -1:], leap, 1), 1)
         at_void = (
             allowed
-            & (self.radii >= TOWN_RADIUS)
+            & (self.windows.radii >= TOWN_RADIUS)
             & (further - observed <= observed * 0.05)
             & (observed >= MINORITY * observed[0, -1])
         )
         before_void = np.cumsum(at_void, axis=1) - at_void == 0
 
         def best(ratio: np.ndarray) -> tuple[int, int]:
-            return divmod(int(np.where(allowed & before_void, ratio, -1).argmax()), len(self.radii))
+            return divmod(int(np.where(allowed & before_void, ratio, -1).argmax()), len(self.windows.radii))
 
         def disc(at: tuple[int, int]) -> Window:
-            return replace(window, centre=centres[at[0]], radius=float(self.radii[at[1]]))
+            return replace(window, centre=centres[at[0]], radius=float(self.windows.radii[at[1]]))
 
         reach = best(llr(observed, expected))
         room = np.maximum(expected[0, -1] - expected, 1e-9) / np.maximum(expected, 1e-9)
@@ -265,24 +202,12 @@ class SurgeFinder:
         contrast = llr(observed, as_elsewhere, room) * eligible
         core = best(contrast)
         if contrast[core] >= CLEAR_LLR and not self.remarks.is_keyword[word]:
-            wider = self.radii[reach[1]] > self.radii[core[1]]
+            wider = self.windows.radii[reach[1]] > self.windows.radii[core[1]]
             return disc(reach if wider else core), disc(core)
         # A collection by keyword shows nothing of the places that are silent, so its tweets are the extent.
         if self.remarks.is_keyword[word]:
             return disc(reach), disc(reach)
-        return replace(window, centre=centres[reach[0]], radius=float(self.radii[-1])), None
-
-    def _count_in_discs(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
-        """Centres x radii. Of many rows, an even sample is read."""
-        read = rows[even_steps(len(rows), _POINTS_READ)]
-        points, centres = self.scene.points[read] - centres[0], centres - centres[0]
-        squared = squared_lengths(centres)[:, None] + squared_lengths(points) - 2 * centres @ points.T
-        squared = np.maximum(squared, np.maximum(self.scene.uncertainty[read], self.radii[0]) ** 2)
-        rung = np.ceil(np.log(squared / self.radii[0] ** 2) / np.log(_RUNG**2)).astype(np.int64)
-        rungs = len(self.radii)
-        cell = np.minimum(rung, rungs - 1) + np.arange(len(centres))[:, None] * rungs
-        counts = np.bincount(cell.ravel(), minlength=len(centres) * rungs).reshape(-1, rungs)
-        return counts.cumsum(axis=1) * (len(rows) / max(len(read), 1))
+        return replace(window, centre=centres[reach[0]], radius=float(self.windows.radii[-1])), None
 
     def _best_period(
         self, word: int, uses: np.ndarray, window: Window, guess: float
@@ -292,8 +217,8 @@ class SurgeFinder:
         Returns the rows of its first and last use, and of the last use in the tail that follows.
         `guess` serves as the usual rate where the disc has too few tweets at other times to show one.
         """
-        around = self.with_control_days(window)
-        uses = self.inside(uses, around)
+        around = self.windows.with_control_days(window)
+        uses = self.windows.inside(uses, around)
         first, end = np.searchsorted(uses, [window.first, window.last + 1]).tolist()
         last, time = end - 1, self.scene.time
         if last <= first:
@@ -322,9 +247,9 @@ class SurgeFinder:
         # In volume, every night would be a lull.
         night = DAY / 2 * self.remarks.is_keyword[word]
         faded = (last - first) / own / LIFT**4
-        first, last = _best_run(clock, first, last, max(rate, faded), night)
+        first, last = best_run(clock, first, last, max(rate, faded), night)
         next_day = np.searchsorted(time[uses], time[uses[last]] + DAY)
-        fades = last + _tail(clock[last:next_day], max(min(rate, on_the_eve), faded / LIFT))
+        fades = last + tail_length(clock[last:next_day], max(min(rate, on_the_eve), faded / LIFT))
         return (int(uses[first]), int(uses[last]), int(uses[fades])) if last > first else None
 
     def score(self, word: int, uses: np.ndarray, window: Window) -> tuple[float, float]:
@@ -332,8 +257,8 @@ class SurgeFinder:
 
         The rate expected is the higher of the disc's at other times, and at these hours on other days.
         """
-        time, around = self.scene.time, self.with_control_days(window)
-        everyone, uses = self._ordinary_tweets(word, window), self.inside(uses, around)
+        time, around = self.scene.time, self.windows.with_control_days(window)
+        everyone, uses = self._ordinary_tweets(word, window), self.windows.inside(uses, around)
         cases = uses[(uses >= window.first) & (uses <= window.last)]
         authors = len(distinct(self.scene.voice[cases]))
         if not authors:
@@ -353,8 +278,10 @@ class SurgeFinder:
             recorded = (start + shift >= time[around.first]) & (start + shift <= time[around.last])
             exposure[:-2] = np.maximum(end - start, MINUTE) * recorded
         elif 2 * len(cases) > exposure[0] and exposure[-2:].sum() < LIFT * exposure[0]:
-            # The word brings most of the tweets to an empty place, so the rest of the collection is its clock.
-            exposure = np.diff(self._independent_rows.searchsorted([first, last]), axis=0)[0].astype(float)
+            # The word brings most of the tweets to an empty place, so the whole collection is its clock.
+            exposure = np.diff(self.windows.independent_rows.searchsorted([first, last]), axis=0)[0].astype(
+                float
+            )
         exposure /= max(exposure[0], 1)
 
         local_time = solar_time((start + end) / 2 + shift, self.scene.lon[cases[len(cases) // 2]])
@@ -376,6 +303,8 @@ class SurgeFinder:
         at_other_times, controls = self._controls(word, counts[-2:], exposure[-2:], 1)
         expected = np.maximum(at_other_times / controls, at_these_hours)
         ratio = llr(len(cases) - 1, expected, controls) * (len(cases) >= LIFT * expected)
+        # Volume wanders more than a share does, and every tweet is a case of it.
+        ratio /= 1 + self.remarks.is_keyword[word]
         # An author who keeps on about it for days is still one author.
         return float(ratio.max()) * authors / len(cases), len(cases) / max(float(expected.min()), 1e-9)
 
@@ -400,52 +329,3 @@ def _without(rows: np.ndarray, some: np.ndarray) -> np.ndarray:
         if len(rows)
         else rows
     )
-
-
-def _best_run(clock: np.ndarray, first: int, last: int, rate: float, night: float) -> tuple[int, int]:
-    """From a first guess, the run of uses that stands highest above `rate` with no lull past `night`."""
-
-    def ratio(first: np.ndarray | int, last: np.ndarray | int) -> np.ndarray:
-        expected = rate * (clock[last] - clock[first] + 1)
-        return llr(last - first, expected) * (last - first >= LIFT * expected)
-
-    def trimmed(first: int, last: int, low: int, high: int) -> tuple[int, int]:
-        for _ in range(2):
-            last = first + int(ratio(first, np.arange(first, high + 1)).argmax())
-            first = low + int(ratio(np.arange(low, last + 1), last).argmax())
-        return first, last
-
-    first, last = trimmed(first, last, 0, len(clock) - 1)
-    while lull := _lull(clock[first : last + 1], night):
-        sides = (first, first + lull[0]), (first + lull[1], last)
-        first, last = max((trimmed(*side, *side) for side in sides), key=lambda side: float(ratio(*side)))
-    return first, last
-
-
-def _tail(clock: np.ndarray, rate: float) -> int:
-    """How many more uses keep up `LIFT` times the `rate`, by Wald's sequential test."""
-    evidence = np.arange(len(clock)) * np.log(LIFT) - (clock - clock[0]) * rate * (LIFT - 1)
-    holds = np.cumprod(np.maximum.accumulate(evidence) - evidence < LEAST_LLR).sum()
-    return int(evidence[:holds].argmax())
-
-
-def _lull(clock: np.ndarray, shortest: float) -> tuple[int, int] | None:
-    """The uses before and after the longest stretch in which a run falls to a small part of its rate."""
-    if len(clock) < 2:
-        return None
-    rate, fall = len(clock) / (clock[-1] - clock[0] + 1), LIFT**2
-    # The log-likelihood of the fallen rate against the whole, summed up to each use.
-    evidence = (clock - clock[0]) * rate * (1 - 1 / fall) - np.arange(len(clock)) * np.log(fall)
-    gain = evidence - np.minimum.accumulate(evidence)
-    after = int(gain.argmax())
-    before = int(evidence[: after + 1].argmin())
-    # Without a revival on both sides it is only the run's tail.
-    lull = max(clock[after] - clock[before], 1)
-    for uses, length in (
-        (before + 1, clock[before] - clock[0]),
-        (len(clock) - after, clock[-1] - clock[after]),
-    ):
-        expected = (after - before - 1) * (length + 1) / lull
-        if uses < LIFT * expected or llr(uses - 1, expected, lull / (length + 1)) < LEAST_LLR:
-            return None
-    return (before, after) if gain[after] >= LEAST_LLR and lull > shortest else None
