@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from ..errors import TweetAtlasError
 from ..events.finder import EventFinder
 from ..events.settings import ScanSettings
 from ..events.tweetscan import TextModel, TweetScan, TweetScanSettings
-from ..progress import Progress
+from ..progress import SILENT, Progress
 from ..reports.measures import Truth, Verdicts, count_events
 from ..tweets import Tweets
 from .settings import FALSE_EVENT_WEIGHT, VARIED
@@ -82,7 +82,9 @@ class Scorer:
         day = np.where(known, day, day[known].min() if known.any() else 0).astype(np.int64)
         self.days, self.day_of_tag = np.unique(day, return_inverse=True)
 
-    def tally(self, event_id: np.ndarray) -> Tally:
+    def tally(self, event_id: np.ndarray, part_of: Mapping[int, int] | None = None) -> Tally:
+        """`part_of` gives the wider event of each part, which is then scored with it where that fits."""
+        event_id = self._truth.with_parts(event_id, part_of or {})
         truth, found = self._truth, event_id > 0
         ids, number = np.unique(event_id[found], return_inverse=True)
         day = _medians(number, self._day_of_tweet[found], len(ids))
@@ -143,7 +145,8 @@ def run_trials(finder: Any, settings: Sequence[ScanSettings], scorer: Scorer, pr
                 if number
                 else str(error)
             ) from None
-        tallies[trial], events[trial] = scorer.tally(event_id), count_events(event_id)
+        part_of = finder.part_of(trial, SILENT) if isinstance(finder, EventFinder) else {}
+        tallies[trial], events[trial] = scorer.tally(event_id, part_of), count_events(event_id)
     shape = len(settings), len(Tally._fields), len(scorer.days)
     sums = np.array([tallies[trial] for trial in settings], float).reshape(shape)
     return Trials(

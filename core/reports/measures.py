@@ -7,7 +7,7 @@ a real event that nobody tagged.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -179,6 +179,33 @@ class Truth:
         smaller = np.minimum(overlaps.found_tweets, self.sizes[overlaps.tag])
         return np.unique(overlaps.event_id[2 * overlaps.shared >= smaller])
 
+    def with_parts(self, event_id: np.ndarray, part_of: Mapping[int, int]) -> np.ndarray:
+        """The ids to score, given each tweet's narrowest event and the wider event of each part.
+
+        A wide event takes the tweets of its parts where that whole is the best match of a tagged event. A
+        part that is the best match of another stays itself, so tags of either scale can be met.
+
+        >>> Truth(["storm"] * 4 + ["gig"] * 2).with_parts(np.array([1, 1, 2, 2, 3, 3]), {2: 1, 3: 1}).tolist()
+        [1, 1, 1, 1, 3, 3]
+        """
+        chains = [_widening(part, part_of) for part in sorted(part_of)]
+        if not chains:
+            return event_id
+        # Events at one depth share no tweet, so each depth is one clustering. The narrowest wins a tie.
+        levels = [
+            {chain[0]: chain[-depth] for chain in chains if len(chain) > depth}
+            for depth in range(max(map(len, chains)), 0, -1)
+        ]
+        best_f1, best_id = np.zeros(len(self.names)), np.zeros(len(self.names), np.int64)
+        for wider in levels:
+            overlaps = self._overlaps(_renumbered(event_id, wider))
+            gains = is_first(overlaps.tag) & (overlaps.f1 > best_f1[overlaps.tag])
+            best_f1[overlaps.tag[gains]] = overlaps.f1[gains]
+            best_id[overlaps.tag[gains]] = overlaps.event_id[gains]
+        matched, joined = set(best_id.tolist()), set(best_id[best_f1 > self.best_f1(event_id)].tolist())
+        owners = {chain[0]: next((event for event in chain if event in matched), 0) for chain in chains}
+        return _renumbered(event_id, {part: owner for part, owner in owners.items() if owner in joined})
+
     def _largest_pieces(self, overlaps: _Overlaps) -> np.ndarray:
         largest = np.zeros(len(self.names), np.int64)
         np.maximum.at(largest, overlaps.tag, overlaps.shared)
@@ -210,6 +237,19 @@ class Truth:
         numbers = np.vstack([self.sizes, best, pieces, in_noise]).T.tolist()
         matches = [Match(name, *row) for name, row in zip(self.names, numbers, strict=True)]
         return sorted(matches, key=lambda match: -match.tweets)
+
+
+def _widening(event: int, part_of: Mapping[int, int]) -> list[int]:
+    """An event and those that hold it, the widest last."""
+    chain = [event]
+    while (whole := part_of.get(chain[-1])) and whole not in chain:
+        chain.append(whole)
+    return chain
+
+
+def _renumbered(event_id: np.ndarray, new_id: Mapping[int, int]) -> np.ndarray:
+    ids, number = np.unique(event_id, return_inverse=True)
+    return np.array([new_id.get(old, old) for old in ids.tolist()], np.int64)[number]
 
 
 def _harmonic_mean(first: float, second: float) -> float:

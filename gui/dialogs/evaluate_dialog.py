@@ -13,6 +13,7 @@ from qgis.PyQt.QtWidgets import QWidget
 from ...core.checking.plots import draw_matches
 from ...core.checking.reports import HEADINGS, MATCHES_CAPTION
 from ...core.checking.settings import MEASURES
+from ..layers.results import find_results
 from ..widgets.parts import column, label
 from ..widgets.plot_view import PlotView
 from ..widgets.tables import LazyTable, cell
@@ -47,7 +48,10 @@ class EvaluateDialog(TruthDialog):
         self.arrange([self.truth, self.verdict_form], results)
 
     def parameters(self) -> dict[str, Any]:
-        return self.truth_parameters()
+        tweets = self.layers.currentLayer()
+        runs = (result for result in find_results(["findevents"]) if result.layer("OUTPUT") is tweets)
+        events = next((result.layer_ids.get("EVENTS") for result in runs), None)
+        return {**self.truth_parameters(), "EVENTS": events}
 
     def clear_results(self) -> None:
         self.measures.clear()

@@ -9,6 +9,7 @@ from qgis.core import QgsApplication
 
 from ...core.checking.settings import MEASURES, Method
 from ...core.errors import TweetAtlasError
+from .base import TABLE
 from .checking import CheckingAlgorithm, labelled
 from .run import Run
 
@@ -19,6 +20,13 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
 
     def define(self) -> None:
         self.add_source(label="Tweets by event")
+        self.add_source(
+            "EVENTS",
+            "Their events",
+            TABLE,
+            optional=True,
+            help="The Events of the same run. With them, a wide event is scored together with its parts.",
+        )
         self.add_truth()
         self.add_field(
             "EVENT_FIELD",
@@ -48,9 +56,10 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
         rows = source.read([*fields, found, *self.verdict_fields(run)], progress.part(0, 0.5))
         truth = self.read_truth(run, rows, progress.part(0.5, 0.75))
         event_id = found_ids(rows.columns[found], found, progress.part(0.75, 0.85))
+        narrowest, event_id = event_id, truth.with_parts(event_id, _part_of(run, found))
         scores = truth.evaluate(event_id)
         verdicts = self.read_verdicts(run, rows)
-        precision = None if verdicts is None else verdicts.precision(event_id)
+        precision = None if verdicts is None else verdicts.precision(narrowest)
         self.write_table(run, "MATCHES", match_table(scores), progress.part(0.85, 0.9))
         if run.outputs.wants("REPORT"):
             report = evaluation_report(scores, truth.intervals(event_id), precision)
@@ -70,6 +79,28 @@ def _found_field(run: Run) -> str:
             "name the field of cluster numbers in EVENT_FIELD."
         )
     return run.field("EVENT_FIELD") or source.field("event_id", "EVENT_FIELD")
+
+
+def _part_of(run: Run, found: str) -> dict[int, int]:
+    """The wider event of each event that is a part of one."""
+    tweets, events = run.sources["INPUT"], run.sources.get("EVENTS")
+    if events is None:
+        if tweets.record.get("algorithm") == "findevents" and found.casefold() == "event_id":
+            run.progress.info("Without EVENTS, a wide event is scored without the tweets of its parts.")
+        return {}
+    if found.casefold() != "event_id" or events.fields.lookupField("event_id") < 0:
+        raise TweetAtlasError("EVENTS needs the Events of Find events, and event_id as the found event.")
+    runs = {source.record.get("run") for source in (tweets, events) if source.record.get("output")}
+    if len(runs) > 1 and tweets.record.get("algorithm") == events.record.get("algorithm"):
+        raise TweetAtlasError(
+            f'"{tweets.name}" and "{events.name}" come from different runs, whose event numbers differ. '
+            "Give the two layers of one run."
+        )
+    if "part_of" not in events.fields.names():
+        return {}
+    rows = events.read(["event_id", "part_of"], run.progress.part(0.85, 0.85))
+    parts, wholes = (rows.numbers(name).astype(int).tolist() for name in ("event_id", "part_of"))
+    return {part: whole for part, whole in zip(parts, wholes, strict=True) if whole}
 
 
 def _made_by(run: Run, found: str) -> dict[str, Any]:

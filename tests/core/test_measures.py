@@ -100,3 +100,18 @@ def test_the_interval_of_the_f_measure_is_scipys_bootstrap_of_tagged_events():
 def test_n_of_equation_8_is_the_tagged_tweets_with_the_papers_wording_beside_it():
     scores = Truth(["gig", "gig", "", "", ""]).evaluate([1, 1, 0, 0, 0])
     assert (scores.f_measure, scores.f_measure_of_all) == (1, 2 / 5)
+
+
+@pytest.mark.parametrize(
+    ("tags", "scored"),
+    [
+        ("ssssssss", [1, 1, 1, 1, 1, 1, 1, 1]),
+        ("ssssssgg", [1, 1, 1, 1, 1, 1, 4, 4]),
+        ("  ffff  ", [1, 1, 2, 2, 2, 2, 4, 4]),
+        ("      gg", [1, 1, 2, 2, 3, 3, 4, 4]),
+        ("ss      ", [1, 1, 2, 2, 3, 3, 4, 4]),
+    ],
+)
+def test_a_wide_event_takes_its_parts_where_the_tags_are_that_wide(tags, scored):
+    event_id, part_of = np.array([1, 1, 2, 2, 3, 3, 4, 4]), {2: 1, 3: 2, 4: 1}
+    assert Truth(list(tags)).with_parts(event_id, part_of).tolist() == scored

@@ -79,6 +79,16 @@ def test_evaluation_scores_and_reports_what_made_the_layer(found, tmp_path):
     assert ">&lt;b&gt;" in page and ODD_NAME not in page
 
 
+def test_a_wide_event_is_scored_with_its_parts():
+    rows = [{"point": (2.17, 41.39), "event": "storm", "event_id": number} for number in (1, 1, 2, 2, 3)]
+    layer = point_layer(rows, event="string(0)", event_id="integer")
+    rows = [{"point": (2.17, 41.39), "event_id": n, "part_of": n - 1 or None} for n in (1, 2, 3)]
+    events = point_layer(rows, event_id="integer", part_of="integer")
+    assert (
+        run("evaluateevents", INPUT=layer, EVENTS=events, TRUTH_FIELD="event", REPORT=None)["F_MEASURE"] == 1
+    )
+
+
 def test_truth_joins_from_a_table_of_long_ids(found, tmp_path):
     lines = [f"{FIRST_ID + n};gig" for n in (*range(10), 999)]
     (tmp_path / "ids.csv").write_text("\n".join(lines))
