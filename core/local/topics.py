@@ -23,7 +23,8 @@ from .corpus import Corpus, build_corpus
 from .phrases import usual_spellings
 from .regions import Regions
 from .sorting import rank_within
-from .vocabulary import HINT, INHERITED, Vocabulary, load_thesaurus, plurality, read_vocabulary
+from .thesaurus import HINT, subject_names
+from .vocabulary import INHERITED, Vocabulary, plurality, read_vocabulary
 
 # A name with this many authors among the top tweets is a topic apart from its subject.
 OWN_TOPIC_AUTHORS = 5
@@ -81,11 +82,11 @@ def summarise_topics(
     is_top = _is_top(regions, rank, settings.top_n)
     regions = _with_background(tweets, regions, is_top, progress.part(0, 0.05))
     corpus = build_corpus(tweets, regions, progress.part(0.05, 0.4))
-    thesaurus, is_top = load_thesaurus(settings.language), is_top[corpus.rows]
+    subjects, is_top = subject_names(), is_top[corpus.rows]
     top = np.flatnonzero(is_top)
-    vocabulary = read_vocabulary(corpus, is_top, thesaurus, progress.part(0.4, 0.7))
+    vocabulary = read_vocabulary(corpus, is_top, settings.language, progress.part(0.4, 0.7))
 
-    votes, model_topics = _own_votes(corpus, vocabulary, is_top, len(thesaurus.subjects)), 0
+    votes, model_topics = _own_votes(corpus, vocabulary, is_top, len(subjects)), 0
     if model is not None:
         applied = apply_model(model, corpus.texts[top], progress.part(0.7, 0.85))
         votes = _with_model(votes, vocabulary, model, applied.topic[np.searchsorted(top, votes.tweet)])
@@ -94,11 +95,14 @@ def summarise_topics(
     group, number = _number_topics(corpus, theme, model_topics, settings.topics)
 
     # A group is one topic in one region. It is labelled by the terms that won its tweets, and one that is a
-    # name also by the words of that name's subject: "Pistons, game".
+    # name also by the words of that name's subject: "Pistons, game". A name that has no subject, as a venue's
+    # may not, takes the everyday words that its authors share: "Blue Room, tonight".
     group_of_vote, subject_of_vote = group[votes.tweet], vocabulary.subject[votes.entry]
     won = (group_of_vote >= 0) & (votes.theme == theme[votes.tweet])
     subject = plurality(group_of_vote[won], subject_of_vote[won], np.ones(won.sum()), len(number))
-    explains = (subject_of_vote >= 0) & (subject_of_vote == look_up(subject, group_of_vote))
+    usual = look_up(subject, group_of_vote)
+    explains = np.where(usual >= 0, subject_of_vote == usual, _is_shared(corpus, votes, group_of_vote))
+    explains &= vocabulary.weight[votes.entry] > 0
     names_place = (group_of_vote >= 0) & vocabulary.is_place[votes.entry]
     label, where = (
         _leading_terms(corpus, vocabulary, votes, np.where(chosen, group_of_vote, -1), len(number), part)
@@ -113,8 +117,8 @@ def summarise_topics(
     result.topic[rows] = look_up(number, group, 0)
     result.label[rows] = np.array([*label, NO_TOPIC], object)[group]
     result.where[rows] = np.array([*where, None], object)[group]
-    subject_names = np.array([*thesaurus.subjects, None], object)
-    result.category[rows] = subject_names[look_up(subject, group)] if model is None else applied.category
+    categories = np.array([*subjects, None], object)
+    result.category[rows] = categories[look_up(subject, group)] if model is None else applied.category
     return result
 
 
@@ -196,6 +200,12 @@ def _number_topics(
     return np.where(is_dropped[group], -1, group), np.where(is_own, model_topics + place, theme + 1)
 
 
+def _is_shared(corpus: Corpus, votes: _Votes, group: np.ndarray) -> np.ndarray:
+    """Marks the votes whose term a second author of the same `group` uses."""
+    pair = unique_pairs(group + 1, votes.entry)[2]
+    return count_distinct(pair, corpus.author[votes.tweet], 0)[pair] > 1
+
+
 def _leading_terms(
     corpus: Corpus, vocabulary: Vocabulary, votes: _Votes, group: np.ndarray, groups: int, progress: Progress
 ) -> list[str | None]:
@@ -207,8 +217,8 @@ def _leading_terms(
     # A hint, or a name that few use, tells a reader less than a plain word of the subject.
     tells_less = (says == HINT) | ((says == INHERITED) & (authors < OWN_TOPIC_AUTHORS))
     merit = authors * np.where(tells_less, 0.45, 1)
-    place, greatest = rank_within(group, merit), merit[best_of(group, merit, groups)[group]]
-    kept = np.flatnonzero((place <= 2 * LABEL_WORDS) & (merit >= _LABEL_SHARE * greatest))
+    place, greatest = rank_within(group, merit), authors[best_of(group, merit, groups)[group]]
+    kept = np.flatnonzero((place <= 2 * LABEL_WORDS) & (authors >= _LABEL_SHARE * greatest))
     kept = kept[np.argsort(pack_pairs(group[kept], place[kept]))]
     written = usual_spellings(corpus, vocabulary.index, entry[kept], progress)
     starts = np.flatnonzero(is_first(group[kept]))

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from ..arrays import count_distinct, unique_pairs
 from ..progress import Progress
-from ..resources import RESOURCES
 from ..tallies import best_of, look_up
 from ..text.settings import Language
 from ..text.words import Kind
@@ -19,10 +15,11 @@ from .corpus import Corpus
 from .phrases import PhraseIndex, index_phrases
 from .recommended import capitalised_share, lean_to_region
 from .terms import Terms, find_terms
+from .thesaurus import language_of_entries, load_thesauri
 from .toponyms import RegionExtents, place_shares, town_names
 
-# How much a term says of its subject, where a word that tells it, such as "snow", says 1.
-HINT, INHERITED = 0.3, 0.7
+# How much a name says of its tweets' usual subject, where a word that tells it, such as "snow", says 1.
+INHERITED = 0.7
 # A term is its region's own from this lean up, if this share of its uses are in the top tweets.
 OWN_LEAN, OWN_TOP_SHARE = 0.1, 0.3
 # It is a name from this share of capitals up.
@@ -40,7 +37,6 @@ _CUE_SHARE, _CUE_LIFT = 0.02, 5
 _ARTICLE_SHARE = 0.002
 # With fewer authors, a word may follow "in" by chance.
 _NICKNAME_AUTHORS = 3
-_SUBJECT_ENTRY = re.compile(r"^(\w[^:\n]*):([^;]*);(.*(?:\n .*)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class Vocabulary:
 
     word: the term in lower case.
     is_own: it belongs to the region, and is no place. is_name: it is also written as a name or hashtag.
-    subject: its position in the thesaurus, or that of its tweets' usual subject; -1 for none.
+    subject: its position in `subject_names()`, or that of its tweets' usual subject; -1 for none.
     weight: how much it says of that subject: 1, `INHERITED` or `HINT`.
     """
 
@@ -62,53 +58,8 @@ class Vocabulary:
     weight: np.ndarray
 
 
-@dataclass(frozen=True)
-class Thesaurus:
-    """Joins the words of one subject. `senses` gives each word's position in `subjects`, and its weight.
-
-    place_endings: last words that make a name a place's, such as "bridge". place_cues: words such as "in".
-    """
-
-    subjects: list[str]
-    senses: dict[str, tuple[int, float]]
-    place_endings: frozenset[str]
-    place_cues: frozenset[str]
-
-    def senses_of(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The subject (-1 for none) and weight of each term in lower case. "star lounge" is a lounge."""
-        senses = np.array([self._sense(term) for term in terms], float).reshape(-1, 2)
-        return senses[:, 0].astype(np.int64), senses[:, 1]
-
-    def _sense(self, term: str) -> tuple[int, float]:
-        for word in (term.replace(" ", ""), term.rpartition(" ")[2]):
-            plain = word.removesuffix("'s")
-            for form in (plain, plain.removesuffix("s"), re.sub("(?<=..)in$", "ing", plain)):
-                if form in self.senses:
-                    return self.senses[form]
-        return -1, 0.0
-
-
-@cache
-def load_thesaurus(language: Language) -> Thesaurus:
-    """The file of resources/subjects for this language. Without one, the thesaurus is empty."""
-    path = RESOURCES / "subjects" / f"{language.name.lower()}.txt"
-    entries = _SUBJECT_ENTRY.findall(path.read_text(encoding="utf-8")) if path.exists() else []
-    _, endings, cues = entries.pop() if entries else ("", "", "")
-    senses = {
-        word: (number, weight)
-        for number, (_, telling, hinting) in enumerate(entries)
-        for words, weight in ((telling, 1.0), (hinting, HINT))
-        for word in words.split()
-    }
-    return Thesaurus(
-        [subject for subject, _, _ in entries], senses, frozenset(endings.split()), frozenset(cues.split())
-    )
-
-
-def read_vocabulary(
-    corpus: Corpus, is_top: np.ndarray, thesaurus: Thesaurus, progress: Progress
-) -> Vocabulary:
-    """Index all terms of the corpus, and judge those that some top tweet uses."""
+def read_vocabulary(corpus: Corpus, is_top: np.ndarray, assumed: Language, progress: Progress) -> Vocabulary:
+    """Index all terms of the corpus, and judge those that some top tweet uses, each in its own language."""
     extents = RegionExtents.of(corpus.lon, corpus.lat, corpus.region, corpus.regions)
     terms = find_terms(corpus, town_names(extents), progress.part(0, 0.3))
     first = np.flatnonzero(terms.term != terms.none).astype(np.int32)
@@ -118,18 +69,22 @@ def read_vocabulary(
     word, place_share = np.full(len(index), "", object), np.zeros(len(index))
     subject, weight = np.full(len(index), -1), np.zeros(len(index))
     judged = np.flatnonzero(index.total(is_top[index.tweet]))
+    thesauri, language = load_thesauri(), language_of_entries(corpus, index, assumed)
     for rows in progress.part(0.6, 0.9).chunks(len(judged)):
         some = judged[rows]
         spelled = terms.spelled(corpus.words.vocabulary, terms.term[index.first[index.starts[some]]])
         word[some], place_share[some] = spelled, place_shares(spelled, index.region[some], extents)
-        subject[some], weight[some] = thesaurus.senses_of(spelled)
-        place_share[some[[term.partition(" ")[2] in thesaurus.place_endings for term in spelled]]] = 1
+        for number, thesaurus in enumerate(thesauri):
+            its = some[language[some] == number]
+            subject[its], weight[its] = thesaurus.senses_of(word[its])
+            place_share[its[thesaurus.ends_as_place(word[its])]] = 1
 
     is_name = _is_name(corpus, terms, index)
     is_own = _is_own(corpus, index, is_top, is_name)
     # "Central Park" is a place, but "park" and "college" are words, whatever towns bear them.
     is_listed = (place_share >= PLACE_SHARE) & ((subject < 0) | (index.first < index.last)[index.starts])
-    after_cue = _share_after_place_cue(corpus, index, is_listed & is_own, thesaurus.place_cues)
+    cues = frozenset().union(*(thesauri[number].place_cues for number in set(language[judged]) - {-1}))
+    after_cue = _share_after_place_cue(corpus, index, is_listed & is_own, cues)
     is_place = is_listed & (is_own | (is_name & (after_cue >= AFTER_CUE_SHARE / 2)))
     subject[is_place], weight[is_place] = -1, 0
 

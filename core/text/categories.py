@@ -40,7 +40,7 @@ def likeliest_category(counts: sparse.csr_matrix | np.ndarray, weights: np.ndarr
     return (counts @ weights.T).argmax(axis=1) + 1 if len(weights) else np.zeros(counts.shape[0], np.int32)
 
 
-def clear_category(counts: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray:
+def clear_category(counts: sparse.csr_matrix, weights: np.ndarray, lead: float = _LEAD_NEEDED) -> np.ndarray:
     """Each text's category, from 1; 0 where none is well ahead of the next.
 
     Naive Bayes picks a winner for any text, and the more news it has read, the surer it is of a stray word.
@@ -49,7 +49,7 @@ def clear_category(counts: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray
     if len(weights) < 2:
         return np.zeros(counts.shape[0], np.int32)
     scores = counts @ weights.T
-    needed = _LEAD_NEEDED * np.quantile(_lead(weights.T), _TELLING_QUANTILE)
+    needed = lead * np.quantile(_lead(weights.T), _TELLING_QUANTILE)
     return np.where(_lead(scores) > needed, scores.argmax(axis=1) + 1, 0)
 
 

@@ -101,7 +101,8 @@ class SummarySettings(Settings):
     language: Language = setting(
         Language.EN,
         "Language",
-        "In English, the words of one subject are joined. Elsewhere, topics are shared names and words.",
+        "English and Dutch are recognised. This is for tweets that show no language, such as bare hashtags.",
+        advanced=True,
     )
     top_n: int = setting(
         0,

@@ -17,9 +17,11 @@ from tweet_atlas.core.local.regions import regions_from_names
 from tweet_atlas.core.local.topics import summarise_topics
 from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.text.articles import read_articles
-from tweet_atlas.core.text.summary import apply_model
+from tweet_atlas.core.text.categories import clear_category
+from tweet_atlas.core.text.summary import apply_model, known_words
 from tweet_atlas.core.text.training import TrainSettings, train_on_articles
 
+MOST_STRAY, LEAST_RIGHT = 0.3, 0.75
 CATEGORY_OF_LABEL = {
     "sports": "sport",
     "business_&_entrepreneurs": "business",
@@ -55,6 +57,32 @@ def category_table():
         print(f"| {len(some):,} | {' | '.join(f'{share:.0%}' for share in shares)} |")
 
 
+def cross_validated(folds=5, repeats=20):
+    """The same shares with the needed lead chosen on other tweets: the least that meets both aims there."""
+    others, texts, truth = labelled_tweets()
+    model = train_on_articles(list(read_articles(DATA / "news/bbc.csv")), TrainSettings(topics=2))
+    counts, names = known_words(model, [*others, *texts]), np.array([None, *model.categories], object)
+    is_other, leads = np.arange(counts.shape[0]) < len(others), np.arange(0, 2, 0.05)
+    category = names[[clear_category(counts, model.category_weights, lead) for lead in leads]]
+    given = category.astype(bool)
+    right = given & (category == np.array([*[None] * len(others), *truth], object))
+
+    def shares(given, right, rows):
+        other, on_subject = rows & is_other, rows & ~is_other
+        precision = right[..., on_subject].sum(-1) / np.maximum(given[..., on_subject].sum(-1), 1)
+        return given[..., other].mean(-1), given[..., on_subject].mean(-1), precision
+
+    results, tweet = [], np.arange(len(is_other))
+    for seed in range(repeats):
+        fold, chosen = np.random.default_rng(seed).permutation(tweet) % folds, np.zeros_like(tweet)
+        for held_out in range(folds):
+            stray, _, precision = shares(given, right, fold != held_out)
+            chosen[fold == held_out] = np.argmax((stray <= MOST_STRAY) & (precision >= LEAST_RIGHT))
+        results.append(shares(given[chosen, tweet], right[chosen, tweet], fold >= 0))
+    means = " | ".join(f"{share:.1%}" for share in np.mean(results, axis=0))
+    print(f"| All, cross-validated | {means} |")
+
+
 def topic_table(states):
     columns = read_columns(DATA / "regions/us_tweets.csv")
     tweets, regions = tweets_of(columns), regions_from_names(columns["region"])
@@ -74,4 +102,5 @@ def topic_table(states):
 
 if __name__ == "__main__":
     category_table()
+    cross_validated()
     topic_table(sys.argv[1:])

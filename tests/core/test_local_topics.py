@@ -13,8 +13,8 @@ from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.local import topics
 from tweet_atlas.core.local.ranking import find_local_tweets
 from tweet_atlas.core.local.regions import regions_from_names
+from tweet_atlas.core.local.thesaurus import load_thesauri, subject_names
 from tweet_atlas.core.local.topics import summarise_topics
-from tweet_atlas.core.local.vocabulary import load_thesaurus
 from tweet_atlas.core.resources import RESOURCES
 from tweet_atlas.core.text.settings import Language, SummarySettings
 from tweet_atlas.core.text.summary import NO_TOPIC
@@ -44,11 +44,12 @@ FILLERS = (
 POSITIONS = {"Michigan": (-83.3, 42.6), "Ohio": (-82.5, 40.5)}
 
 
-def summarised(top=TOP, model=None, order=slice(None), **settings):
+def summarised(top=TOP, model=None, order=slice(None), usual=None, **settings):
     """Topic, label, where and category by text. Each region also has 200 tweets of chatter."""
     rows, ranks = [], []
     for region, texts in top.items():
         chatter = [f"{CHATTER[n % len(CHATTER)]} {FILLERS[n % len(FILLERS)]}" for n in range(200)]
+        chatter = [usual] * 200 if usual else chatter
         rows += [(region, f"{region}{n}", text) for n, text in enumerate([*texts, *chatter])]
         ranks += [*range(1, len(texts) + 1), *range(1_000, 1_200)]
     rows, ranks = rows[order], np.array(ranks)[order]
@@ -90,10 +91,37 @@ def test_a_hint_counts_only_beside_a_name():
     assert (found[near][3], found[far][3]) == ("Travel", None)
 
 
-def test_other_languages_have_shared_words_and_no_subjects():
-    found = summarised({**TOP, "Ohio": ["sneeuw in Akron", "weer sneeuw in Dayton"]}, language=Language.NL)
-    assert found["sneeuw in Akron"][1] == "sneeuw"
-    assert {category for *_, category in found.values()} == {None}
+def test_a_venue_is_explained_by_what_its_visitors_hint_at():
+    texts = ["go Zed9 tonight", "so Zed9 tonight", "ugh Zed9", "not Zed9 again", "it is Zed9"]
+    assert summarised({**TOP, "Ohio": texts})["ugh Zed9"][1:] == ("Zed9, tonight", None, None)
+
+
+def test_dutch_is_recognised_and_its_compounds_are_read():
+    texts = ["een stroomstoring in Akron", "ook een storing in Dayton", "aan de gang in Akron"]
+    found = summarised({"Ohio": texts}, usual="ik heb het niet gedaan")
+    assert [found[text][3] for text in texts] == ["Crime and emergencies", "Crime and emergencies", None]
+
+
+def test_a_language_without_a_thesaurus_has_shared_words_and_no_subjects():
+    texts = ["la neige est sale, Akron", "encore la neige sur Dayton", "cette pub est nulle"]
+    found = summarised(
+        {**TOP, "Ohio": texts},
+        usual="je suis trop fatigué ce soir, et il ne veut pas de mon aide pour les devoirs",
+    )
+    assert "neige" in found[texts[1]][1]
+    assert [found[text][3] for text in texts] == [None] * 3
+
+
+def test_a_tweet_in_another_language_than_its_region_is_read_in_its_own():
+    english = "the gang that you and I saw in Akron got out"
+    assert (
+        summarised({"Ohio": [english]}, usual="ik ben moe vanochtend")[english][3] == "Crime and emergencies"
+    )
+
+
+@pytest.mark.parametrize(("language", "category"), [(Language.EN, "Shopping"), (Language.FR, None)])
+def test_bare_hashtags_are_in_the_chosen_language(language, category):
+    assert summarised({"Ohio": ["#sale"]}, usual="#tbt", language=language)["#sale"][3] == category
 
 
 def test_the_largest_topics_are_kept():
@@ -142,12 +170,13 @@ def test_the_top_is_three_per_cent_by_default():
         summarise_topics(tweets, regions, ranks + 50)
 
 
-def test_the_thesaurus_reads_whole_and_gives_no_word_two_subjects():
-    lines = (
-        (RESOURCES / "subjects" / "en.txt").read_text(encoding="utf-8").partition("\nPlaces:")[0].splitlines()
-    )
+@pytest.mark.parametrize("thesaurus", load_thesauri(), ids=lambda thesaurus: thesaurus.language.name)
+def test_a_thesaurus_reads_whole_and_gives_no_word_two_subjects(thesaurus):
+    path = RESOURCES / "subjects" / f"{thesaurus.language.name.lower()}.txt"
+    lines = path.read_text(encoding="ascii").partition("\nPlaces:")[0].splitlines()
     words = " ".join(line.rpartition(":")[2] for line in lines if line[:1] != "#").replace(";", " ").split()
-    assert sorted(words) == sorted(load_thesaurus(Language.EN).senses)
+    assert sorted(word.lstrip("-") for word in words) == sorted(thesaurus.senses)
+    assert {subject for subject, _ in thesaurus.senses.values()} == set(range(len(subject_names())))
 
 
 def test_most_real_local_tweets_have_a_topic():
