@@ -147,7 +147,7 @@ def read_text(file: File, encoding: str, progress: Progress) -> Iterator[str]:
     damaged = 0
     for piece, lost in _decoded(file, make_decoder("replace"), progress):
         damaged += lost
-        yield piece.replace("\0", "").replace("\ufeff", "")
+        yield piece.replace("\0", "").replace("\ufeff", "") if "\0" in piece or "\ufeff" in piece else piece
     if damaged:
         line = 1
         for piece, lost in _decoded(file, make_decoder("replace"), progress.part(1, 1)):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from itertools import filterfalse, repeat
+from itertools import filterfalse
 from operator import ior
 from typing import Any
 
@@ -27,6 +27,8 @@ Found = dict[int, Any]
 Convert = Callable[[Any], Any] | None
 # A tree of keys. Each has either further steps, or a store for its values and their conversion.
 Steps = list[tuple[Any, Any, Found, Convert]]
+# For each mark, whether it must be absent, and its choices of a path and a test of the value.
+Marks = list[tuple[bool, list[tuple[list[str], Any]]]]
 
 # Plain values that another column gives in a better form, or that only serve to display a tweet.
 _SUPERSEDED = {
@@ -43,13 +45,12 @@ _PLAIN: dict[type, Callable[[Any], str]] = {
 }  # fmt: skip
 
 
-def _parse_marks(kind: Format) -> list[tuple[bool, list[tuple[list[str], Any]]]]:
-    """For each mark, whether it must be absent, and its choices of a path and a test of the value."""
+def _parse_marks(kind: Format, keys_of: Callable[[str], list[str]]) -> Marks:
     return [
         (
             mark.startswith("!"),
             [
-                (path.split("."), pattern and re.compile(pattern).match)
+                (keys_of(path), pattern and re.compile(pattern).match)
                 for path, _, pattern in (choice.partition("=") for choice in mark.lstrip("!").split("|"))
             ],
         )
@@ -57,12 +58,13 @@ def _parse_marks(kind: Format) -> list[tuple[bool, list[tuple[list[str], Any]]]]
     ]
 
 
-_MARKS = {kind: _parse_marks(kind) for kind in FORMATS}
+_RECORD_MARKS = {kind: _parse_marks(kind, lambda path: path.split(".")) for kind in FORMATS}
+_TABLE_MARKS = {kind: _parse_marks(kind, lambda path: [key_of(path)]) for kind in TABLE_FORMATS}
 
 
-def format_of(record: Record) -> Format | None:
+def format_of(record: Record, marks_of: dict[Format, Marks] = _RECORD_MARKS) -> Format | None:
     # This runs for every record, so it is written out as loops.
-    for kind, marks in _MARKS.items():
+    for kind, marks in marks_of.items():
         for must_be_absent, choices in marks:
             for keys, test in choices:
                 is_there = keys[0] in record and (len(keys) == 1 or at(record, *keys) is not None)
@@ -166,19 +168,13 @@ def recognise(batch: Batch) -> Batch:
     """A table with the roles of its format, if it has one. Values that need reading become new columns."""
     by_key = {key_of(name): name for name in reversed(batch.columns)}
 
-    def is_there(keys: list[str], test: Any) -> bool:
-        name = by_key.get(key_of("".join(keys)))
-        return name is not None and (not test or bool(test(next(filter(None, batch.columns[name]), ""))))
-
-    def has_marks(kind: Format) -> bool:
-        return all(any(is_there(*choice) for choice in choices) != absent for absent, choices in _MARKS[kind])
-
     def cells_at(path: str, convert: Convert) -> Found:
         cells = batch.columns.get(by_key.get(key_of(path), ""), ())
         read = ((row, (convert or str)(cell)) for row, cell in enumerate(cells) if cell not in MISSING)
         return {row: value for row, value in read if value is not None}
 
-    kind = None if batch.format else next(filter(has_marks, TABLE_FORMATS), None)
+    first_values = {key: next(filter(None, batch.columns[name]), "") for key, name in by_key.items()}
+    kind = None if batch.format else format_of(first_values, _TABLE_MARKS)
     if kind is None:
         return batch
     columns, roles, origins = dict(batch.columns), {}, {}
@@ -241,13 +237,12 @@ def _take(place: Place, values_at: Callable[[str, Convert], Found]) -> tuple[Fou
 
 
 def _column(values: Found, count: int) -> list[str]:
-    return _cells(list(map(values.get, range(count), repeat("")))) if values else [""] * count
-
-
-def _cells(values: list[Any]) -> list[str]:
-    if len(kinds := set(map(type, values))) == 1 and kinds <= _PLAIN.keys():
-        return list(map(_PLAIN[kinds.pop()], values))
-    return [value if value == "" else _PLAIN.get(type(value), _to_cell)(value) for value in values]
+    kinds = set(map(type, values.values()))
+    to_cell = _PLAIN.get(kinds.pop(), _to_cell) if len(kinds) == 1 else _to_cell
+    cells = [""] * count
+    for row, value in values.items():
+        cells[row] = to_cell(value)
+    return cells
 
 
 def _depth(value: Record | list[Any]) -> int:

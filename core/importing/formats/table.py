@@ -181,7 +181,7 @@ TABLE_FORMATS = (
         "is_retweet": ("reblog.id", bool), "first_version": "uri", "mentions": ("mentions", names_in),
         "user_id": "account.id", "user_followers": "account.followers_count",
     }),
-    Format("Telethon", "peer_id|peer_id.channel_id message date", {
+    Format("Telethon", "peer_id|peer_id.channel_id message|media date", {
         "id": "id", "time": "date", "text": "message", "lon": "media.geo.long", "lat": "media.geo.lat",
         "is_retweet": ("fwd_from.date", bool),
         "user": "from_id.user_id from_id.channel_id sender_id peer_id.channel_id peer_id.user_id",

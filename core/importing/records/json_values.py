@@ -13,7 +13,7 @@ from ..containers import LONGEST_LINE, UnreadableFile, too_long
 from .batches import Skipped
 
 DEEPEST = 100
-_LONGER_THAN_A_TWEET = 50_000
+_USUAL_RECORD, _LONGER_THAN_A_TWEET = 10_000, 50_000
 
 _START = re.compile(
     r"""\s*(?:(?://|#|```).*\s*)?(?:[\w. ]{1,80}[=(]\s*)?"""
@@ -50,12 +50,9 @@ def read_objects(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, dict[s
     text.grow()
     if start := _START.match(text.held):
         text.move(start.end())
-    is_by_line = bool(_OBJECT_LINE.search(text.held))
     while text.skip_to_value():
-        if is_by_line:
-            yield from text.whole_lines()
-            if not text.skip_to_value():
-                break
+        if len(text.held) - text.at < _USUAL_RECORD:
+            text.grow()
         line, first = text.line, text.at
         try:
             value, end = _decode(text.held, first)
@@ -118,24 +115,10 @@ class _Window:
         self.failure: UnreadableFile | None = None
         self._name, self._pieces = name, pieces
 
-    def whole_lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Objects for as long as each fills one line, which is quicker than finding where they end."""
-        while (end := self.held.find("\n", self.at, self.at + _LONGER_THAN_A_TWEET)) >= 0 or (
-            len(self.held) - self.at < _LONGER_THAN_A_TWEET and self.grow()
-        ):
-            if end < 0:
-                continue
-            try:
-                value, last = _decode(self.held[self.at : end])
-            except (ValueError, RecursionError):
-                return
-            if type(value) is not dict or self.at + last != end:
-                return
-            self.at, self.line = end + 1, self.line + 1
-            yield self.line - 1, value
-
     def move(self, to: int) -> None:
-        self.line += self.held.count("\n", self.at, to)
+        # Finding is many times faster than counting, and most records have no line end inside.
+        if self.held.find("\n", self.at, to) >= 0:
+            self.line += self.held.count("\n", self.at, to)
         self.at = to
 
     def grow(self) -> bool:
