@@ -142,14 +142,14 @@ def _index_leaning_terms(
     corpus: Corpus, terms: Terms, region_share: np.ndarray, progress: Progress
 ) -> PhraseIndex:
     """All uses of the terms that lean to some region."""
-    by_author = terms.counts(
-        corpus.words.starts[np.append(np.flatnonzero(is_first(corpus.author)), len(corpus))]
-    )
+    author_starts = corpus.words.starts[np.append(np.flatnonzero(is_first(corpus.author)), len(corpus))]
+    # Authors x terms. Laid out by term, an author's repeats are side by side, and merge without a sort.
+    by_author = terms.counts(author_starts).tocsc()
     progress.report(0.1)
     by_author.sum_duplicates()
     by_author.data[:] = 1
     progress.report(0.4)
-    here = (incidence(corpus.region_of_author, len(region_share)) @ by_author).tocoo()
+    here = (incidence(corpus.region_of_author, len(region_share)).tocsc() @ by_author).tocoo()
     lean = lean_to_region(here.data, np.bincount(here.col, here.data)[here.col], region_share[here.row])
     leaning = np.zeros(terms.none + 1, bool)
     leaning[here.col[lean >= LEAST_LEAN]] = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import is_first, pack_pairs, starts_of
+from ..arrays import is_first, starts_of
 
 
 def sort_with_order(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -34,12 +34,8 @@ def number_keys(keys: np.ndarray) -> np.ndarray:
 
 def rank_within(group: np.ndarray, score: np.ndarray) -> np.ndarray:
     """1 for each group's highest score. Equal scores keep their order."""
-    if score.dtype == np.float32:
-        # With its sign folded in, a float's bits sort as it does, and fit in one key with the group.
-        bits = (score + np.float32(0)).view(np.int32).astype(np.int64)
-        order = sort_with_order(pack_pairs(group, np.where(bits < 0, bits + 2**32, 2**31 - 1 - bits)))[1]
-    else:
-        order = np.lexsort((-score, group))
+    levels, level = np.unique(-score, return_inverse=True)
+    order = sort_with_order(group.astype(np.int64) * len(levels) + level)[1]
     rank = np.empty(len(group), np.int32)
     rank[order] = np.arange(1, len(group) + 1) - starts_of(np.bincount(group))[group[order]]
     return rank
