@@ -84,7 +84,7 @@ def detect_automation(
     automated = np.zeros(count, bool)
     if author is not None:
         automated = _automated(reader, author, templated, progress.part(0.6, 1))
-    return Automation(templated > 0, copied > 0, automated, check_in > 0, own_words)
+    return Automation(templated > 0, copied > 0, automated, check_in > 0, own_words.copy())
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,8 @@ class Scene:
             lon=self.lon[some],
             lat=self.lat[some],
             time=self.time[some],
-            points=self.points[some],
+            # Laid out by axis, as the indexes need it, so that they share it and make no copy.
+            points=np.asfortranarray(self.points[some]),
             uncertainty=self.uncertainty[some],
             author=None if self.author is None else self.author[some],
         )

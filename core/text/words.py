@@ -113,7 +113,9 @@ def split_words(
 def normalise(spelling: str) -> str:
     """The word that a spelling stands for."""
     if spelling.isascii():
-        return spelling.lower().lstrip("#") or spelling
+        word = spelling.lower().lstrip("#")
+        # Most spellings are their own word, and one string can serve as both.
+        return word if word and word != spelling else spelling
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", spelling)).casefold().replace("’", "'")
     return unicodedata.normalize("NFC", bare).lstrip("#") or spelling
 
