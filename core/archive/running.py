@@ -223,6 +223,11 @@ def _plan(store: Store, settings: ScanSettings, archive: ArchiveSettings, progre
             f"One place is too busy to divide further, so the largest partition has about {max(loads):,} "
             "tweets, and needs that much more memory."
         )
+    if isinstance(settings, FindSettings) and len({box.area for box in boxes}) > 1:
+        progress.warn(
+            "The archive is cut in space. An event wider than a city is judged within each area, so it may "
+            "be named and divided otherwise than in one piece. A larger PARTITION_TWEETS makes fewer areas."
+        )
     if len(boxes) > 1 and getattr(settings, "uses_text", False):
         progress.warn("Each partition trains its own topic model, so the events depend on PARTITION_TWEETS.")
     return boxes

@@ -26,7 +26,9 @@ def run_jobs(
         return [
             job(*each, progress.step(done, len(arguments)).quiet()) for done, each in enumerate(arguments)
         ]
-    futures = [client.submit(_unwatched, job, *each, pure=False) for each in arguments]
+    futures = [
+        client.submit(_unwatched, job, *each, key=f"{job.__name__}-{uuid4().hex}") for each in arguments
+    ]
     return gather(futures, progress)
 
 

@@ -162,13 +162,16 @@ class EventFinder(Stages):
         return words, term_matrix(words, progress.part(0.85, 1))
 
     def _findings(self, settings: FindSettings, progress: Progress) -> Findings:
-        corpus = self._corpus(settings, progress.part(0, 0.45))
-        evidence = self._evidence(settings, progress.part(0.45, 0.85))
-        wide, owner = self._wide_events(settings, progress.part(0.85, 1))
-        gatherings = judge_gatherings(evidence, corpus.scene, corpus.words, corpus.terms, settings)
-        return combine(
-            corpus.scene, gatherings, wide, owner, corpus.words, corpus.terms, corpus.automation, settings
-        )
+        def make() -> Findings:
+            corpus = self._corpus(settings, progress.part(0, 0.45))
+            evidence = self._evidence(settings, progress.part(0.45, 0.85))
+            wide, owner = self._wide_events(settings, progress.part(0.85, 1))
+            gatherings = judge_gatherings(evidence, corpus.scene, corpus.words, corpus.terms, settings)
+            return combine(
+                corpus.scene, gatherings, wide, owner, corpus.words, corpus.terms, corpus.automation, settings
+            )
+
+        return self.stage("findings", settings, make)
 
     def _corpus(self, settings: FindSettings, progress: Progress) -> _Corpus:
         def make() -> _Corpus:
@@ -262,13 +265,10 @@ class EventFinder(Stages):
         def make() -> _Gatherings:
             exact = self._exact(settings, progress.part(0, 0))
             scene, reach = exact.scene, (settings.eps_space, settings.eps_time)
-            neighbours = self.stage(
-                "neighbours",
-                self.neighbours_key(settings),
-                lambda: Neighbours(scene.points, scene.time, *reach, progress.part(0, 0.1)),
-            )
+            neighbours = Neighbours(scene.points, scene.time, *reach, progress.part(0, 0.1))
             # Diversity is judged later, by group: here one flooding account would hide the crowd around it.
             clusters = cluster(neighbours, settings.min_tweets, progress=progress.part(0.1, 0.4))
+            del neighbours
             visits = find_visits(
                 scene, clusters, settings, count_authors(clusters.label, scene.voice) >= SEED_AUTHORS
             )

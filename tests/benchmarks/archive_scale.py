@@ -3,6 +3,7 @@
     python tests/benchmarks/archive_scale.py make TEXTS.csv 3000000 city
     python tests/benchmarks/archive_scale.py memory city
     python tests/benchmarks/archive_scale.py command city results --workers 2 --memory 4GB
+    python tests/benchmarks/archive_scale.py compare one-piece partitioned
 
 `make` writes a city with 6,500 tweets a day as Parquet. Its texts are drawn from the column `text` of a file.
 """
@@ -14,6 +15,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import psutil
@@ -112,5 +114,25 @@ def command(folder, results, *options):
     )
 
 
+def compare(one, other):
+    """How many events of one folder of results the other has, with the same tweets or with most of them."""
+    ids = [
+        pd.read_parquet(Path(folder, "tweets"), columns=["tweet_id", "event_id"])
+        .set_index("tweet_id")
+        .event_id
+        for folder in (one, other)
+    ]
+    both = pd.concat(ids, axis=1, keys=["one", "other"]).fillna(0).astype(int)
+    pairs = both[(both > 0).all(axis=1)].value_counts().rename("shared").reset_index()
+    sizes = sum(pairs[side].map(both[side].value_counts()) for side in both)
+    jaccard = (pairs.shared / (sizes - pairs.shared)).groupby(pairs.one).max()
+    events = gpd.read_file(Path(one, "events.gpkg"), layer="events").set_index("event_id")
+    events = events.assign(events=1, same=jaccard == 1, most=jaccard >= 0.5)
+    print(events.groupby("scale")[["events", "same", "most"]].sum())
+    print(
+        f"{both.one.max():,} events against {both.other.max():,}; {(both.one != both.other).sum():,} ids differ."
+    )
+
+
 if __name__ == "__main__":
-    {"make": make, "memory": memory, "command": command}[sys.argv[1]](*sys.argv[2:])
+    {"make": make, "memory": memory, "command": command, "compare": compare}[sys.argv[1]](*sys.argv[2:])
