@@ -284,3 +284,16 @@ def test_many_authors_on_few_points_are_a_doubt(tmp_path):
 def test_a_longer_text_under_an_unknown_name_does_not_win_in_silence(tmp_path):
     texts = {"eigen": lambda n: f"my own words on {n}", "fremd": lambda n: f"{'so many words ' * 4}{n}"}
     assert '"eigen" fits as well' in table(tmp_path, without=["text"], **texts)[0].report.doubts[0]
+
+
+@pytest.mark.parametrize("name", ["geo.place_type", "location.objectType"])
+def test_the_kind_of_a_tagged_place_does_not_make_a_point_coarse(tmp_path, name):
+    assert table(tmp_path, **{name: lambda n: "city"})[0].counts.exact == 60
+
+
+def test_two_time_columns_that_are_never_filled_together(tmp_path):
+    halves = {
+        "time": lambda n: "2024-05-18T19:01:10Z" * (n % 2),
+        "date": lambda n: "2024-05-18T19:01:10Z" * (1 - n % 2),
+    }
+    assert '"date" fits as well' in table(tmp_path, **halves)[0].report.doubts[0]

@@ -120,7 +120,9 @@ _IDENTIFIER = """id|str|name|hash(ed)?|key|code|nr|no|num(ber)?|anon(ymi[sz]ed|y
 # Names that are put together in too many ways to list.
 _COMPOUNDS = {
     "user": re.compile(f"({_IDENTIFIER})*({_AUTHOR})({_IDENTIFIER}|{_AUTHOR})*", re.VERBOSE),
-    "precision": re.compile("(geo|gps|loc|coord|position).*(source|origin|method|type|kind|level|precision)"),
+    "precision": re.compile(
+        "(geo|tag|coding|gps|loc(ation)?|coord(inate)?s?|position)+(source|origin|method|type|level|precision)"
+    ),
 }
 _ABOUT_AUTHOR = re.compile(_AUTHOR)
 _COARSE = re.compile(f"place|city|town|country|state|cent(er|re|roid)|bbox|geocod|profile|home|{_AUTHOR}")

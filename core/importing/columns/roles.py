@@ -185,7 +185,7 @@ class Detection:
             return len(set(zip(first.cells, second.cells, strict=True))) > 1.1 * first.distinct
         pairs = list(islice(filter(MISSING.isdisjoint, zip(first.cells, second.cells, strict=True)), 50))
         if role == "time":
-            return not keep_step(pairs)
+            return not (pairs and keep_step(pairs))
         return 2 * sum(key_of(a[:20]) in key_of(b) or key_of(b[:20]) in key_of(a) for a, b in pairs) < len(
             pairs
         )
