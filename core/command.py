@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -34,12 +35,18 @@ _EVENTS_LISTED = 10
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 when done, 1 after an expected failure, 130 when interrupted."""
-    options = vars(_parser().parse_args(arguments))
+    parser = _parser()
+    options = vars(parser.parse_args(arguments))
+    if "memory" in options and "workers" not in options:
+        parser.error("--memory limits each of --workers, so give that too")
     try:
         with _progress_bar(options.pop("quiet", False)) as progress:
             lines = _run(options, progress)
     except TweetAtlasError as error:
         print(f"tweet-atlas: {_with_options(str(error))}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"tweet-atlas: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("tweet-atlas: Stopped. The folder is as it was.", file=sys.stderr)
@@ -87,21 +94,26 @@ def _rank(source: Path, folder: Path, options: dict[str, Any], progress: Progres
     from .archive.workers import run_jobs
 
     with results_folder(folder, source) as (_, results):
-        tweets, regions = run_jobs(_rank_into, [(source.resolve(), options, results)], progress)[0]
+        tweets, regions, warnings = run_jobs(_rank_into, [(source.resolve(), options, results)], progress)[0]
+        for warning in warnings:
+            progress.warn(warning)
         describe_run(results, {"algorithm": "findlocaltweets", "tweets": tweets, "regions": regions})
     return [
         f"Ranked {counted(tweets, 'tweet')} in {counted(regions, 'region')}. The results are in {folder}."
     ]
 
 
-def _rank_into(source: Path, options: dict[str, Any], results: Path, progress: Progress) -> tuple[int, int]:
+def _rank_into(
+    source: Path, options: dict[str, Any], results: Path, progress: Progress
+) -> tuple[int, int, list[str]]:
     """Every region is compared with all others, so this is one job."""
     from .api import find_local_tweets
 
-    ranked = find_local_tweets(source, progress=progress, **options)
+    warnings: list[str] = []
+    ranked = find_local_tweets(source, progress=replace(progress, warn=warnings.append), **options)
     ranked.tweets_frame().to_parquet(results / TWEETS_FOLDER / "part-00000.parquet", index=False)
     ranked.phrases_frame().to_parquet(results / PHRASES_FILE, index=False)
-    return len(ranked.tweets), len(ranked.regions)
+    return len(ranked.tweets), len(ranked.regions), warnings
 
 
 def _read_shapes(path: str) -> Any:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import importlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,6 +28,8 @@ from .projection import WGS84
 from .tweets import Tweets, as_texts
 
 ROLES = ("lon", "lat", "time", "text", "user", "uncertainty", "id")
+_PARQUET_SUFFIXES = (".parquet", ".geoparquet")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".gz", ".bz2", ".xz", ".zip", ".tar")
 # From 1973 to 2286. Other numbers are milliseconds, days or digits, which the importer tells apart.
 _EPOCH_SECONDS = (1e8, 1e10)
 
@@ -71,20 +74,42 @@ def parquet_files(path: Path) -> list[Path]:
     if (path / RUN_FILE).is_file():
         path /= TWEETS_FOLDER
     if not path.is_dir():
-        return [path] if path.suffix.lower() in (".parquet", ".geoparquet") and path.exists() else []
-    found = sorted(file for file in path.rglob("*.parquet") if file.is_file())
+        return [path] if path.suffix.lower() in _PARQUET_SUFFIXES and path.exists() else []
     # Names that start so are Parquet writers' own bookkeeping.
-    return [file for file in found if not any(name[0] in "._" for name in file.relative_to(path).parts)]
+    files = sorted(
+        file
+        for file in path.rglob("*")
+        if not any(name[0] in "._" for name in file.relative_to(path).parts) and file.is_file()
+    )
+    parquet = [file for file in files if file.suffix.lower() in _PARQUET_SUFFIXES]
+    if parquet and (others := [file for file in files if file.suffix.lower() in _TEXT_SUFFIXES]):
+        raise TweetAtlasError(
+            f"{path} holds both Parquet and other data, such as {others[0].name}. Keep them apart."
+        )
+    return parquet
 
 
 def read_parquet(source: Any) -> Any:
     parquet = optional("pyarrow.parquet", "dask")
-    return from_arrow(parquet.read_table(list(map(str, parquet_files(Path(source))))))
+    frames = []
+    for file in parquet_files(Path(source)):
+        with reading_parquet(file), parquet.ParquetFile(file) as opened:
+            frames.append(from_arrow(opened.read()))
+    return optional("pandas", "frames").concat(frames, ignore_index=frames[0].index.name is None)
+
+
+@contextmanager
+def reading_parquet(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise TweetAtlasError(f"{file} cannot be read as Parquet: {error}") from None
 
 
 def from_arrow(table: Any) -> Any:
     """A pyarrow table as a frame. GeoParquet gives a GeoPandas frame."""
-    frame = table.to_pandas()
+    # As floats, 64-bit ids with a gap among them would lose their last digits.
+    frame = table.to_pandas(integer_object_nulls=True)
     if geo := json.loads((table.schema.metadata or {}).get(b"geo", "{}")):
         name, geopandas = geo["primary_column"], optional("geopandas", "frames")
         frame[name] = geopandas.GeoSeries.from_wkb(frame[name], crs=geo["columns"][name].get("crs", WGS84))
@@ -168,7 +193,7 @@ def _times(column: Any, time_zone: str) -> Any:
         is_naive = kind == "datetime64" and column.dt.tz is None
         if not (time_zone and is_naive):
             return column
-    elif column.dtype.kind in "iuf" and column.dropna().between(*_EPOCH_SECONDS).all():
+    elif kind in ("integer", "floating") and column.dropna().between(*_EPOCH_SECONDS).all():
         return column
     return parse_times(as_texts(column), str(column.name), zone=time_zone)
 

@@ -51,7 +51,8 @@ class Box:
     def holds(self, points: np.ndarray, margin: Margin | None = None) -> np.ndarray:
         """Marks the `points`, 3 x tweets of time, longitude and latitude, in the box or its margin."""
         (time, lon, lat), reach = points, margin or Margin()
-        lon = (lon + 180) % 360 - 180
+        # Rounding can make a first remainder 360.
+        lon = (lon + 180) % 360 % 360 - 180
         in_lon = (lon >= self.west) & (lon < self.east)
         if reach.metres and not in_lon.all():
             in_lon |= np.minimum((self.west - lon) % 360, (lon - self.east) % 360) <= reach.degrees_east(lat)

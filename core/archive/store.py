@@ -30,6 +30,7 @@ from ..frames import (
     is_parquet,
     optional,
     parquet_files,
+    reading_parquet,
 )
 from ..hashing import mix_bits
 from ..importing.load import stream_tweets
@@ -207,10 +208,8 @@ def _store_dask_frame(frame: Any, reading: Any, folder: Path, progress: Progress
 def _row_groups(path: Path) -> Iterator[tuple[Path, list[int]]]:
     """Runs of row groups that each make about one part."""
     for file in parquet_files(path):
-        try:
+        with reading_parquet(file):
             footer = pq.read_metadata(file)
-        except (OSError, pa.ArrowInvalid) as error:
-            raise TweetAtlasError(f"{file} cannot be read as Parquet: {error}") from None
         rows = np.array(
             [footer.row_group(group).num_rows for group in range(footer.num_row_groups)], np.int64
         )
@@ -222,14 +221,13 @@ def _store_row_groups(
     file: Path, groups: list[int], reading: Any, folder: Path, number: int, progress: Progress
 ) -> Part:
     progress.check()
-    with pq.ParquetFile(file) as parquet:
-        return _store_frame(
-            from_arrow(parquet.read_row_groups(groups, use_threads=False)), reading, folder, number
-        )
+    with reading_parquet(file), pq.ParquetFile(file) as parquet:
+        frame = from_arrow(parquet.read_row_groups(groups, use_threads=False))
+    return _store_frame(frame, reading, folder, number)
 
 
 def _store_frame(frame: Any, reading: Any, folder: Path, number: int) -> Part:
-    if frame.index.name is not None and frame.index.name not in frame:
+    if frame.index.name not in (None, "__null_dask_index__") and frame.index.name not in frame:
         frame = frame.reset_index()
     roles = choose_columns(list(frame.columns), reading[0])
     others = {}

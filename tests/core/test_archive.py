@@ -227,3 +227,25 @@ def test_large_events_are_sampled_for_the_map_and_small_ones_kept(season, tmp_pa
     smallest = min(found.events, key=lambda event: event.tweets)
     assert shown[smallest.event_id] == smallest.tweets
     assert 250 < shown.sum() < 310 < sum(event.tweets for event in found.events)
+
+
+def test_parquet_keeps_long_ids_and_its_projection(season, tmp_path):
+    few = season.head(3)
+    ids = pd.array([2**62 + 1, None, 2**62 + 3], "Int64")
+    points = gpd.GeoDataFrame(
+        {"id": ids, "time": few.time}, geometry=gpd.points_from_xy(few.lon, few.lat), crs=4326
+    )
+    points.to_crs(25831).to_parquet(tmp_path / "few.parquet")
+    assert main(["import", str(tmp_path / "few.parquet"), str(tmp_path / "imported")]) == 0
+    tweets = labels(tmp_path / "imported")
+    assert tweets.tweet_id.tolist() == ["2", str(2**62 + 1), str(2**62 + 3)]
+    np.testing.assert_allclose(tweets.lon, few.lon[[1, 0, 2]])
+
+
+def test_damaged_or_mixed_input_is_refused(tmp_path):
+    (tmp_path / "a.parquet").write_bytes(b"PAR1")
+    with pytest.raises(ta.TweetAtlasError, match="cannot be read as Parquet"):
+        ta.read_tweets(tmp_path)
+    (tmp_path / "b.csv").write_text("text\nhello\n")
+    with pytest.raises(ta.TweetAtlasError, match="both Parquet and other data"):
+        ta.read_tweets(tmp_path)
