@@ -34,7 +34,7 @@ HEADINGS = {
     "f_measure": "F-measure",
     "events": "Events",
     "confirmed": "Confirmed",
-    "confirmed_share": "Confirmed share",
+    "confirmed_share": "Confirmed share on tagged days",
     "score": "Score",
     "folds_won": "Folds won",
     "note": "Note",
@@ -142,6 +142,7 @@ def evaluation_report(
     scores: Evaluation,
     intervals: Mapping[str, tuple[float, float] | None],
     precision: EventPrecision | None = None,
+    joined_parts: int = 0,
 ) -> Report:
     matches = match_table(scores)
     bcubed = f"precision {scores.bcubed_precision:.2f}, recall {scores.bcubed_recall:.2f}"
@@ -149,7 +150,7 @@ def evaluation_report(
         Headline(label, getattr(scores, name), note, intervals[name])
         for name, label, note in (
             ("f_measure", "F-measure", "1 is a perfect match"),
-            ("purity", "Purity", "falls when events merge"),
+            ("purity", "Purity", "falls when events take in other tweets"),
             ("inverse_purity", "Inverse purity", "falls when events split"),
             ("bcubed_f", "BCubed F", bcubed),
         )
@@ -175,6 +176,8 @@ def evaluation_report(
         "a tagged tweet. Those do not lower the F-measure, purity or BCubed, since they may be real events "
         "that nobody tagged."
     )
+    if joined_parts:
+        summary += f" Counted as one with the wider event that holds them: {counted(joined_parts, 'part')}."
     method = (
         "Each tagged event is matched with the found event that gives it the best F1, "
         "and weighs as its share of "

@@ -98,7 +98,9 @@ def plain_ticks(axis: Axis) -> None:
 
     if axis.get_scale() == "log":
         low, high = axis.get_view_interval()
-        axis.set_major_locator(LogLocator(subs=(1, 3) if high / low < 100 else (1,)))
+        # With under two ticks in view, matplotlib falls back on even steps, which crowd at the top.
+        steps = (1, 2, 5) if high / low < 10 else (1, 3) if high / low < 100 else (1,)
+        axis.set_major_locator(LogLocator(subs=steps))
     # Laying out minor ticks takes longer than all the rest of a plot.
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, _: f"{value:,.10g}")

@@ -40,6 +40,7 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
     def check(self, run: Run) -> dict[str, Any]:
         from ...core.checking.reports import evaluation_report, match_table
         from ...core.checking.tags import found_ids
+        from ...core.reports.measures import count_events
         from ..layers.reading import find_fields
 
         source, progress = run.sources["INPUT"], run.progress
@@ -62,7 +63,8 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
         precision = None if verdicts is None else verdicts.precision(narrowest)
         self.write_table(run, "MATCHES", match_table(scores), progress.part(0.85, 0.9))
         if run.outputs.wants("REPORT"):
-            report = evaluation_report(scores, truth.intervals(event_id), precision)
+            joined_parts = count_events(narrowest) - scores.events
+            report = evaluation_report(scores, truth.intervals(event_id), precision, joined_parts)
             self.write_report(
                 run, report, made_by=_made_by(run, found), analysed=[event_id, truth.rows, truth.tag]
             )

@@ -17,6 +17,7 @@ from tweet_atlas.gui.dialogs.evaluate_dialog import EvaluateDialog
 from tweet_atlas.gui.dialogs.k_distance_dialog import KDistanceDialog
 from tweet_atlas.gui.dialogs.study_dialog import StudyDialog
 from tweet_atlas.gui.dialogs.tune_dialog import TuneDialog
+from tweet_atlas.gui.layers.record import store_record
 from tweet_atlas.gui.widgets.profile_view import ProfileView
 
 FIRST_ID = 624_000_000_000_000_000
@@ -79,14 +80,26 @@ def test_evaluation_scores_and_reports_what_made_the_layer(found, tmp_path):
     assert ">&lt;b&gt;" in page and ODD_NAME not in page
 
 
-def test_a_wide_event_is_scored_with_its_parts():
+def test_a_wide_event_is_scored_with_its_parts(tmp_path, opened):
     rows = [{"point": (2.17, 41.39), "event": "storm", "event_id": number} for number in (1, 1, 2, 2, 3)]
     layer = point_layer(rows, event="string(0)", event_id="integer")
     rows = [{"point": (2.17, 41.39), "event_id": n, "part_of": n - 1 or None} for n in (1, 2, 3)]
     events = point_layer(rows, event_id="integer", part_of="integer")
-    assert (
-        run("evaluateevents", INPUT=layer, EVENTS=events, TRUTH_FIELD="event", REPORT=None)["F_MEASURE"] == 1
+    results = run(
+        "evaluateevents", INPUT=layer, EVENTS=events, TRUTH_FIELD="event", REPORT=tmp_path / "r.html"
     )
+    assert results["F_MEASURE"] == 1
+    assert "holds them: 2 parts" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+    for output, result in (("OUTPUT", layer), ("EVENTS", events)):
+        record = {"algorithm": "findevents", "run": "1", "output": output, "version": "1", "parameters": {}}
+        store_record(result, {"format": 1, **record})
+    QgsProject.instance().addMapLayer(events)
+    dialog = opened(EvaluateDialog, layer)
+    dialog.truth.field.setField("event")
+    dialog.run()
+    finish(dialog)
+    assert dialog.headline.text() == "F-measure 1.000"
 
 
 def test_truth_joins_from_a_table_of_long_ids(found, tmp_path):
