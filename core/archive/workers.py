@@ -16,6 +16,9 @@ from ..progress import Progress
 
 Answer = TypeVar("Answer")
 
+# Dask has glibc give every freed array back to the system, and numpy then spends its time on page faults.
+_WORKER_SETTINGS = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
+
 
 def run_jobs(
     job: Callable[..., Answer], arguments: Sequence[tuple[Any, ...]], progress: Progress
@@ -78,6 +81,7 @@ def cluster(workers: int = 0, scheduler: str = "", memory: str = "auto") -> Iter
         return
     # A worker holds one partition at a time. Even without a dashboard, Dask serves a few pages.
     with (
+        optional("dask", "dask").config.set(_WORKER_SETTINGS),
         distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
