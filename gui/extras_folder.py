@@ -21,6 +21,8 @@ def activate() -> None:
 
     Each installation has a subfolder, so that one rename completes it and no file in use is replaced.
     """
-    installations = map(str, sorted(extras_folder().glob("packages-*")))
+    installations = list(map(str, sorted(extras_folder().glob("packages-*"))))
     sys.path.extend([path for path in installations if path not in sys.path])
-    importlib.invalidate_caches()
+    # This loads importlib.metadata, which would be a third of the plugin's start-up.
+    if installations:
+        importlib.invalidate_caches()
