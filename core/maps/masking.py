@@ -27,17 +27,26 @@ _LINKS = re.compile(
 )
 _ACCOUNTS = re.compile(
     r"(?<![a-zA-Z0-9_À-ɏ.+-])[a-zA-Z0-9_À-ɏ.+-]+@[\w-]+(?:\.[\w-]+)+"
-    r"|[@＠](?:[a-zA-Z0-9_À-ɏ]+(?:[.@-][a-zA-Z0-9_]+)*|\w+)"
+    r"|[@＠][\u200b-\u200f]?(?:[a-zA-Z0-9_À-ɏ]+(?:[.@-][a-zA-Z0-9_]+)*|\w+)"
 )
-# Some apps write them into the text or the profile, in degrees or with minutes.
+# People give their names on other services as "IG: ann" or "snapchat ann_22".
+_OTHER_ACCOUNTS = re.compile(
+    r"\b((?:ig|insta|instagram|snap|snapchat|kik|tiktok|telegram|skype|venmo|cashapp)"
+    r"(?: ?: ?| (?=[a-z.]+[\d_])))[$a-z_][\w.]*\w(?![\w:'’])",
+    re.IGNORECASE,
+)
+# Some apps write them into the text or the profile: in degrees, with minutes, as a plus code or three words.
 _COORDINATES = re.compile(
-    r"-?(?<!\d)\d{1,3}(?:[.,]\d{4,}|[°º] ?\d{1,2}(?:[.,]\d+['′’]?|['′’] ?\d{1,2}(?:[.,]\d+)?[\"″”]?))"
+    r"(?<![\d.])-?\d{1,3}\.\d{3}, ?-?\d{1,3}\.\d{3}(?![\d.])"
+    r"|\b[2-9CFGHJMPQRVWX]{4,8}\+[2-9CFGHJMPQRVWX]{2,3}\b|///\w+\.\w+\.\w+"
+    r"|-?(?<!\d)\d{1,3}(?:[.,]\d{4,}|[°º] ?\d{1,2}(?:[.,]\d+['′’]?|['′’] ?\d{1,2}(?:[.,]\d+)?[\"″”]?))"
 )
 # A tweet's id leads to its position too.
 _NUMBERS = re.compile(rf"{_COORDINATES.pattern}|\d{{15,}}")
 # Telephone numbers: ten digits or more in one run or after a country code, or grouped as in many countries.
 _TELEPHONES = (
     r"(?<!\d)(?:\+(?:\d[ ().-]{0,2}){9,14}\d|\d{10,14}|\(?\d{3}[ ).-]{1,2}\d{3}[ .-]\d{4}"
+    r"|0\d{1,3}-\d{2,4}-\d{4}(?<!\b\d\d-\d\d-\d{4})|\(\d\d\) ?\d{4,5}[ -]?\d{4}|0[1-9](?:[ .]\d\d){4}"
     r"|(?<!\d-)0[1-9]\d{0,3}[ -]\d{3,4} ?\d{3,4})(?![\d:])"
 )
 _PRIVATE_NUMBERS = re.compile(f"{_TELEPHONES}|{_NUMBERS.pattern}")
@@ -52,7 +61,8 @@ def plain(text: str) -> str:
 
 
 def without_accounts(text: str) -> str:
-    return _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
+    text = _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
+    return _OTHER_ACCOUNTS.sub(rf"\1{ACCOUNT}", text)
 
 
 def region_name(text: str) -> str:

@@ -98,6 +98,7 @@ def test_an_event_is_marked_at_its_crowd_and_never_at_a_home():
         "Berliner Straße 5",
         "Hauptstr. 17",
         "Rozenhof 8",
+        "Quuxdijk : 67 7695TE",
         "Storgatan 41",
         "12 bis rue de la Paix",
         "Calle de Alcalá, 42",
@@ -108,6 +109,24 @@ def test_an_event_is_marked_at_its_crowd_and_never_at_a_home():
         "ул. Ленина, д. 5",
         "南京路100号",
         "銀座4丁目5-6",
+        "1428 elm drive",
+        "2607 Elm Crossing Trl",
+        "9400 Quuxfort apt 23",
+        "#1428ElmStreet",
+        "R. Augusta 1500",
+        "Alameda Santos, 45 apto 12",
+        "Cra 7 # 32-16",
+        "Тверская улица, 7, кв. 12",
+        "οδός Ερμού 25",
+        "רחוב הרצל 12",
+        "神南一丁目2番3号",
+        "建国路 88 号",
+        "역삼동 123-45",
+        "15 ش التحرير",
+        "شارع التحرير رقم 15",
+        "SW1A 1AA",
+        "3511AB 12",
+        "〒150-0041",
     ],
 )
 @pytest.mark.parametrize("name_authors", [False, True])
@@ -118,8 +137,30 @@ def test_a_street_with_a_house_number_is_masked(address, name_authors):
 
 
 @pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("On the roof 7815 Quux Spring, Houston TX 77089", "On the roof [address], Houston TX 77089"),
+        ("need rescue 5410 quuxvalley 77096", "need rescue [address] 77096"),
+        ("Party at 16294 Karin be here", "Party at [address] be here"),
+        ("we're at 12 oak lane", "we're at [address]"),
+        ("渋谷区神南1-2-3にいます", "渋谷区[address]にいます"),
+        ("강남구 테헤란로 152", "강남구 [address]"),
+        ("here: 38.123,-122.456 87G8Q2JM+2X ///one.two.three", "here: [number] [number] [number]"),
+        ("090-1234-5678, (11) 91234-5678, 06 12 34 56 78", "[number], [number], [number]"),
+        ("IG: ann.smith or snapchat annie22", "IG: @… or snapchat @…"),
+    ],
+)
+def test_other_ways_to_a_door_or_an_account_are_masked(text, masked):
+    assert make_mask(event_findings().tweets, [text])(text) == masked
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "crash on 610 EB at Ella, shown at 2014 Expo on 05-11-2014",
+        "500 homes flooded and 20000 without power",
+        "oh snap that was loud",
+        "Estoy en casa, 東京3-2で勝った",
         "Elm Street is flooded",
         "3 feet of water on Main St",
         "2 hour drive, 1 more way to go",
@@ -141,6 +182,9 @@ def test_streets_amounts_and_plain_talk_are_kept(text):
         ("I'm at {} w/ 2 others", "I'm at {} w/ 2 others"),
         ("Bed at last (@ {}) https://t.example/a", "Bed at last (@ {}) [link]"),
         ("Just posted a photo @ {} https://t.example/a", "Just posted a photo @ {} [link]"),
+        ("Acabou de publicar uma foto em {} https://t.example/a", "Acabou de publicar uma foto em {} [link]"),
+        ("Estoy en {} https://t.example/a", "Estoy en {} [link]"),
+        ("Sunday 📍 {} #lazy", "Sunday 📍 {} #lazy"),
         ("I just became the mayor of {} on @app!", "I just became the mayor of {} on @…!"),
     ],
 )
