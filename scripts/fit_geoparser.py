@@ -25,8 +25,18 @@ from tweet_atlas.core.places.mentions import Mentions, find_mentions
 
 FOLDS, RIDGE, SMALL_BATCH = 5, 1.0, 25
 # Added after the fit. The labels often miss the town in "Paris, Texas", and hold few everyday posts
-# about a small town with a famous namesake, such as Plymouth in Michigan.
-CORRECTIONS = {"address": 4.0, "stray_code": -2.0, "focus_on_reach_if_small": 0.3}
+# about a small town with a famous namesake, such as Plymouth in Michigan. Nor do they hold much chat,
+# with its first names and its "OK", any script without capitals, or the country of Georgia.
+CORRECTIONS = {
+    "address": 4.0,
+    "stray_code": -2.0,
+    "focus_on_reach_if_small": 0.3,
+    "state_like_country_in_focus": -0.9,
+    "personal_name": -3.0,
+    "code_like_word": -2.0,
+    "other_name_in_lower_case": -1.5,
+    "excess_zipf_if_in_city": 2.0,
+}
 # The field's usual tolerance, of 100 miles.
 RIGHT_METRES = 161_000
 

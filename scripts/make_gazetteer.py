@@ -46,12 +46,15 @@ LEAST_POPULATION, LEAST_RADIUS = 500, 500.0
 BOROUGH_POPULATION, EMPTY_COUNTY_POPULATION = 200_000, 2000
 # Smaller places keep few of their other names, most of which are transliterations by machine.
 FAMOUS_POPULATION = 60_000
+DOUBLE_METRES = 12_000
+# Towns in their own right that happen to be as large as the neighbour they are named after.
+NO_DOUBLES = ("Chino Hills",)
 COMMON_WORDS, TOWNS_FOR_FAME = 3000, 21
 EVERYDAY_COUNTRY_NAMES = {
     "US": ["US", "USA", "EEUU", "America"], "GB": ["UK", "Britain", "Great Britain"], "NZ": ["NZ"],
     "PR": ["PR"], "CD": ["DRC", "RDC"], "SA": ["KSA"], "PG": ["PNG"], "NL": ["Holland"],
 }  # fmt: skip
-EVERYDAY_NAMES = {5128581: "New York", 5110266: "Bronx", 5128638: "New York State"}
+EVERYDAY_NAMES = {5128581: "New York", 5110266: "Bronx", 5128638: "New York State", 11071717: "Edogawa"}
 # Countries whose people write a state's code in place of its name.
 WRITE_STATE_CODES = ("US", "CA", "AU", "BR", "IN")
 GENERIC_WORDS = re.compile(
@@ -62,6 +65,12 @@ GENERIC_WORDS = re.compile(
     r"|Department|Regency|Oblast|City|Islands?|Sea|Shi)$"
     r"|(?<=\w\w)[市県省府区區县縣都]$|(?<=[가-힣]{2})(?:특별시|광역시|시|군)$"
 )
+# Natural Earth shortens names to fit a map.
+MAP_ABBREVIATIONS = {
+    r" I\.$": " Island", r" Is\.$": " Islands", r" Mts ?\.$": " Mountains", r" Ra\.$": " Range",
+    r" Pen\.$": " Peninsula", r" Plat\.$": " Plateau", r" Arch\.$": " Archipelago", r"^I\. ": "Isla ",
+    r"^Pen\. ": "Península ", r"^Cord\. ": "Cordillera ", r"^S\. (?=d|Nevada)": "Sierra ",
+}  # fmt: skip
 ABBREVIATIONS = {"Saint ": "St ", "St. ": "Saint ", "Fort ": "Ft ", "Mount ": "Mt ", " County": " Co"}
 INFLECTED_AT_HOME, INFLECTED_ABROAD = 10_000, 1_000_000
 # Russian and Ukrainian change the ending, and Arabic and Hebrew join a preposition to the front.
@@ -217,6 +226,25 @@ def read_towns(folder: Path, countries: dict[str, Place], divisions: list[Place]
     return towns
 
 
+def demote_doubles(towns: list[Place]) -> None:
+    """GeoNames gives some little-known parts of a city, such as New South Memphis, all its people."""
+    cities = [town for town in towns if town.population >= FAMOUS_POPULATION and town.name not in NO_DOUBLES]
+    xyz = on_sphere(*np.array([(city.lon, city.lat) for city in cities]).T)
+    for pair in sorted(cKDTree(xyz).query_pairs(DOUBLE_METRES)):
+        double, city = sorted(
+            (cities[number] for number in pair),
+            key=lambda town: (town.state is not None, len(set(town.other_names)), -len(town.name)),
+        )
+        metres = np.linalg.norm(xyz[pair[0]] - xyz[pair[1]])
+        has_its_people = 0.8 < double.population / city.population < 1.25
+        is_obscure = len(set(double.other_names)) <= min(6, len(city.other_names) / 3)
+        is_part = is_obscure and (city.name in double.name or metres < city.radius / 3)
+        is_copy = double.population == city.population and set(double.other_names) & set(city.other_names)
+        if double.country is city.country and has_its_people and (is_part or is_copy):
+            double.population, double.radius = double.population // 25, double.radius / 5
+            double.feature_code, double.state, double.county = "PPLX", city.state, city.county
+
+
 def find_districts(towns: list[Place]) -> None:
     """Make a district of what lies well inside a much larger town. GeoNames marks only some as such."""
     towns = sorted(towns, key=lambda town: -town.population)
@@ -301,6 +329,8 @@ def read_natural_features(folder: Path, towns: list[Place]) -> list[Place]:
             if not fields["name"] or shape.is_empty or fields["featurecla"] == "Lake Centerline":
                 continue
             name = fields["name"].title() if fields["name"].isupper() else fields["name"]
+            for short, long in MAP_ABBREVIATIONS.items():
+                name = re.sub(short, long, name)
             if layer.startswith("rivers"):
                 name, names = f"{name.removesuffix(' River')} River", [f"River {name}", f"Rio {name}", *names]
             shape = shapely.make_valid(shape.simplify(0.02))
@@ -451,6 +481,7 @@ def make_gazetteer(folder: Path) -> None:
     countries = read_countries(folder)
     divisions = read_divisions(folder, countries)
     towns = read_towns(folder, countries, divisions)
+    demote_doubles(towns)
     find_districts(towns)
     # Neighbours in the table share their areas and their leading digits, which deflates well.
     towns.sort(

@@ -27,7 +27,7 @@ Cues = dict[str, np.ndarray]
 USAGE_CUES = ("lower_case", "proper", "after_locative", "after_title", "after_capital", "before_capital")
 
 _FIRST_NON_LATIN, _ABJADS, _FIRST_IDEOGRAPH = 0x370, range(0x590, 0x700), 0x3000
-_SMALL_POPULATION = 100_000
+_SMALL_POPULATION, _COMMON_WORD_ZIPF = 100_000, 4.8
 _NEAR_METRES, _WIDEST_REACH, _ANCHORS = 75_000.0, 500_000.0, 300
 
 
@@ -46,10 +46,10 @@ class Neighbour(IntFlag):
 
 _NEIGHBOURS = {
     Neighbour.LOCATIVE: """in near across around outside throughout into en em di bij nabij naar uit te bei
-        nach aus près cerca presso nel nella sa w в во около під у في قرب در στην στη στο 在""",
+        nach aus près cerca presso nel nella sa w в во около під у في قرب على در στην στη στο 在""",
     Neighbour.PREPOSITION: """at to from of for on off over through van voor von de del da do du na no para
         desde hacia dari ke till från z из до на от من إلى از 到 去 从""",
-    Neighbour.POSTPOSITION: "में से میں で に へ 에 da de ta te",
+    Neighbour.POSTPOSITION: "में से میں で に へ 駅 站 에 역 da de ta te",
     Neighbour.ARTICLE: "a an the my your our his her their this that een het mijn ein eine un une una um uma",
     Neighbour.TITLE: """hurricane storm cyclone typhoon tropical huracán ouragan orkaan furacão tormenta
         tempête sturm mr mrs ms dr sir president gov governor senator sen rep mayor minister pm judge by""",
@@ -60,6 +60,14 @@ _NEIGHBOURS = {
     Neighbour.STREET: """street st road rd avenue ave blvd drive lane highway hwy square school college
         university hospital church hotel foundation bank times post news""",
 }
+
+# Places whose names, standing alone, more often mean a person or a thing. Word frequencies cannot tell.
+_MOSTLY_NOT_PLACES = """jordan chad corona brittany ashanti madison jackson tyler taylor hayden kane trent
+    lincoln hamilton clinton wilson anderson nelson warren allen irving eugene elizabeth alexandria victoria
+    charlotte regina sofia salvador mercedes santos lorain helena augusta aurora savannah troy kent stanley
+    bradley brandon bryan clayton carson logan marshall monroe murray lawrence franklin henderson davis
+    harrison edison gary garland norman sherman gilbert chandler hudson preston douglas lewis tesla toyota
+    nokia zara delta"""
 
 
 def writing_cues(passage: Passage, matches: Matches) -> Cues:
@@ -133,6 +141,9 @@ def writing_cues(passage: Passage, matches: Matches) -> Cues:
         "before_rare_capital": joins_after & (frequencies.zipf(passage.word[after], language) < 4),
         "before_comma": passage.mark[stop] == ord(","),
         "before_stop": ~has_after,
+        "personal_name": np.isin(matches.key, _keys_of(_MOSTLY_NOT_PLACES))
+        & (kind_before & (Neighbour.LOCATIVE | Neighbour.COMPASS) == 0)
+        & (kind_after & Neighbour.AREA == 0),
         "nested": is_nested(matches, is_capital[first] & is_capital[last] | is_caseless | matches.is_affix),
     }
 
@@ -182,6 +193,9 @@ def candidate_cues(
         "excess_zipf_if_city": excess * (size > 5.3),
         "excess_zipf_if_proper": excess * cues["proper"],
         "excess_zipf_if_no_capital": excess * (cues["lower_case"] | cues["caseless"]),
+        # Scripts without capitals have only the word before to tell Gaza, which is much in the news, by.
+        "excess_zipf_if_in_city": excess * (size > 5.3) * (cues["after_locative"] & ~is_latin),
+        "personal_name": cues["personal_name"] & ~has_holder,
         "district": kind == PlaceKind.DISTRICT,
         "county": kind == PlaceKind.COUNTY,
         "state": kind == PlaceKind.STATE,
@@ -190,10 +204,19 @@ def candidate_cues(
         "names_area": names_area,
         "other_name": is_other,
         "other_name_of_area": is_other & is_area,
+        "other_name_in_lower_case": is_other
+        & (language == ENGLISH)
+        & (cues["lower_case"] | cues["caseless"]),
         "rarity_of_other_name": (-surplus).clip(0) * is_other,
         "short_name": (form == NameForm.SHORT) & is_latin,
         "code": is_code,
         "code_of_country": is_code & (kind == PlaceKind.COUNTRY),
+        "code_like_word": is_code
+        & (kind != PlaceKind.COUNTRY)
+        & (zipf >= _COMMON_WORD_ZIPF)
+        & ~has_part
+        & ~cues["after_locative"]
+        & ~cues["after_comma"],
         "code_in_headline": is_code & cues["headline"],
         "fame_if_code": (fame - LEAST_FAME) * (is_code & (kind != PlaceKind.COUNTRY)),
         "area_before_capital": is_area & cues["before_capital"],
@@ -290,11 +313,16 @@ def _neighbour_kinds(keys: np.ndarray) -> np.ndarray:
 
 
 @cache
+def _keys_of(words: str) -> np.ndarray:
+    return name_keys(words.split())[0]
+
+
+@cache
 def _neighbour_table() -> tuple[np.ndarray, np.ndarray]:
     """Sorted keys, and the `Neighbour` flags of each."""
     flags: dict[int, int] = {}
     for kind, words in _NEIGHBOURS.items():
-        for key in name_keys(words.split())[0].tolist():
+        for key in _keys_of(words).tolist():
             flags[key] = flags.get(key, 0) | kind
     keys = sorted(flags)
     return np.array(keys, np.int64), np.array([flags[key] for key in keys], np.int64)

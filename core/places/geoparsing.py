@@ -168,10 +168,20 @@ class Geoparser:
             number = np.searchsorted(entries, found.entry[rows])
             some = found.take(rows).renumbered()
             behind = extremes(some.match, some.score, len(some))[1][some.match] - some.score
+            kind = self.places.kind[place[number]]
+            named = np.where(kind == PlaceKind.COUNTRY, place[number], -1)
+            country = extremes(some.match, named.astype(float), len(some))[1][some.match]
+            is_abroad = (country >= 0) & (country != self.places.country[place[number]])
+            is_like_country = (kind == PlaceKind.STATE) & is_abroad & (behind < 3)
+            # No other name need lie in a state that is named itself, so its country speaks for it.
+            in_country, in_state = (of_entry[f"focus_on_{level}"][number] for level in ("country", "state"))
+            focus = np.where(kind == PlaceKind.STATE, in_country, in_state)
             yield {
                 "first_score": some.score,
                 "behind_best_namesake": behind,
-                "behind_but_in_focus": behind * of_entry["focus_on_state"][number],
+                "behind_but_in_focus": behind * focus,
+                # Georgia among Alabama and Florida.
+                "state_like_country_in_focus": focus * is_like_country,
                 **{cue: values[number] for cue, values in of_entry.items()},
                 **post_cues(self.places, place[number], name[number], found.text[rows], probability[rows]),
             }

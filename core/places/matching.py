@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import ranges
-from .gazetteer import Gazetteer
+from .gazetteer import Gazetteer, PlaceKind
 from .name_index import NameForm, NameIndex
 from .spelling import Glyph, Segments
 from .word_frequencies import load_word_frequencies
@@ -115,17 +115,23 @@ def fitting_entries(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of a match and an entry of its name.
 
-    A common word such as "in" is a code only if written as one, and only a city's main name is an affix.
+    A common word such as "in" is a code only if written as one, and "long" is never short for Long Island.
+    Only a city's main name is an affix.
     """
     is_rare = (
         passage.frequencies.zipf(passage.word[matches.first], passage.language_of_text[matches.text])
         < _COMMON_ZIPF
     )
     may_be_code = written_as_code(passage, matches) | (is_rare & (matches.stop - matches.first == 1))
+    # The hump in "#INDvPAK" leaves an "IN" before letters that are no word.
+    after = np.minimum(matches.stop, len(passage.letters) - 1)
+    runs_on = (passage.gap[matches.stop] == 0) & (passage.segments.last_glyph[after] == Glyph.SMALL)
+    may_be_code &= ~(runs_on & ((passage.word[after] < 0) | (passage.letters[after] < 3)))
     match, entry = index.entries_of(matches.key)
     form, is_city = index.form[entry], places.population[index.place[entry]] >= _AFFIX_POPULATION
     fits = (form != NameForm.CODE) | may_be_code[match]
     fits &= ~matches.is_affix[match] | (is_city & (form == NameForm.MAIN))
+    fits &= is_rare[match] | (form != NameForm.SHORT) | (places.kind[index.place[entry]] != PlaceKind.NATURAL)
     return match[fits], entry[fits]
 
 

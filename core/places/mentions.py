@@ -87,6 +87,9 @@ def choose_mentions(
     best = place[likeliest]
     metres = np.linalg.norm(places.xyz[place] - places.xyz[best], axis=1)
     agrees = (metres < _SAME_METRES) | (places.state[place] == best) | (places.state[best] == place)
+    # So are Florida the state and the peninsula.
+    is_wide = np.minimum(places.kind[place], places.kind[best]) >= PlaceKind.STATE
+    agrees |= is_wide & (metres < np.minimum(places.radius[place], places.radius[best]))
     confidence = np.bincount(found.match, probability * agrees, matches)
 
     is_seat = (places.kind[place] <= PlaceKind.TOWN) & (form <= form[likeliest])

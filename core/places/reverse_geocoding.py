@@ -6,6 +6,8 @@ reaches it. Near a border that can be the neighbour.
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 import shapely
 
@@ -25,9 +27,19 @@ _VENUE_METRES, _DOORSTEP_METRES = 1000.0, 150.0
 # Smaller towns are named with their state.
 _WELL_KNOWN_POPULATION = 100_000
 _METROPOLIS_RADII, _METROPOLIS_METRES = 7, 70_000.0
+# A great city also names its farther surroundings, where the state is too large to say where they are.
+_GREAT_POPULATION, _SURROUNDINGS_METRES, _LARGE_STATE_METRES = 500_000, 100_000.0, 300_000.0
+_RIVAL_CITIES = 3
+# A spot in a city without districts is "central" within this share of its radius, and else has a bearing.
+_CENTRAL_SHARE = 0.3
 # The share of a set of points, and of the people in a circle, that a name must cover.
 _SHARE_OF_POINTS, _SHARE_OF_CIRCLE = 0.8, 0.65
 _COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+# Many countries have a state of such a name.
+_is_mere_direction = re.compile(
+    r"(?:(?:north|south|east|west)(?:ern)?|central|centre|capital|province|region|district|division|[ -])+",
+    re.IGNORECASE,
+).fullmatch
 
 
 def name_circles(
@@ -76,7 +88,8 @@ def full_name(places: Gazetteer, row: int) -> str:
         chain.append(places.parent[chain[-1]])
     is_small = places.population[chain[-1]] < _WELL_KNOWN_POPULATION
     if (is_small or places.kind[row] == PlaceKind.COUNTY) and places.state[row] >= 0:
-        chain.append(places.state[row])
+        state = places.state[row]
+        chain.append(places.country[row] if _is_mere_direction(places.name(state)) else state)
     first, *holders = map(places.name, chain)
     # "Paris 16 Passy" needs no "Paris" after it.
     return ", ".join([first, *(name for name in dict.fromkeys(holders) if name not in first)])
@@ -88,6 +101,9 @@ def _likeliest_places(places: Gazetteer, xyz: np.ndarray) -> np.ndarray:
     cost = (metres / places.radius[rows]) ** 2 + np.log(places.radius[rows])
     # A city does not reach across a border: the nearest place tells the state.
     cost[places.state[rows] != places.state[rows[:, :1]]] = np.inf
+    # Nor does it reach past the centre of a larger one, as Giza would into Cairo. (points, 16, 16)
+    people = np.where(places.kind[rows] == PlaceKind.TOWN, places.population[rows], np.nan)
+    cost[((metres[:, None] < metres[..., None]) & (people[:, None] > people[..., None])).any(axis=2)] = np.inf
     return rows[np.arange(len(rows)), cost.argmin(axis=1)]
 
 
@@ -102,11 +118,11 @@ def _name_circle(places: Gazetteer, centre: np.ndarray, radius: float, home: int
             nearness = np.exp(-2 * ((xyz - centre) ** 2).sum(axis=1) / radius**2)
             return _name_cover(places, towns, xyz, places.population[towns] * nearness, _SHARE_OF_CIRCLE)
     if _is_within(places, centre, home):
-        return full_name(places, home)
+        return _name_part(places, centre, radius, home)
 
     town = places.town[home]
     if _is_within(places, centre, town):
-        return full_name(places, town)
+        return _name_part(places, centre, radius, town)
     if np.linalg.norm(centre - places.xyz[town]) < places.radius[town] + _NEAR_METRES:
         return f"near {full_name(places, town)}"
     metres, nearest = places.town_tree.query(centre)
@@ -116,6 +132,22 @@ def _name_circle(places: Gazetteer, centre: np.ndarray, radius: float, home: int
     if metres > _FARTHEST_METRES:
         return ""
     return f"{metres / 1000:.0f} km {_direction(places.xyz[nearest], centre)} of {full_name(places, town)}"
+
+
+def _name_part(places: Gazetteer, centre: np.ndarray, radius: float, row: int) -> str:
+    """A small circle in a city is in "central Detroit" or "north-west Detroit"."""
+    is_city = places.kind[row] == PlaceKind.TOWN and places.population[row] >= _WELL_KNOWN_POPULATION
+    middle = _CENTRAL_SHARE * places.radius[row]
+    if not is_city or radius > min(middle, _VENUE_METRES):
+        return full_name(places, row)
+    is_central = np.linalg.norm(centre - places.xyz[row]) < middle
+    return f"{'central' if is_central else _direction(places.xyz[row], centre)} {places.name(row)}"
+
+
+def _name_areas(places: Gazetteer, rows: list[int]) -> str:
+    names = [places.name(row) for row in rows]
+    country = f", {places.name(places.country[rows[0]])}" if any(map(_is_mere_direction, names)) else ""
+    return " and ".join(names) + country
 
 
 def _is_within(places: Gazetteer, xyz: np.ndarray, row: int) -> bool:
@@ -149,18 +181,23 @@ def _name_cover(
 
     for town in holding(places.town, 1):
         if share_within(reach_of(town), places.xyz[town]) >= share:
-            return places.name(town)
+            return full_name(places, town)
     for state in holding(places.state, 1):
         fills_state = share_within(places.radius[state] / 4, weight @ xyz) < share
         if fills_state:
-            return places.name(state)
+            return _name_areas(places, [state])
     towns, town_of_point = np.unique(places.town[homes], return_inverse=True)
-    city = towns[(np.bincount(town_of_point, weight) * places.radius[towns]).argmax()]
-    if share_within(reach_of(city), places.xyz[city]) >= share:
-        return f"{places.name(city)} area"
+    claim = np.bincount(town_of_point, weight) * places.radius[towns]
+    cities = towns[np.argsort(-claim, kind="stable")[:_RIVAL_CITIES]]
+    is_great = places.population[cities] >= _GREAT_POPULATION
+    is_great &= places.radius[places.state[cities]] > _LARGE_STATE_METRES
+    reaches = [(cities[0], reach_of(cities[0])), *((city, _SURROUNDINGS_METRES) for city in cities[is_great])]
+    for city, metres in reaches:
+        if share_within(metres, places.xyz[city]) >= share:
+            return f"{places.name(city)} area"
     for level, most in ((places.county, 1), (places.state, 1), (places.state, 2), (places.country, 1)):
         if areas := holding(level, most):
-            return " and ".join(map(places.name, areas))
+            return _name_areas(places, areas)
     return " and ".join(map(places.name, holding(places.country, 2)))
 
 

@@ -41,6 +41,10 @@ def posts(*texts):
         ("郑州暴雨，很多地方被淹", "郑州", "Zhengzhou"),
         ("서울에 비가 많이 와요", "서울", "Seoul"),
         ("أمطار غزيرة بالرياض", "بالرياض", "Riyadh"),
+        ("قصف في غزة الليلة", "غزة", "Gaza"),
+        ("渋谷駅で火事だって", "渋谷", "Shibuya"),
+        ("Flash floods in Jordan today", "Jordan", "Jordan"),
+        ("Snow on Long Island", "Long Island", "Long Island"),
         ("मुंबई में भारी बारिश", "मुंबई", "Mumbai"),
         ("น้ำท่วมที่เชียงใหม่", "เชียงใหม่", "Chiang Mai"),
     ],
@@ -56,6 +60,10 @@ def test_names_are_found_in_any_script(text, name, town):
     [
         "Hurricane Harvey is getting stronger #Harvey #HurricaneHarvey",
         "Reading a nice book on my mobile",
+        "Jordan is the best ever, ask Chad",
+        "Corona is everywhere now",
+        "all the best #INDvPAK",
+        "Long day, and it is not over",
         "see https://example.org/london and @paris_texas",
         "我今天很开心，大家一起来吃饭",
         "今日はとても楽しかった、明日も学校です",
@@ -82,6 +90,13 @@ def test_namesakes_are_settled_by_size_post_collection_positions_and_area():
     assert places_in(post, positions=(np.full(50, -86.8), np.full(50, 33.4))) == [there]
     assert places_in(post, area=shapely.box(-88, 31, -85, 35)) == [there]
     assert places_in("Thinking of all in Tokyo", area=shapely.box(-88, 31, -85, 35)) == ["Tokyo, Japan"]
+
+
+def test_a_state_wins_over_a_country_among_its_neighbours():
+    post = "Tornado warning in Georgia"
+    assert places_in(post, "Storms in Alabama", "Hail in Tennessee")[0] == "Georgia, United States"
+    assert places_in(post, "Storms in Tbilisi", "Hail in Armenia")[0] == "Georgia"
+    assert places_in("Earthquake in Mexico", "Damage in Puebla", "Help for Oaxaca")[0] == "Mexico"
 
 
 def test_own_places_win_and_ignored_names_are_passed_over():

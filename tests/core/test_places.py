@@ -28,6 +28,10 @@ def scatter(lon, lat, degrees, count=300):
         (-83.05, 42.34, 35_000, "Detroit area"),
         (5.3, 52.2, 120_000, "Netherlands"),
         (4.764, 52.309, 200, "near Hoofddorp"),
+        (-83.048, 42.339, 200, "central Detroit"),
+        (-90.05, 35.11, 12_000, "Memphis"),
+        (31.245, 30.06, 10_000, "Cairo"),
+        (179.34, -16.78, 200, "Savusavu, Fiji"),
         (-30, 20, 200, ""),
         (np.nan, np.nan, 200, ""),
     ],
@@ -49,12 +53,15 @@ def test_own_places_win_where_they_fit_the_scale():
     own = OwnPlaces(shapes, ["Yankee Stadium", "Ward 4", "Nowhere", " "])
     names = name_circles([lon + 0.001, lon + 0.02, lon, lon], [lat] * 4, [100, 100, 3000, 30_000], own)
     assert names == ["Yankee Stadium", "Ward 4", "Ward 4", "New York"]
-    assert name_circles(*np.transpose([BUFFALO]), 100, own) == ["Buffalo"]
+    assert name_circles(*np.transpose([BUFFALO]), 100, own) == ["central Buffalo"]
 
 
 def test_titles_name_what_the_points_cover():
     assert name_area(*scatter(*BUFFALO, 0.01)) == "Buffalo"
     assert name_area(*np.hstack([scatter(-97, 31, 1), scatter(-81.5, 28, 0.4, 200)])) == "Texas and Florida"
+    assert name_area(*scatter(179.34, -16.78, 0.2)).endswith("Fiji")
+    bay = np.hstack([scatter(-122.3, 38.3, 0.1), scatter(-122.44, 37.76, 0.02, 100)])
+    assert name_area(*bay) == "San Francisco area"
     assert name_area(*scatter(2.5, 47, 1.5)) == "France"
     assert name_area(*scatter(-30, 20, 1)) == name_area([np.nan], [np.nan]) == ""
 
