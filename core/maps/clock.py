@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
@@ -83,6 +84,10 @@ class Clock:
             wall = (first + timedelta(seconds=step * len(edges))).timestamp()
             edges.append(wall if step > HOUR else edges[-1] + step)
         return np.array(edges)
+
+
+def without_weekdays(period: str) -> str:
+    return re.sub(rf"\b(?:{'|'.join(_DAYS)}) (?=\d+ \w+( \d+)?, \d\d:)", "", period)
 
 
 def busiest_moment(times: np.ndarray) -> float:

@@ -25,6 +25,7 @@ from .plane import (
     blur_lonely,
     degrees,
     frame_around,
+    is_inside,
     is_near_the_rest,
     snap,
     unit_vectors,
@@ -122,29 +123,36 @@ def prepare_map(
     else:
         focus = np.vstack([subjects[0].entries[number].extent for number in in_focus])
 
+    frame = frame_around(focus, points)
+    mentioned = 0 if findings.mentioned is None else int((findings.mentioned & tweets.located).sum())
+    is_by_mention = 2 * mentioned > len(lon)
+
     is_synthetic = tweets.user is not None and all(user.startswith(_SYNTHETIC_AUTHOR) for user in tweets.user)
     if is_synthetic:
         place = "Synthetic sample"
     elif noun == "phrase" and findings.local is not None:
         place = region_name(findings.local.region[groups[0].rows[0]])
     else:
-        place = name_area(lon, lat)
+        # Posts name places all over the world, so theirs is the area on the map. So it is if that holds most.
+        shown = is_inside(points, frame)
+        if not (shown.any() and (is_by_mention or 2 * shown.sum() > located.sum())):
+            shown = tweets.located
+        place = name_area(tweets.lon[shown], tweets.lat[shown])
     headline = "what happened, where and when" if noun == "event" else "the most local tweets"
     among = counted(len(tweets), "made-up tweet" if is_synthetic else "tweet")
     summary = _summary(subjects[0], among, is_selection=bool(settings.event_ids.strip()))
-    mentioned = 0 if findings.mentioned is None else int((findings.mentioned & tweets.located).sum())
     subtitle = f"{summary}, {clock.dates(*span)}" if span else summary
     outlines = {} if findings.local is None else findings.local.outlines
     return MapContent(
         title=plain(settings.title) or (f"{place}: {headline}" if place else headline.capitalize()),
-        subtitle=f"{subtitle}, mapped by the places they mention" if 2 * mentioned > len(lon) else subtitle,
+        subtitle=f"{subtitle}, mapped by the places they mention" if is_by_mention else subtitle,
         credits=plain(settings.credits),
         caveats=_caveats(mentioned, len(lon), settings),
         clock=clock,
         span=span,
         with_years=with_years,
         plane=plane,
-        frame=frame_around(focus, points),
+        frame=frame,
         subjects=subjects,
         points=points,
         author=author,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 import shapely
+from shapely import affinity
 
 from ..arrays import even_steps
 from ..durations import MINUTE
@@ -40,6 +41,7 @@ _SCALE_NOTES = {
 # Metres that an event of each scale reaches where its layer does not say.
 _USUAL_RADIUS = {"district": 1_000, "city": 8_000, "region": 40_000}
 _WIDEST_TOWN = 10_000
+_NESTING = 1.06
 _RANKINGS = {
     "event": "Number 1 stands out most from what is usual at its place and time. It need not be the largest.",
     "authors": "Number 1 has the most authors.",
@@ -165,7 +167,7 @@ class EntryWriter:
             )
         ]
         by = "authors" if noun == "event" and self.findings.ranked_by_authors else noun
-        return Subject(noun, entries, total, rows, _RANKINGS[by])
+        return Subject(noun, _nested(entries), total, rows, _RANKINGS[by])
 
     def _entry(
         self, noun: str, group: Group, place: str, quoted: np.ndarray, mask: Mask, screen: Mask
@@ -318,6 +320,21 @@ def _places(noun: str, groups: list[Group]) -> list[str]:
     given[missing] = name_circles(lon[missing], lat[missing], radius[missing])
     is_everywhere = [bool(group.event and group.event.scale == "everywhere") for group in groups]
     return np.where((given == "") & is_everywhere, "All over the collection", given).tolist()
+
+
+def _nested(entries: list[Entry]) -> list[Entry]:
+    """Events that only name one town share its outline. Each is drawn around the last, so that all show."""
+    earlier: Counter[bytes] = Counter()
+    nested = []
+    for entry in entries:
+        if entry.area is not None:
+            outline = entry.area.wkb
+            if earlier[outline]:
+                factor = _NESTING ** min(earlier[outline], 6)
+                entry = replace(entry, area=affinity.scale(entry.area, factor, factor, origin="centroid"))
+            earlier[outline] += 1
+        nested.append(entry)
+    return nested
 
 
 def _is_renamed(group: Group) -> bool:

@@ -14,6 +14,7 @@ from ..layers.rows import Rows
 from ..layers.source import Source
 
 _LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
+_TOPIC_FIELDS = ("topic_label", "topic_where", "category")
 _EVENT_FIELDS = ("event_id", "label", "keywords", "start", "end", "tweets", "users", "example")
 # Tweet-SCAN's events, and those of version 0.1, lack these.
 _SCALE_FIELDS = ("scale", "radius_m", "peak", "part_of", "relayed", "place")
@@ -38,9 +39,7 @@ def read_findings(
     )
     if events is not None:
         _check_pair(source, events)
-    present = [
-        name for name in ("event_id", "role", *_LOCAL_FIELDS, "topic_label", "category") if name in names
-    ]
+    present = [name for name in ("event_id", "role", *_LOCAL_FIELDS, *_TOPIC_FIELDS) if name in names]
     is_local = set(_LOCAL_FIELDS) <= set(present)
     if is_local and events is None and "role" not in names:
         # Such an event_id is the user's own field.
@@ -68,6 +67,10 @@ def read_findings(
         rows.texts(name) if {name, "topic_label"} <= set(present) else None
         for name in ("topic_label", "category")
     )
+    if topic is not None and "topic_where" in present:
+        where = rows.texts("topic_where")
+        named = (topic != "") & (where != "")
+        topic[named] += " · " + where[named]
     return Findings(
         tweets,
         rows.numbers("event_id").astype(np.int64) if "event_id" in present else None,

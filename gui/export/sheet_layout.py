@@ -28,6 +28,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QRectF, Qt
 from qgis.PyQt.QtGui import QColor
 
+from ...core.maps.clock import without_weekdays
 from ...core.maps.sheet import BADGE_RADIUS, LOCATOR_SIDE, MAP_SIZE, KeyRow, Locator, Sheet
 from .sheet_layers import SheetLayers
 from .sheet_text import INK, MUTED, add_label, text_format, width_of
@@ -234,12 +235,14 @@ def _add_key_row(layout: QgsPrintLayout, row: KeyRow, left: float, top: float) -
 def _add_key_line(
     layout: QgsPrintLayout, name: str, text: str, remark: str, box: QRectF, colour: str
 ) -> None:
-    """A list of words that is too long, such as a district with its town and state, loses its end."""
+    """Where room is short, a period loses its weekdays, and a list such as district, town, state its end."""
     if remark:
         split = box.width() - width_of(remark, 7.5) / 0.97 - 0.5
         label = add_label(layout, f"{name} remark", remark, box.adjusted(split, 0, 0, 0), 7.5, MUTED)
         label.setHAlign(Qt.AlignmentFlag.AlignRight)
         box.setWidth(split)
+    if width_of(text, 7.5) > 0.98 * box.width():
+        text = without_weekdays(text)
     while ", " in text and ":" not in text and width_of(text, 7.5) > 0.98 * box.width():
         text = text.rpartition(", ")[0]
     add_label(layout, name, text, box, 7.5, colour)

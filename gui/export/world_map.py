@@ -100,7 +100,10 @@ def _themes(names: Sequence[str]) -> tuple[list[Column], Iterator[QgsGeometry]]:
     themes, features, scales = [], [], []
     for name in names:
         if name == "sea":
-            shapes, widest = gather([[shapely.box(-180, -85, 180, 85).segmentize(2)]]), np.full(1, 1e9)
+            # In tiles, since a national grid cannot hold the whole world. They overlap, so no seams show.
+            west, south = np.mgrid[-180:180:10, -85:85:10].reshape(2, -1)
+            tiles = shapely.box(west, south, (west + 10.2).clip(max=180), south + 10.2)
+            shapes, widest = gather(shapely.segmentize(tiles, 2)[:, None]), np.full(len(tiles), 1e9)
         else:
             theme = read_theme(name)
             half_levels = np.round(2 * np.log2(np.maximum(widest_scales(name), 1)))

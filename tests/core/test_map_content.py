@@ -216,6 +216,24 @@ def test_the_place_zone_and_title_are_the_datas_own():
     assert (given.place, given.peak) == ("Wittevrouwen", "14:10")
 
 
+def test_a_map_of_places_mentioned_is_titled_by_what_it_shows():
+    findings = event_findings(-78.87, 42.89)
+    abroad = findings.event_id == 0
+    lon, lat = findings.tweets.lon.copy(), findings.tweets.lat.copy()
+    lon[abroad], lat[abroad] = np.resize([-118.2, -95.4, -80.2], 200), np.resize([34.0, 29.8, 25.8], 200)
+    findings = replace(findings, tweets=replace(findings.tweets, lon=lon, lat=lat))
+    assert prepare_map(findings, ExportSettings()).title.startswith("United States")
+    mentioned = replace(findings, mentioned=np.ones(260, bool))
+    assert prepare_map(mentioned, ExportSettings()).title.startswith("Buffalo")
+
+
+def test_events_with_one_outline_do_not_hide_each_other():
+    findings = wide_findings()
+    twin = replace(findings.events[1], event_id=6)
+    found = entries(replace(findings, events=[*findings.events[:5], twin]))
+    assert found[5].area.contains_properly(found[1].area)
+
+
 def test_a_map_of_places_mentioned_says_so():
     findings = event_findings()
     for count, words in (

@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -309,6 +310,25 @@ def test_local_tweets_whatever_the_users_own_fields_hold(tmp_path):
     assert [layout.itemById(f"Key {n} label").text() for n in (1, 2)] == ["East", "West"]
     assert re.search("Otter|Quay", layout.itemById("Key 1 line 1").text())
     assert layout.itemById("Locator") is None
+
+
+def test_a_topic_is_shown_with_its_places(tmp_path):
+    found = {"region": "West", "specificity": 1.0, "evidence": "Heron Park", "topic_label": "snow"}
+    rows = [
+        {"point": (4.5, 52.0), "text": "snow in Leiden", "local_rank": n, "topic_where": "Leiden"} | found
+        for n in (1, 2, 3)
+    ]
+    fields = dict.fromkeys(("region", "evidence", "topic_label", "topic_where"), "string")
+    layer = point_layer(rows, **fields, specificity="double", local_rank="integer")
+    export(tmp_path / "map.svg", {"INPUT": layer})
+    assert any("snow · Leiden" in text for text in svg_texts(tmp_path / "map.svg"))
+
+
+def test_the_key_shows_the_end_of_a_long_event(tmp_path):
+    findings = event_findings()
+    long = replace(findings.events[0], end=NOON + 5 * 86_400, users=123_456, tweets=200_000)
+    layout = export(tmp_path / "map.svg", results(replace(findings, events=[long])))
+    assert layout.itemById("Key 1 line 2").text().endswith("26 Jun, 14:00")
 
 
 def test_a_run_that_found_nothing_still_gives_a_map(tmp_path):
