@@ -10,8 +10,10 @@ from qgis.core import QgsProcessingFeatureSourceDefinition, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
 
 from ...core.briefing.search import TweetSearch
+from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
 from .reading import find_fields, read_tweets
+from .record import read_record
 from .source import Source
 
 _ROLES = ("text", "time", "user")
@@ -32,6 +34,11 @@ class SearchCache(QObject):
         self, layer: QgsVectorLayer, parameters: Mapping[str, str], selected_only: bool = False
     ) -> Callable[[Progress], TweetSearch]:
         """What gives the tweets on any thread. `parameters` may name TEXT_FIELD and the like."""
+        if read_record(layer).get("archive_tweets"):
+            raise TweetAtlasError(
+                "This needs every tweet, and the results of an archive hold only some. Import the tweets "
+                "of the period and area that you want, and work on those."
+            )
         chosen = {role: parameters.get(f"{role.upper()}_FIELD", "") for role in _ROLES}
         key = layer.id(), chosen, selected_only
         if self._read is None or key != self._key:

@@ -153,8 +153,9 @@ class Curator(QObject):
             return
         try:
             tweets, events = result.layer("OUTPUT"), result.layer("EVENTS")
+            read_tweets = self.tweets_reader()
             check_editable(tweets, events)
-            read_tweets, read_journal = self.tweets_reader(), stored_journal(events)
+            read_journal = stored_journal(events)
             sources = Source(tweets), Source(events)
         except TweetAtlasError as error:
             self._fail(str(error))

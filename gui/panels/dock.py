@@ -12,11 +12,13 @@ from qgis.PyQt.QtCore import QEvent, QSize
 from qgis.PyQt.QtWidgets import QFileDialog, QTabWidget, QToolButton
 
 from ...core.errors import TweetAtlasError
+from ..layers.archive_folder import add_results_folder
 from ..layers.folders import results_folder
 from ..layers.results import show_only
 from ..widgets.parts import add_menu, column, open_on_desktop, panel, row, scrolled, style_sheet, tool
 from .analysis_page import AnalysisPage
 from .basemap_chooser import BasemapChooser
+from .canvas import bring_into_view, settle_new_project
 from .data_page import DataPage
 from .events_page import EventsPage
 from .export_page import ExportPage
@@ -58,6 +60,7 @@ class Dock(QgsDockWidget):
         self.tabs.cornerWidget().layout().setSpacing(0)
         self.data.eventsAsked.connect(partial(self._go_on, self.events))
         self.data.localAsked.connect(partial(self._go_on, self.local))
+        self.data.resultsChosen.connect(self._open_archive_results)
         self.basemap.offline.connect(
             partial(
                 workspace.tasks.show_message,
@@ -143,6 +146,19 @@ class Dock(QgsDockWidget):
     def _go_on(self, page: AnalysisPage) -> None:
         page.settings_button.setChecked(True)
         self.tabs.setCurrentWidget(page)
+
+    def _open_archive_results(self, folder: Path) -> None:
+        is_first = not QgsProject.instance().count()
+        try:
+            layers = add_results_folder(folder)
+        except TweetAtlasError as error:
+            self.workspace.tasks.show_message(str(error), error=True)
+            return
+        if is_first:
+            settle_new_project(self.workspace.iface)
+        self.events.find_results()
+        self.tabs.setCurrentWidget(self.events)
+        bring_into_view(self.events.browser.canvas, layers[0])
 
     def _offer_export(self) -> None:
         events, local = self.events.browser, self.local.browser
