@@ -49,7 +49,10 @@ def test_the_project_is_listed_and_exported(dock, folder):
     assert "#HeronStadium" in events.title.text() and "22:00 to 22:38" in events.facts.text()
     assert events.layer("OUTPUT").selectedFeatureCount() == 20
     dock.tabs.setCurrentWidget(dock.local)
-    assert dock.local.runs.count() == 2 and shown(local.groups, 0)[1:] == ["sport"]
+    assert dock.local.runs.count() == 2 and shown(local.groups, 0)[1:] == ["striker, penalty"]
+    local.grouping.setCurrentText("By category")
+    local.grouping.activated.emit(local.grouping.currentIndex())
+    assert shown(local.groups, 0)[1:] == ["sport"]
     for subject, expected in (("Events", "1 event found"), ("Local tweets", "Otter Quay")):
         dock.export.subject.setCurrentText(subject)
         assert dock.export.export_to(folder / "map.html")
