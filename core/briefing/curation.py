@@ -16,6 +16,9 @@ from ..tweets import Tweets
 from .event_list import EventList, measured_again
 from .search import TweetSearch
 
+# The `role` that a muted tweet has in its layer.
+MUTED = "muted"
+
 
 class Action(Enum):
     RENAME = "rename"

@@ -36,7 +36,8 @@ SHARE_COLOURS = ("#fec44f", "#f98a2b", "#d9480f", "#8c1d04")
 # The colours and labels of areas without a share: with a few matching authors, with none, and nearly empty.
 UNRATED = (("#fdf3c0", "1 or 2 say it"), ("#c3c7cc", "None"), ("#e6e8ea", f"None of under {FEWEST_FOR_NONE}"))
 
-_HEXAGONS_ACROSS = 120
+# More across a map would vanish under the dots of the tweets.
+_HEXAGONS_ACROSS = 50
 _SIZES = 7
 # More than this are slow to draw, and too small to read.
 _MOST_HEXAGONS = 3_000
@@ -149,8 +150,9 @@ def follow_words(
     period: tuple[float, float] | None = None,
     mute: Sequence[str] = (),
     progress: Progress = SILENT,
+    muted: np.ndarray | None = None,
 ) -> Followed:
-    """Who says `query`, when and where. Tweets that match a query in `mute` count nowhere.
+    """Who says `query`, when and where. Tweets that match a query in `mute`, or are `muted`, count nowhere.
 
     `tilings` are the areas to choose from, finest first, by default `hexagons`. Rarer words get larger ones.
     Keep `search` and `tilings` between questions: making them is nearly all of the cost.
@@ -158,6 +160,8 @@ def follow_words(
     tweets = search.tweets
     matches = search.find(query, progress.part(0, 0.7))
     heard = ~search.find_any(list(mute), progress.part(0.7, 0.7))
+    if muted is not None:
+        heard &= ~muted
     curve = None if tweets.time is None else _curve(tweets.time[heard], matches[heard])
     if period is not None and tweets.time is not None:
         heard &= (tweets.time >= period[0]) & (tweets.time <= period[1])

@@ -25,6 +25,7 @@ from qgis.core import (
 
 from ...core.arrays import even_steps
 from ...core.briefing.curation import (
+    MUTED,
     Action,
     Curated,
     Edit,
@@ -49,7 +50,7 @@ from .storage import storage_of
 JOURNAL_FORMAT = 1
 
 _JOURNAL_KEY = "tweet_atlas/journal"
-_MUTED, _NOISE = "muted", "noise"
+_NOISE = "noise"
 _SAMPLE_TWEETS = 500
 _NUMBERING = ("event_id", "part_of", "label")
 _MEASURES = tuple(item.name for item in fields(Event) if item.name not in (*_NUMBERING, "footprint"))
@@ -215,7 +216,7 @@ def plan_rewrite(
     curated = curate(search, found, edits, progress.part(0.7, 1))
     event_id = curated.listed.event_id
     new_role = np.where((found.event_id > 0) & (event_id == 0), _NOISE, found_role)
-    new_role[curated.muted] = _MUTED
+    new_role[curated.muted] = MUTED
 
     changed = np.flatnonzero((event_id != present.event_id) | (new_role != role))
     id_field, role_field = (tweets.fields.lookupField(name) for name in ("event_id", "role"))
@@ -297,7 +298,7 @@ def _as_found(
     event_id[rows] = np.array(journal.tweets["event_id"], np.int64)[stored]
     found_role[rows] = np.array(journal.tweets["role"], object)[stored]
     found, by_hand = adopt_hand_edits(
-        EventList(journal.events, event_id), journal.origins, journal.labels, present, role == _MUTED
+        EventList(journal.events, event_id), journal.origins, journal.labels, present, role == MUTED
     )
     return (
         found,

@@ -9,6 +9,7 @@ import numpy as np
 from qgis.core import QgsProcessingParameterDateTime, QgsProcessingParameterString
 
 from ...core.errors import TweetAtlasError
+from ...core.phrasing import counted
 from ..layers.columns import INTEGER, REAL, TIME, Column
 from .base import POINTS, POLYGONS, Algorithm
 from .run import Run
@@ -45,6 +46,7 @@ class FollowWordsAlgorithm(Algorithm):
         self.add_numbers(TWEET_COUNT="Number of matching tweets")
 
     def execute(self, run: Run) -> dict[str, Any]:
+        from ...core.briefing.curation import MUTED
         from ...core.briefing.following import follow_words, hexagons, regions
         from ...core.briefing.search import TweetSearch, parse_query
         from ..styles.words import style_matches, style_shares
@@ -54,7 +56,13 @@ class FollowWordsAlgorithm(Algorithm):
         for asked in (query, *mute):
             parse_query(asked)
         run.used["WORDS"] = query
-        search = TweetSearch(run.tweets(progress.part(0, 0.2))[0], progress.part(0.2, 0.25))
+        # A field of the user's own may be called role too.
+        has_roles = "role" in source.record.get("fields", ()) and "role" in source.fields.names()
+        tweets, rows = run.tweets(progress.part(0, 0.2), also=["role"] * has_roles)
+        muted = rows.texts("role") == MUTED if has_roles else np.zeros(len(tweets), bool)
+        if muted.any():
+            progress.info(f"Left out {counted(int(muted.sum()), 'tweet')} muted in the list of events.")
+        search = TweetSearch(tweets, progress.part(0.2, 0.25))
         if polygons is None:
             tilings = hexagons(search, progress=progress.part(0.25, 0.4))
         else:
@@ -63,7 +71,7 @@ class FollowWordsAlgorithm(Algorithm):
             shapes = polygons.shapes(progress.part(0.25, 0.25))
             tilings = [regions(search.tweets, shapes, None, progress.part(0.25, 0.4))]
         period = self._period(run, search.tweets.time is not None)
-        followed = follow_words(search, query, tilings, period, mute, progress.part(0.4, 0.8))
+        followed = follow_words(search, query, tilings, period, mute, progress.part(0.4, 0.8), muted)
         (progress.info if len(followed.rows) else progress.warn)(followed.summary())
 
         run.outputs.copy("OUTPUT", source.only(followed.rows), [], progress.part(0.8, 0.95), style_matches)

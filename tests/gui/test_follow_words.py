@@ -3,6 +3,7 @@ from qgis.core import QgsFeature, QgsGeometry, QgsProcessingException, QgsVector
 
 from headless import run
 from layers import at, crowd, point_layer, saved
+from tweet_atlas.gui.layers.record import RECORD_KEY
 
 
 @pytest.fixture
@@ -47,3 +48,13 @@ def test_no_match_gives_empty_tweets_and_no_word_an_error(tweets):
     assert not found.rows() and found["TWEET_COUNT"] == 0 and "No tweet says" in found.log
     with pytest.raises(QgsProcessingException, match="no word to look for"):
         run("followwords", INPUT=tweets, WORDS="?")
+
+
+def test_tweets_muted_in_a_result_count_nowhere_but_a_users_own_role_mutes_none():
+    tweets = point_layer(crowd(12, 2.17, "a"))
+    result = run("tweetscan", INPUT=tweets, TEXT_MODEL=2)
+    layer = result.layer()
+    layer.dataProvider().changeAttributeValues({1: {layer.fields().indexOf("role"): "muted"}})
+    assert run("followwords", INPUT=layer, WORDS="from:a0, from:a1")["TWEET_COUNT"] == 1
+    layer.removeCustomProperty(RECORD_KEY)
+    assert run("followwords", INPUT=layer, WORDS="from:a0, from:a1")["TWEET_COUNT"] == 2
