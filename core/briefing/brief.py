@@ -5,6 +5,7 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 import numpy as np
 import shapely
@@ -13,7 +14,7 @@ from .. import VERSION
 from ..arrays import even_steps
 from ..durations import DAY
 from ..errors import TweetAtlasError
-from ..events.result import Event
+from ..events.result import SCALES, Event
 from ..maps.clock import Clock
 from ..maps.fragments import Fragments
 from ..maps.masking import STAND_INS, make_mask, plain, region_name
@@ -47,7 +48,7 @@ from .following import (
     plane_for,
     uncertainty_of,
 )
-from .search import TweetSearch
+from .search import TweetSearch, parse_query
 
 _PHASE_COLOURS = ("#c42a42", "#ee7733", "#f6cd6b")
 _LONGEST_QUOTE, _LONGEST_TERM = 280, 80
@@ -112,7 +113,9 @@ def event_brief(
     settings, event, rows = settings or BriefSettings(), listed[event_id], listed.rows_of(event_id)
     if not len(rows):
         raise TweetAtlasError(f'"{event.label}" has no tweets. Check the filter of its layer of tweets.')
-    tweets, clock, course = search.tweets, Clock(settings.time_zone), course_of(search, rows)
+    tweets, clock = search.tweets, Clock(settings.time_zone)
+    # The footprint of a venue holds all its tweets, and talk from everywhere has no outside.
+    course = course_of(search, rows, footprint=event.footprint if event.scale in SCALES[1:-1] else None)
     parts, wholes = ([listed[other] for other in of(event_id)] for of in (listed.parts_of, listed.wholes_of))
     related = [*parts[:_MOST_PARTS], *wholes[:1]]
     sources = np.concatenate([rows, *(listed.rows_of(whole.event_id) for whole in wholes[:1])])
@@ -132,13 +135,16 @@ def event_brief(
         for name, moment in marks.items():
             day, _, hour = clock.moment(moment).partition(", ")
             figures.append((hour, f"{name.lower()}, {day}"))
-    figures.append((_area_text(course.phases[-1].square_km), "hold 9 in 10 tweets"))
+    figures.append((_area_text(course.phases[-1].square_km), "area reached"))
 
     notes = []
     for one, colour in zip(course.phases, colours, strict=True):
         growth = f"{counted(len(one.rows), 'tweet')}; area so far {_area_text(one.square_km)}"
         heading = ", from ".join(filter(None, (one.name, clock.moment(one.start))))
         notes.append(Note(heading, [growth, masked.terms(one.words)], colour))
+    if len(course.afar):
+        afar = f"{counted(len(course.afar), 'tweet')}, counted but not mapped"
+        notes.append(Note("From farther away", [afar]))
     if parts:
         lines = [_part_text(part, masked, clock) for part in parts[:_MOST_PARTS]]
         more = [f"and {len(parts) - _MOST_PARTS:,} more"] if len(parts) > _MOST_PARTS else []
@@ -192,7 +198,10 @@ def words_brief(
     few_match = (followed.matching > 0) & (followed.matching < FEWEST_AUTHORS)
     is_crowd = (followed.authors >= FEWEST_AUTHORS) & ~few_match & search.has_authors
     shown = (followed.authors > 0) & (is_crowd | (followed.areas.width >= COARSE_CELL))
-    others = [word for word in course.phases[0].words if normalise(word) not in normalise(followed.query)]
+    asked = [word for term in parse_query(followed.query) for word in term.words]
+    others = [
+        word for word in course.phases[0].words if not any(fnmatchcase(normalise(word), one) for one in asked)
+    ]
     top = [area for area in followed.ranked_areas() if shown[area]][:_MOST_AREAS]
     lines = [
         f"{_place_text(name)}: {percent(followed.share[area])} "
@@ -271,7 +280,7 @@ def _spread_picture(search: TweetSearch, course: Course, colours: Sequence[str])
     tweets = search.tweets
     rows = np.concatenate([phase.rows for phase in course.phases])
     phase = np.repeat(np.arange(len(course.phases)), [len(phase.rows) for phase in course.phases])
-    if not (located := tweets.located[rows]).any():
+    if not (located := tweets.located[rows] & ~np.isin(rows, course.afar)).any():
         return b""
     rows, phase = rows[located], phase[located]
     plane = plane_for(tweets, rows)

@@ -8,10 +8,14 @@ import numpy as np
 import shapely
 from scipy import sparse
 from scipy.special import xlogy
+from shapely.affinity import scale
 
 from ..arrays import even_steps, pack_pairs, unpack_pairs
 from ..automation import detect_automation
-from ..text.words import Kind, Words, is_unspaced, split_words
+from ..places.spelling import name_keys
+from ..places.word_frequencies import load_word_frequencies
+from ..text.swearing import is_swearing
+from ..text.words import Kind, Words, is_unspaced, normalise, split_words
 from .following import plane_for, uncertainty_of
 from .search import TweetSearch
 
@@ -30,6 +34,12 @@ _SHORT_WORD = 3
 _LEAST_LLR = 3.32
 # Among many authors, even a slight rise in an everyday word is significant.
 _LEAST_LIFT = 1.5
+# Uses in a billion words, as a power of ten. "Another" and "still" are above it, "water" and "power" below.
+_EVERYDAY_ZIPF = 5.55
+# A footprint outlines only the bulk of an event's tweets, so afar begins at this many times its size.
+_AFAR = 2
+# Words that begin with the same letters, this many, are taken for forms of one: flood, flooded, flooding.
+_STEM_LETTERS = 5
 # Tweets that have this share of the shorter one's words in common say the same.
 _NEAR_REPEAT = 0.6
 
@@ -48,14 +58,24 @@ class Phase:
 
 @dataclass(frozen=True)
 class Course:
-    """`quotes` are the rows of the most informative tweets, earliest first."""
+    """Rows of tweets: `quotes` are the most informative, earliest first, and `afar` lie outside the event."""
 
     phases: list[Phase]
     quotes: np.ndarray
+    afar: np.ndarray
 
 
-def course_of(search: TweetSearch, rows: np.ndarray, quotes: int = 6, in_phases: bool = True) -> Course:
-    """The course of the event that these tweets make. Words are judged against the rest of the collection."""
+def course_of(
+    search: TweetSearch,
+    rows: np.ndarray,
+    quotes: int = 6,
+    in_phases: bool = True,
+    footprint: shapely.Geometry | None = None,
+) -> Course:
+    """The course of the event that these tweets make. Words are judged against the rest of the collection.
+
+    Tweets from well outside the `footprint` talk of the event, and do not show where it spread.
+    """
     tweets = search.tweets
     time = np.full(len(tweets), np.nan) if tweets.time is None else tweets.time
     rows = rows[np.argsort(time[rows], kind="stable")]
@@ -68,13 +88,22 @@ def course_of(search: TweetSearch, rows: np.ndarray, quotes: int = 6, in_phases:
         talk = _Talk(search, tweets.text, rows[read], phase[read])
         words, quoted = talk.words_by_phase(), rows[read][talk.most_informative(quotes)]
     names = {1: ("Throughout",), 2: PHASE_NAMES[::2]}.get(count, PHASE_NAMES)
-    areas = _areas_covered(search, rows, phase)
+    is_afar = _is_afar(footprint, tweets.lon[rows], tweets.lat[rows])
+    areas = _areas_covered(search, rows[~is_afar], phase[~is_afar], count)
     phases = []
     for number, name in enumerate(names):
         own = rows[phase == number]
         start, end = np.fmin.reduce(time[own]), np.fmax.reduce(time[own])
         phases.append(Phase(name, float(start), float(end), own, areas[number], words[number]))
-    return Course(phases, quoted)
+    return Course(phases, quoted, rows[is_afar])
+
+
+def _is_afar(footprint: shapely.Geometry | None, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    if not footprint:
+        return np.zeros(len(lon), bool)
+    # A footprint may run on past the antimeridian.
+    west, surroundings = footprint.centroid.x - 180, scale(footprint, _AFAR, _AFAR, origin="centroid")
+    return np.isfinite(lon) & ~shapely.intersects_xy(surroundings, (lon - west) % 360 + west, lat)
 
 
 def _phase_numbers(times: np.ndarray) -> np.ndarray:
@@ -85,9 +114,9 @@ def _phase_numbers(times: np.ndarray) -> np.ndarray:
     return np.unique(np.searchsorted(np.quantile(timed, _PHASE_ENDS), times), return_inverse=True)[1]
 
 
-def _areas_covered(search: TweetSearch, rows: np.ndarray, phase: np.ndarray) -> list[float]:
+def _areas_covered(search: TweetSearch, rows: np.ndarray, phase: np.ndarray, count: int) -> list[float]:
     """Square kilometres of the convex hull of the core tweets, up to the end of each phase."""
-    tweets, count = search.tweets, int(phase.max()) + 1
+    tweets = search.tweets
     placed = tweets.located[rows] & (uncertainty_of(tweets)[rows] < np.finfo(float).max)
     if not placed.any():
         return [0.0] * count
@@ -96,7 +125,9 @@ def _areas_covered(search: TweetSearch, rows: np.ndarray, phase: np.ndarray) -> 
     distance = np.hypot(*(points - np.median(points, axis=0)).T)
     core = np.isfinite(distance) & (distance <= np.quantile(distance, _CORE_SHARE, method="higher"))
     hulls = (shapely.multipoints(points[core & (phase <= number)]) for number in range(count))
-    return [float(np.nan_to_num(shapely.area(shapely.convex_hull(hull)))) / 1e6 for hull in hulls]
+    # Tweets that all carry one town's pin have no hull, and yet may be anywhere in that town.
+    least = np.pi * float(np.median(uncertainty_of(tweets)[rows])) ** 2
+    return [float(np.fmax(shapely.area(shapely.convex_hull(hull)), least)) / 1e6 for hull in hulls]
 
 
 class _Talk:
@@ -127,21 +158,26 @@ class _Talk:
         self.uses = uses[: len(rows)]
         self.authors = (by_group @ by_speaker.astype(bool).astype(np.int32)).toarray()
         self.everyone = np.bincount(group_of_speaker[np.unique(speaker[speaks])], minlength=groups)[:, None]
-        self.is_telling = np.array([_is_telling(spelling) for spelling in self.spelling], bool)
+        self.is_swearing = np.array([is_swearing(normalise(spelling)) for spelling in self.spelling], bool)
+        self.is_telling = np.array(list(map(_is_telling, self.spelling)), bool)
+        self.is_telling &= ~self.is_swearing & ~_is_everyday(self.spelling, self.authors[:-1].sum(axis=0))
 
     def words_by_phase(self) -> list[tuple[str, ...]]:
         """Each word goes to the phase where most use it, ranked by its rise above all other tweets."""
         inside, everyone = self.authors[:-1], self.everyone[:-1]
-        llr = _binomial_llr(
-            inside, everyone, self.authors.sum(axis=0) - inside, self.everyone.sum() - everyone
-        )
+        # Rates are of all words used, since an author with more tweets says more of the everyday ones.
+        said = self.authors.sum(axis=1, keepdims=True)
+        llr = _binomial_llr(inside, said[:-1], self.authors.sum(axis=0) - inside, said.sum() - said[:-1])
         is_home = np.arange(len(inside))[:, None] == np.argmax(inside / np.maximum(everyone, 1), axis=0)
         llr = np.where(is_home & (inside > 1) & self.is_telling, llr, 0)
-        best = np.argsort(-llr, axis=1, kind="stable")[:, :_WORDS_OF_PHASE]
-        return [
-            tuple(self.spelling[word] for word in words if scores[word] > _LEAST_LLR)
-            for words, scores in zip(best, llr, strict=True)
-        ]
+        words: list[list[str]] = [[] for _ in llr]
+        stems = set[str]()
+        for phase, word in sorted(np.argwhere(llr > _LEAST_LLR).tolist(), key=lambda at: -llr[at[0], at[1]]):
+            stem = normalise(self.spelling[word])[:_STEM_LETTERS]
+            if stem not in stems and len(words[phase]) < _WORDS_OF_PHASE:
+                words[phase].append(self.spelling[word])
+                stems.add(stem)
+        return list(map(tuple, words))
 
     def most_informative(self, count: int) -> np.ndarray:
         """Greedy coverage, a phase at a time: each pick has most of the event's words that are still unsaid.
@@ -152,7 +188,8 @@ class _Talk:
         lift = (inside / max(self.everyone[:-1].sum(), 1)) / ((outside + 1) / (self.everyone[-1] + 1000))
         worth = np.log(np.maximum(inside, 1.1)) * np.log(np.maximum(lift, 1.1)) * self.is_telling
         length = np.diff(self.uses.indptr)
-        standing = np.where(self.independent, 1, 0.01) * np.where(self.is_reply, 0.5, 1)
+        swears = self.uses @ self.is_swearing.astype(np.int32) > 0
+        standing = np.where(self.independent, 1, 0.01) * np.where(self.is_reply | swears, 0.5, 1)
         is_open, picks, phases = length > 0, list[int](), int(self.phase.max()) + 1
         while len(picks) < count and is_open.any():
             in_turn = is_open & (self.phase == len(picks) % phases)
@@ -186,6 +223,16 @@ def _usual_spellings(words: Words) -> list[str]:
 def _is_telling(spelling: str) -> bool:
     stem = spelling.replace("’", "'").partition("'")[0]
     return (len(stem) > _SHORT_WORD and not stem[0].isdigit()) or bool(is_unspaced(spelling))
+
+
+def _is_everyday(spellings: list[str], authors: np.ndarray) -> np.ndarray:
+    """Marks the commonest words of the language that these `authors` of each word mostly write in."""
+    frequencies = load_word_frequencies()
+    words = frequencies.words_of(name_keys(spellings)[0])
+    uses = np.repeat(words, authors)
+    language = frequencies.languages_of(uses, np.zeros(len(uses), np.int64), 1)
+    is_hashtag = np.array([spelling.startswith("#") for spelling in spellings], bool)
+    return (frequencies.zipf(words, language) > _EVERYDAY_ZIPF) & ~is_hashtag
 
 
 def _binomial_llr(k: np.ndarray, n: np.ndarray, other_k: np.ndarray, other_n: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ import shapely
 from shapely.affinity import translate
 
 from ..events.footprints import footprints
+from ..events.model import SCALE_RADII
 from ..events.result import SCALES, Event
 from ..phrasing import counted
 from ..places.reverse_geocoding import name_area
@@ -74,7 +75,7 @@ def measured_again(
 ) -> Event:
     """One event in place of `origins`, the best first, whose tweets were `rows_before` and are now `rows`."""
     tweets, best = search.tweets, origins[0]
-    widest = max(origins, key=lambda event: SCALES.index(event.scale) if event.scale in SCALES else 0)
+    widest = max(origins, key=lambda event: event.radius_m or 0)
     ranked_keywords = chain.from_iterable(zip_longest(*(event.keywords for event in origins)))
     keywords = tuple(dict.fromkeys(filter(None, ranked_keywords)))
     footprint = _footprint(origins, tweets, rows_before, rows)
@@ -93,7 +94,7 @@ def measured_again(
         radius = float(widest.radius_m * after / before)
         if tweets.uncertainty is not None:
             radius = max(radius, min(widest.radius_m, float(np.median(tweets.uncertainty[rows]))))
-        event = replace(event, radius_m=radius)
+        event = replace(event, radius_m=radius, scale=_scale(origins, radius))
         if len({origin.place for origin in origins}) > 1 and radius > 2 * widest.radius_m:
             event = replace(event, place=name_area(tweets.lon[rows], tweets.lat[rows]))
     if tweets.time is not None and (curve := curve_of(tweets.time[rows])):
@@ -103,6 +104,13 @@ def measured_again(
     if tweets.text is not None and len(np.setdiff1d(rows_before, rows)):
         event = _in_remaining_words(event, tweets.text[rows].tolist())
     return replace(event, label=best.label) if has_typed_label(best) else event
+
+
+def _scale(origins: Sequence[Event], radius: float) -> str:
+    """By the radius, as the finder has it. Talk from everywhere does not take a placed event off the map."""
+    if all(event.scale == SCALES[-1] for event in origins):
+        return SCALES[-1]
+    return SCALES[min(int(np.searchsorted(SCALE_RADII, radius)), len(SCALES) - 2)]
 
 
 def _footprint(

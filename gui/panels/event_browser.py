@@ -249,7 +249,7 @@ class EventBrowser(Browser):
             _LABEL: lambda event: event.label.lstrip("#@").casefold(),
             _START: lambda event: event.start,
             _TWEETS: lambda event: event.tweets,
-            _PLACE: lambda event: event.place.casefold(),
+            _PLACE: lambda event: _short_place(event).casefold(),
         }
         rows = sorted(np.sort(self.rows), key=lambda at: keys[by](self.index.events[at]), reverse=descending)
         self.rows = np.array(rows, np.int64)
@@ -265,7 +265,9 @@ class EventBrowser(Browser):
         if len(self.rows) < total:
             notes.append(f"{len(self.rows):,} of {counted(total, 'event')} {self._reason}.")
         tweets = self.layer("OUTPUT")
-        if self.index is not None and not self.index.counts_agree and tweets and not tweets.subsetString():
+        if self.result and (archived := self.result.record.get("archive_tweets")):
+            notes.append(f"From an archive of {counted(archived, 'tweet')}; only those of events are loaded.")
+        elif self.index is not None and not self.index.counts_agree and tweets and not tweets.subsetString():
             notes.append('The layers were changed by hand. <a href="recount">Recount</a>')
         elif edits:
             notes.append(f'{html.escape(edits[-1].title)}. <a href="undo">Undo</a>')
@@ -283,7 +285,7 @@ class EventBrowser(Browser):
             cell(marks + event.label, f"{tip}\n\n{event.example}"),
             cell(self._clock.format(event.start, "d MMM HH:mm")),
             cell(event.tweets),
-            cell(event.place.partition(", ")[0], event.place),
+            cell(_short_place(event), _where(event)),
         ]
 
     def _describe(self, chosen: np.ndarray) -> None:
@@ -323,7 +325,7 @@ class EventBrowser(Browser):
             name = html.escape(shortened(listed[whole].label, 30))
             links.append(f'Part of <a href="whole">{whole} {name}</a>')
         if parts := listed.parts_of(event.event_id):
-            links.append(f'<a href="parts">List its {counted(len(parts), "part")}</a>')
+            links.append(f'<a href="parts">List its parts ({len(parts):,})</a>')
         return " · ".join(links)
 
     def _follow_link(self, link: str) -> None:
@@ -369,6 +371,11 @@ class EventBrowser(Browser):
         elif playing and self.index is not None and self.index.activity is not None:
             period = self.timeline.period or tuple(self.index.activity.edges[[0, -1]])
         play_back(self.workspace.iface, period)
+
+
+def _short_place(event: Event) -> str:
+    """Talk that is as strong all over has only the collection's place, and must not pass for news from it."""
+    return SCALES[-1] if event.scale == SCALES[-1] else event.place.partition(", ")[0]
 
 
 def _where(event: Event) -> str:

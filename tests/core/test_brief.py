@@ -42,6 +42,29 @@ def test_each_phase_has_its_own_words_and_the_area_grows(flood):
     assert 0 < 2 * phases[0].square_km < phases[1].square_km < phases[2].square_km
 
 
+def test_everyday_words_swearing_and_second_forms_are_no_phase_words(flood):
+    said = np.where(np.arange(2 * COUNT) < 30, " just another fucking siren", "")
+    search = TweetSearch(Tweets(flood.lon, flood.lat, flood.time, flood.text + said, flood.user))
+    words = {word for phase in course_of(search, np.arange(COUNT)).phases for word in phase.words}
+    assert "cleanup" in words and len(words & {"siren", "sirens"}) == 1
+    assert words.isdisjoint({"just", "another", "fucking"})
+    (said_with_it,) = words_brief(search, follow_words(search, "floo*")).notes[1].lines
+    assert "sandbags" in said_with_it and "flood" not in said_with_it
+
+
+@pytest.mark.parametrize("lon", [5, 180])
+def test_talk_from_afar_is_not_where_an_event_spread(flood, lon):
+    moved = (flood.lon - 5 + lon + 3 * (np.arange(2 * COUNT) % 4 == 0) + 180) % 360 - 180
+    search = TweetSearch(Tweets(moved, flood.lat, flood.time, flood.text, flood.user))
+    course = course_of(search, np.arange(COUNT), footprint=shapely.Point(lon, 52).buffer(0.02))
+    assert course.afar.tolist() == list(range(0, COUNT, 4)) and 0.1 < course.phases[-1].square_km < 5
+
+
+def test_tweets_at_one_towns_pin_cover_the_town():
+    tweets = Tweets(np.full(5, 5), np.full(5, 52), uncertainty=np.full(5, 2000))
+    assert course_of(TweetSearch(tweets), np.arange(5)).phases[0].square_km == pytest.approx(4 * np.pi)
+
+
 def test_quotes_are_not_near_repeats():
     texts = [f"bridge closed water rising fast {tail}" for tail in ("now", "wow", "omg", "help")]
     texts += ["school evacuated because of water", "lol"]

@@ -106,3 +106,23 @@ def test_edits_find_their_events_in_a_longer_collection():
     assert [event.tweets for event in events] == [24, 14, 12] and events[0].label == "Late"
     back = carry_over(carried, earlier, found, (longer.time.min(), longer.time.max()))
     assert [edit.events for edit in back] == [edit.events for edit in edits]
+
+
+@pytest.mark.parametrize(
+    ("degrees_apart", "scales", "merged"),
+    [
+        (0, ("venue", "venue"), "venue"),
+        (0.3, ("venue", "venue"), "city"),
+        (0.3, ("city", "everywhere"), "city"),
+        (0.3, ("everywhere", "everywhere"), "everywhere"),
+    ],
+)
+def test_a_merged_event_has_the_scale_of_its_new_radius(degrees_apart, scales, merged):
+    tweets = made_up(10)
+    tweets.lon[:], tweets.lat[:] = 5 + (tweets.lon - 5) / 10, 52 + (tweets.lat - 52) / 10
+    tweets.lon[5:] += degrees_apart
+    found = found_in(tweets, [1] * 5 + [2] * 5)
+    events = [replace(e, scale=scale, radius_m=200) for e, scale in zip(found.events, scales, strict=True)]
+    edits = [Edit(Action.MERGE, (1, 2))]
+    (event,) = curate(TweetSearch(tweets), EventList(events, found.event_id), edits).listed.events
+    assert event.scale == merged
