@@ -34,7 +34,7 @@ QUIET_SHARE = 1 / 3
 
 # --- A venue, in units of EPS_SPACE and EPS_TIME ---
 # How far one crowd's tweets lie apart, and how long its people stay, until its members say otherwise.
-SPOT, STAY = 0.25, 0.5
+SPOT, STAY = 0.2, 0.5
 # How far a second entrance or an interval can part one event.
 GAP, PAUSE = 2.0, 3.0
 # In a larger crowd so many words get a chance that a burst's bar rises with the crowd's logarithm.

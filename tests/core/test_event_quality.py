@@ -8,7 +8,7 @@ from tweet_atlas.core.importing.load import load_tweets
 from tweet_atlas.core.reports.measures import Truth, event_precision
 
 
-@pytest.mark.parametrize(("name", "floor"), [("nl_march.csv", 0.93), ("nl_march_overlap.csv", 0.895)])
+@pytest.mark.parametrize(("name", "floor"), [("nl_march.csv", 0.93), ("nl_march_overlap.csv", 0.9)])
 def test_tagged_events_are_found_and_little_else(name, floor):
     loaded = load_tweets(real_data(f"events/{name}"))
     event_id = find_events(loaded.tweets).event_id
