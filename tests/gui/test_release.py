@@ -129,6 +129,8 @@ def test_core_runs_after_pip_install(tmp_path, clone, source, event_count):
         "True",
         "False",
     ]
+    command = ("site/bin/tweet-atlas", "find-events", "synthetic.csv", "results")
+    assert f"Found {event_count} events" in call(sys.executable, *command, cwd=tmp_path, PYTHONPATH="site")
 
 
 def test_the_metadata_has_the_code_s_version():
