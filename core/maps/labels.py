@@ -122,8 +122,11 @@ def place_labels(
         text = name.text.upper() if name.kind == "area" else name.text
         half = np.array([len(text) * _HALF_LETTER[name.kind], 0.6]) * POINTS[name.kind]
         has_dot = name.kind in ("town", "city") and name.radius < _DOT_RADIUS * scale
-        # A city is where the marks crowd, and is still worth naming from beyond them.
-        reach = (2.5, 9, 16, 24, 32, 42) if name.kind == "city" else (2.5, 7)
+        # A city is where the marks crowd, and is still worth naming from beyond them, but not from afar.
+        farthest = max(16, 2 * name.radius / scale)
+        reach = (
+            [gap for gap in (2.5, 9, 16, 24, 32, 42) if gap <= farthest] if name.kind == "city" else [2.5, 7]
+        )
         sides = np.vstack([np.zeros((1 - has_dot, 2)), np.tile(_SIDES, (len(reach), 1))])
         gaps = np.append(np.zeros(1 - has_dot), np.repeat(reach, len(_SIDES)))
         gaps /= np.maximum(np.hypot(*sides.T), 1)

@@ -35,6 +35,10 @@ _OTHER_ACCOUNTS = re.compile(
     r"(?: ?: ?| (?=[a-z.]+[\d_])))[$a-z_][\w.]*\w(?![\w:'’])",
     re.IGNORECASE,
 )
+# Feeds put the name of the account that they copy before its text, without the "@".
+_RELAYED_ACCOUNTS = re.compile(
+    r"(?:(?<=\bRT )|^(?=\w*[a-zA-Z]{3})(?=\w*(?:[\d_]|[a-z][A-Z])))\w{3,20}(?=: )", re.ASCII
+)
 # Some apps write them into the text or the profile: in degrees, with minutes, as a plus code or three words.
 _COORDINATES = re.compile(
     r"(?<![\d.])-?\d{1,3}\.\d{3}, ?-?\d{1,3}\.\d{3}(?![\d.])"
@@ -62,7 +66,7 @@ def plain(text: str) -> str:
 
 def without_accounts(text: str) -> str:
     text = _ACCOUNTS.sub(ACCOUNT, _LINKS.sub(LINK, plain(text)))
-    return _OTHER_ACCOUNTS.sub(rf"\1{ACCOUNT}", text)
+    return _OTHER_ACCOUNTS.sub(rf"\1{ACCOUNT}", _RELAYED_ACCOUNTS.sub(ACCOUNT, text))
 
 
 def region_name(text: str) -> str:

@@ -147,6 +147,7 @@ def test_a_street_with_a_house_number_is_masked(address, name_authors):
         ("강남구 테헤란로 152", "강남구 [address]"),
         ("here: 38.123,-122.456 87G8Q2JM+2X ///one.two.three", "here: [number] [number] [number]"),
         ("090-1234-5678, (11) 91234-5678, 06 12 34 56 78", "[number], [number], [number]"),
+        ("Quux416: RT zelda: the wind is up", "@…: RT @…: the wind is up"),
         ("IG: ann.smith or snapchat annie22", "IG: @… or snapchat @…"),
     ],
 )
@@ -159,6 +160,7 @@ def test_other_ways_to_a_door_or_an_account_are_masked(text, masked):
     [
         "crash on 610 EB at Ella, shown at 2014 Expo on 05-11-2014",
         "500 homes flooded and 20000 without power",
+        "Update: the wind is up",
         "oh snap that was loud",
         "Estoy en casa, 東京3-2で勝った",
         "Elm Street is flooded",
