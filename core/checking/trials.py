@@ -12,7 +12,7 @@ import numpy as np
 from ..durations import DAY, HOUR
 from ..errors import TweetAtlasError
 from ..events.finder import EventFinder
-from ..events.settings import ScanSettings
+from ..events.settings import FindSettings, ScanSettings
 from ..events.tweetscan import TextModel, TweetScan, TweetScanSettings
 from ..progress import SILENT, Progress
 from ..reports.measures import Truth, Verdicts, count_events
@@ -145,7 +145,7 @@ def run_trials(finder: Any, settings: Sequence[ScanSettings], scorer: Scorer, pr
                 if number
                 else str(error)
             ) from None
-        part_of = finder.part_of(trial, SILENT) if isinstance(finder, EventFinder) else {}
+        part_of = finder.part_of(trial, SILENT) if isinstance(trial, FindSettings) else {}
         tallies[trial], events[trial] = scorer.tally(event_id, part_of), count_events(event_id)
     shape = len(settings), len(Tally._fields), len(scorer.days)
     sums = np.array([tallies[trial] for trial in settings], float).reshape(shape)
