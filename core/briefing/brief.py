@@ -123,9 +123,9 @@ def event_brief(
     masked = _Masked(search, sources, course, labels, settings, progress.part(0.2, 0.7))
     colours = _PHASE_COLOURS[: len(course.phases)]
 
-    figures = [(f"{len(rows):,}", "tweets")]
+    figures = [_count(len(rows), "tweet")]
     if search.has_authors:
-        figures.append((f"{len(np.unique(search.person[rows])):,}", "authors"))
+        figures.append(_count(len(np.unique(search.person[rows])), "author"))
     picture = b""
     if tweets.time is not None and (curve := curve_of(tweets.time[rows])):
         onset = curve.onset(tweets.time[rows])
@@ -179,9 +179,9 @@ def words_brief(
     clock, course = Clock(settings.time_zone), course_of(search, rows, in_phases=False)
     masked = _Masked(search, rows, course, [], settings, progress.part(0.2, 0.7), followed.query)
     people = "authors" if search.has_authors else "tweets"
-    figures = [(f"{len(rows):,}", "tweets"), (f"{followed.all_matching:,}", "authors")][
-        : 1 + search.has_authors
-    ]
+    figures = [_count(len(rows), "tweet")]
+    if search.has_authors:
+        figures.append(_count(followed.all_matching, "author"))
     figures.append((percent(followed.all_matching / followed.all_authors), f"of all {people}"))
     picture, span = b"", followed.period
     if (curve := followed.curve) is not None:
@@ -325,6 +325,15 @@ def _share_picture(search: TweetSearch, followed: Followed, shown: np.ndarray, p
     size = followed.areas.hexagon_size
     where = f"hexagons of {distance_text(size)}" if size else "each area"
     return map_picture(plane, focus, patches, f"Share of {people} in {where}")
+
+
+def _count(number: int, noun: str) -> tuple[str, str]:
+    """
+    >>> _count(1, "author"), _count(1200, "tweet")
+    (('1', 'author'), ('1,200', 'tweets'))
+    """
+    value, _, meaning = counted(number, noun).partition(" ")
+    return value, meaning
 
 
 def _part_text(event: Event, masked: _Masked, clock: Clock) -> str:
