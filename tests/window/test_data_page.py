@@ -4,7 +4,6 @@ from driving import click, open_file, settle, wait_until
 from qgis.core import QgsProject
 from qgis.PyQt.QtWidgets import QApplication
 
-from tweet_atlas.gui.dialogs.import_report import ReportView
 from tweet_files import HEADER, as_csv, rows
 
 
@@ -35,5 +34,5 @@ def test_the_notes_of_an_import_stay_folded(dock, tmp_path):
     path = tmp_path / "tweets.csv"
     path.write_text("user,time,text\nann,2015-07-23 10:00,a few words\nbo,2015-07-23 11:00,other words\n")
     open_file(dock, path)
-    notes = dock.data.findChild(ReportView).notes
+    notes = dock.data.report.notes
     assert "taken as UTC" in notes.text() and not notes.isVisible()
