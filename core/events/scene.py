@@ -79,7 +79,11 @@ def make_scene(
     usable = timed & (np.isfinite(uncertainty) if eps_space is None else uncertainty <= eps_space)
     too_coarse = int((timed & ~usable).sum())
     excluded = [
-        Loss("have no position", int((~located).sum()), "Only tweets with coordinates can form events."),
+        Loss(
+            "have no position",
+            int((~located).sum()),
+            "Locate tweets can place them by the names in their text.",
+        ),
         Loss("have no time", int((located & ~timed).sum()), "Check that TIME_FIELD names the right field."),
         Loss("have only a place of unknown size", too_coarse, "Import them with their places' boxes.")
         if eps_space is None

@@ -6,7 +6,7 @@ _SWEARING = frozenset(
     ass bitch bloody crap damn fuck fucked fuckin fucking goddamn hell holy jesus omfg omg shit wow wtf
     carajo chingada cono hostia joder mierda puta verga caralho merda porra bordel merde putain cazzo
     scheisse verdammt godver godverdomme kanker kut kurwa anjing anjir бля блять пиздец сука 卧槽 我靠
-    """.split()
+    """.split()  # noqa: SIM905
 )
 
 

@@ -37,7 +37,10 @@ class FindEventsAlgorithm(EventAlgorithm):
         from ..layers.place_sources import read_own_places
 
         source = run.sources.get("PLACES")
-        return {} if source is None else {"places": read_own_places(source, None, run.progress.part(0, 0))}
+        if source is None:
+            return {}
+        run.used["PLACES"] = source.name
+        return {"places": read_own_places(source, None, run.progress.part(0, 0))}
 
     def find(
         self, tweets: Tweets, settings: FindSettings, progress: Progress, places: OwnPlaces | None = None

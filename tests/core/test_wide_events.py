@@ -279,3 +279,12 @@ def test_a_fire_that_spills_over_a_venue_keeps_all_its_tweets():
     result = find_events(town.tweets)
     assert [event.scale for event in result.events] == ["district"]
     assert (result.event_id[town.truth == "fire"] == 1).all()
+
+
+def test_a_stray_word_an_hour_before_does_not_date_the_event():
+    town = storm(
+        storm(country(), words=["flooded basement", "flooded"]), "", 1, ["basement"], hour=12.5, hours=0
+    )
+    assert (find_events(town.tweets).events[0].start - MIDNIGHT - 3 * DAY) / HOUR == pytest.approx(
+        14, abs=0.2
+    )

@@ -101,6 +101,9 @@ class _Joiner:
             for surge in telling
         ]
         rows = distinct(np.concatenate([event.tweets, *more]))
+        # Talk outlasts an event, but a stray use of a word before it would date it too early.
+        start, end = self.windows.span(event.window)
+        rows = rows[self.scene.time[rows] >= start - (end - start) / LIFT**3]
         return rows[self.scene.uncertainty[rows] <= event.radius]
 
     def join(self, candidates: list[WideEvent], progress: Progress) -> list[WideEvent]:
