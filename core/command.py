@@ -79,9 +79,9 @@ def _run(options: dict[str, Any], progress: Progress) -> list[str]:
                 return _rank(source, folder, options, progress)
             find = api.find_events if command == "find-events" else api.tweet_scan
             found = find(source, folder=folder, progress=progress, **options)
-    tweets = counted(sum(found.roles.values()), "tweet")
+    read = counted(sum(found.roles.values()), "tweet")
     return [
-        f"Found {counted(len(found.events), 'event')} in {tweets}. The results are in {folder}.",
+        f"Found {counted(len(found.events), 'event')} in {read}. The results are in {folder}.",
         *(
             _printable(f"{event.event_id:>3}  {event.label} ({event.tweets:,} tweets; {event.place})")
             for event in found.events[:_EVENTS_LISTED]

@@ -122,10 +122,10 @@ def import_settings(options: Mapping[str, Any]) -> ImportSettings:
     if "uncertainty" in options:
         raise TweetAtlasError("UNCERTAINTY_FIELD is for frames. In a file, call that column uncertainty_m.")
     columns = {role: options[role] for role in CHOSEN_ROLES if options.get(role) is not None}
-    return ImportSettings(
-        **{name: value for name, value in options.items() if name not in ROLES},
-        **{f"{role}_column": NO_COLUMN if name is False else str(name) for role, name in columns.items()},
-    )
+    settings = {name: value for name, value in options.items() if name not in ROLES}
+    for role, name in columns.items():
+        settings[f"{role}_column"] = NO_COLUMN if name is False else str(name)
+    return ImportSettings(**settings)
 
 
 def frame_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], str]:
@@ -179,7 +179,7 @@ def from_frame(frame: Any, chosen: Mapping[str, Any], time_zone: str = "") -> Tw
 
 def _positions(geometry: Any) -> tuple[np.ndarray, np.ndarray]:
     points = np.asarray(geometry if geometry.crs is None else geometry.to_crs(WGS84))
-    points = np.where(shapely.is_empty(points), None, points)
+    points = np.where(shapely.is_empty(points), np.array(None), points)
     if (shapely.get_type_id(points) > shapely.GeometryType.POINT).any():
         raise TweetAtlasError(
             "The frame's geometry must be points. Take its centroids, or name LON_FIELD and LAT_FIELD."

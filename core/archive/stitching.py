@@ -174,7 +174,7 @@ def _kept(component: np.ndarray, is_kept: np.ndarray) -> np.ndarray:
 def _members(whole: np.ndarray, pieces: list[Event], own: np.ndarray) -> list[list[int]]:
     """The pieces of each whole, led by the one that sees most of it."""
     members: list[list[int]] = [[] for _ in range(int(whole.max(initial=-1)) + 1)]
-    for piece in np.lexsort((-own, [-event.tweets for event in pieces])).tolist():
+    for piece in np.lexsort((-own, -np.array([event.tweets for event in pieces]))).tolist():
         if whole[piece] >= 0:
             members[whole[piece]].append(piece)
     return members

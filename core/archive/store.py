@@ -280,8 +280,8 @@ def _store_part(tweets: Tweets, others: Mapping[str, pa.Array], folder: Path, nu
             use_dictionary=False,
             write_statistics=["_usable", "_seconds", "lon", "lat"],
         )
-    span = time[usable].min(initial=np.inf), time[usable].max(initial=-np.inf)
-    return Part(path, count, int(usable.sum()), *map(float, span), table.schema)
+    start, end = time[usable].min(initial=np.inf), time[usable].max(initial=-np.inf)
+    return Part(path, count, int(usable.sum()), float(start), float(end), table.schema)
 
 
 def _sample_of(path: Path, every: int, progress: Progress) -> np.ndarray:

@@ -103,7 +103,9 @@ def command(folder, results, *options):
             for process in (main, *main.children(recursive=True)):
                 seconds[process.pid] = sum(process.cpu_times()[:2])
                 status = Path(f"/proc/{process.pid}/status").read_text()
-                peaks[process.pid] = int((status.partition("VmHWM:")[2] or "0").split()[0]) / 1e6
+                # A process that has ended has no such line.
+                if peak := status.partition("VmHWM:")[2]:
+                    peaks[process.pid] = int(peak.split()[0]) / 1e6
             disk = max(disk, sum(file.stat().st_size for file in Path(results).rglob("*")))
         time.sleep(0.5)
     print(
