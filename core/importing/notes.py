@@ -16,7 +16,7 @@ ROLE_LABELS = {
     "text": "Text", "time": "Time", "year": "Year", "month": "Month", "day": "Day", "clock": "Clock",
     "half": "AM or PM", "user": "Author", "id": "Tweet id", "point": "Position", "lon": "Longitude",
     "lat": "Latitude", "place_lon": "Place longitude", "place_lat": "Place latitude", "box": "Place",
-    "profile": "Profile location",
+    "profile": "Profile location", "lon_sign": "East or west", "lat_sign": "North or south",
 }  # fmt: skip
 _NEEDS = {
     "text": "Ranking by place needs it",

@@ -1,5 +1,6 @@
 """Columns are judged by their values as well as their names, and a doubt is never kept quiet."""
 
+import json
 import random
 
 import pytest
@@ -297,3 +298,80 @@ def test_two_time_columns_that_are_never_filled_together(tmp_path):
         "date": lambda n: "2024-05-18T19:01:10Z" * (1 - n % 2),
     }
     assert '"date" fits as well' in table(tmp_path, **halves)[0].report.doubts[0]
+
+
+def same(**cells):
+    return {name: lambda n, cell=cell: cell for name, cell in cells.items()}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"y": 34.6, "a": "S", "x": 58.4, "b": "W"},
+        {"y": 34.6, "x": 58.4, "a": "South", "b": "west"},
+        {"GPSLatitudeRef": "S", "GPSLongitudeRef": "W", "GPSLatitude": 34.6, "GPSLongitude": -58.4},
+        {"y": 34.6, "x": 58.4, "hemisphere": "SW"},
+        {"y": -34.6, "x": 58.4, "E/W": "W"},
+        {"city_lat": 34.6, "NS": "S", "city_lon": 58.4, "EW": "W"},
+    ],
+)
+def test_hemispheres_in_columns_of_their_own(tmp_path, cells):
+    loaded, _ = table(tmp_path, count=3, without=["lon", "lat"], **same(**cells))
+    assert (first(loaded, "lon", "lat"), loaded.report.doubts) == ([-58.4, -34.6], [])
+
+
+def test_each_row_has_its_own_hemisphere_and_a_lone_letter_is_a_doubt(tmp_path):
+    loaded, _ = table(tmp_path, count=2, lat_dir=lambda n: "NS"[n])
+    assert loaded.tweets.lat.tolist() == [40.71, -40.711]
+    loaded, _ = table(tmp_path, count=2, verificado=lambda n: "NS"[n])
+    assert loaded.tweets.lat.min() > 0 and '"verificado" may give the hemisphere' in loaded.report.doubts[0]
+
+
+def test_each_row_has_its_own_zone(tmp_path):
+    times = ["2024-05-18 21:01:10", "2024-05-18 15:01:10", "2024-05-18T19:01:10Z", "2024-05-18 19:01:10"]
+    zones = ["Europe/Amsterdam", "America/New_York", "Asia/Tokyo", ""]
+    loaded, _ = table(tmp_path, count=4, time=times.__getitem__, time_zone=zones.__getitem__)
+    assert loaded.columns["time"].tolist() == [MOMENT] * 4
+    assert loaded.report.doubts == ['Times in "time" are taken as UTC where "time_zone" is empty.']
+
+
+@pytest.mark.parametrize(
+    ("cells", "asks"),
+    [
+        ({"date": "2024-05-18", "clock": "21:01:10", "tz": "Europe/Amsterdam"}, False),
+        ({"date": "45430.87581019", "tz": "Europe/Amsterdam"}, False),
+        ({"local_time": "2024-05-18 21:01:10", "zone": "Europe/Amsterdam", "followers": 3}, False),
+        ({"created_at": "Sat May 18 19:01:10 +0000 2024", "time_zone": "Europe/Amsterdam"}, False),
+        ({"date": MOMENT, "time_zone": "Europe/Amsterdam"}, False),
+        ({"date_utc": "2024-05-18 19:01:10", "time_zone": "Europe/Amsterdam"}, False),
+        ({"created_at": "2024-05-18 19:01:10", "time_zone": "UTC"}, False),
+        ({"created_at": "2024-05-18 19:01:10", "time_zone": "Europe/Amsterdam"}, True),
+        ({"date": "2024-05-18 19:01:10", "time_zone": "Europe/Amsterdam", "followers": 3}, True),
+        ({"date": "2024-05-18 19:01:10", "user_time_zone": "Europe/Amsterdam"}, True),
+        ({"date": "2024-05-18 19:01:10", "time_zone": "Pacific Time (US & Canada)"}, True),
+    ],
+)
+def test_a_column_of_zones_shifts_only_local_times(tmp_path, cells, asks):
+    loaded, _ = table(tmp_path, count=3, without=["time"], **same(**cells))
+    assert first(loaded, "time") == [MOMENT]
+    assert ["author's profile" in doubt for doubt in loaded.report.doubts] == [True] * asks
+
+
+@pytest.mark.parametrize("day", ["24.05.18", "24-May-18"])
+def test_one_day_that_may_have_the_year_first_is_a_doubt(tmp_path, day):
+    times = {"time": lambda n: f"{day} 19:{n + 1:02}:10"}
+    assert "are read day first" in table(tmp_path, count=9, **times)[0].report.doubts[0]
+    told, _ = table(tmp_path, count=9, settings={"date_order": DateOrder.YEAR_FIRST}, **times)
+    assert (first(told, "time"), told.report.doubts) == ([MOMENT], [])
+    for clear in (lambda n: f"{24 + n % 2}.05.18 19:01", lambda n: "18.05.18 19:01"):
+        assert not table(tmp_path, time=clear)[0].report.doubts
+
+
+@pytest.mark.parametrize("printed", [repr, json.dumps])
+def test_telegram_flattened_to_a_table(tmp_path, printed):
+    tag = {"type": "hashtag", "text": "#lanterns"}
+    texts = [printed(["It's on ", tag, ""]), printed([tag, " again"]), "[1, 2]", "[video] lanterns"]
+    times = same(date="2024-05-18T22:01:10", date_unixtime=MOMENT)
+    loaded, _ = table(tmp_path, count=4, without=["time"], text=texts.__getitem__, **times)
+    assert loaded.columns["text"].tolist() == ["It's on #lanterns", "#lanterns again", *texts[2:]]
+    assert first(loaded, "time") == [MOMENT]

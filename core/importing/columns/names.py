@@ -22,10 +22,11 @@ NAMES = {
         ツイートID 微博id uri""",
     "time": """created_at tweet_created_at timestamp_utc created_at_utc time_utc date_utc datetime_utc
         tweet_created post_created tweeted_at tweet_time tweet_timestamp tweet_datetime datetime timestamp
-        timestamp_ms unix_timestamp time tweet_date date created posted_time posted_at posted published_at
-        published publish_date date_created created_time create_time created_utc creation_date created_date
-        utc epoch ts when local_time fecha fecha_hora datum zeit zeitpunkt zeitstempel tijd tijdstip data_hora
-        data horodatage tarih tanggal indexed_at дата время 日時 投稿日時 日付 时间 发布时间 日期 날짜 t""",
+        timestamp_ms unix_timestamp date_unixtime time tweet_date date created posted_time posted_at posted
+        published_at published publish_date date_created created_time create_time created_utc creation_date
+        created_date utc epoch ts when local_time fecha fecha_hora datum zeit zeitpunkt zeitstempel tijd
+        tijdstip data_hora data horodatage tarih tanggal indexed_at дата время 日時 投稿日時 日付 时间
+        发布时间 日期 날짜 t""",
     "clock": """time tweet_time time_utc clock hour hh hora heure uhrzeit zeit tijd ora time_of_day local_time
         hours created_time post_time uur saat jam godzina время 時刻 时间 시간""",
     "year": "year yyyy año ano anno année jahr jaar год 年",
@@ -35,6 +36,7 @@ NAMES = {
     "second": "second seconds sec segundo seconde sekunde ss",
     "half": "am_pm meridiem period",
     "offset": "timezone tz",
+    "zone": "timezone tz timezone_name tz_name tzid tijdzone zeitzone zona_horaria fuseau_horaire",
     "long_text": """extended_tweet.full_text note_tweet.text note_post.text long_object.body full_text
         extended_text extended_tweet""",
     "lon": """longitude lon lng long tweet_longitude tweet_lon geo_longitude geo_lon geo_lng longitud

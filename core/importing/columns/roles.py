@@ -10,8 +10,9 @@ from itertools import filterfalse, islice
 
 from ..values.cells import FALSE, MISSING, TRUE, is_box, is_number, is_pair, to_number, to_pair, wordiness
 from ..values.content import ROUNDED_ID
-from ..values.positions import precision_of
+from ..values.positions import NEGATIVE_HEMISPHERES, precision_of
 from ..values.times import has_clock, is_day_number, is_time, is_written_time, keep_step
+from ..values.zones import find_zone
 from .names import NAMES, is_about_tweet, is_unnamed, key_of, named_for
 
 Test = Callable[[str], object]
@@ -31,6 +32,13 @@ _is_code = re.compile(r"\d+|[0-9a-f-]{12,}|.{0,64}(\d[a-z]+){3}.*", re.IGNORECAS
 _is_clock = re.compile(
     r"\d\d?([:h]\d\d(:\d\d(\.\d+)?)?|\.\d\d\.\d\d) ?([apAP][mM])? ?([A-Z]{1,5}|[-+][\d:]+)?"
 ).fullmatch
+_HEMISPHERES = {
+    "lat": re.compile("(?i)[ns][ew]?|north|south").fullmatch,
+    "lon": re.compile("(?i)[ns]?[ew]|east|west").fullmatch,
+}
+_names_hemisphere = re.compile(
+    "(lat|lon|lng).*(ref|dir|hem|sign|ns$|ew$)|hemis|^(ns|ew|northsouth|eastwest)$"
+).search
 _is_long_id = re.compile(r"x?\d{15,20}|\d([.,]\d+)?[eE]\+?1[5-9]").fullmatch
 _is_permalink = re.compile(r"https?://\S+/status(es)?/\d+/?").fullmatch
 
@@ -54,6 +62,7 @@ _FITS: dict[str, Test] = {
     "day": re.compile(r"[0-3]?\d(\.0)?").fullmatch,
     "half": re.compile(r"(?i)[ap]\.?m\.?").fullmatch,
     "offset": re.compile(r"[-+](0\d|1[0-4]):?[0134][05]").fullmatch,
+    "zone": lambda cell: any(map(str.isalpha, cell)),
     **dict.fromkeys(("lon", "lat", "place_lon", "place_lat", "uncertainty", "minute", "second"), is_number),
     # API v2 has a `geo` without a point for each tweet with a place.
     "point": lambda cell: not math.isnan(to_pair(cell)[0]) or "place_id" in cell,
@@ -124,7 +133,9 @@ class Detection:
         for role in filterfalse(self._known.__contains__, NAMES):
             self._by_name(role)
         self._guess_position()
+        self._guess_hemispheres()
         if may_guess:
+            self._guess_zone()
             self._guess_time()
             self._guess_text()
             self._guess_id()
@@ -218,6 +229,35 @@ class Detection:
             self.doubts.append(
                 f'"{degrees[0]}" and "{degrees[1]}" may be coordinates. If so, set LON_COLUMN and LAT_COLUMN.'
             )
+
+    def _guess_hemispheres(self) -> None:
+        """S may also be a size or a "sí", so the letters need a telling name, or to flank both axes."""
+        names, beside = list(self._columns), {}
+        for axis, test in _HEMISPHERES.items():
+            if number := self.roles.get(axis) or self.roles.get(f"place_{axis}"):
+                letters = [name for name in names if self._columns[name].mostly(test)]
+                self._guess(f"{axis}_sign", [name for name in letters if _names_hemisphere(key_of(name))][:1])
+                steps = {abs(names.index(name) - names.index(number)): name for name in letters}
+                if steps and min(steps) <= 2:
+                    beside[f"{axis}_sign"] = steps[min(steps)]
+        for role, name in beside.items():
+            is_negative = any(
+                cell.lower() in NEGATIVE_HEMISPHERES[role] for cell in self._columns[name].values
+            )
+            if len(set(beside.values())) == 2:
+                self.roles.setdefault(role, name)
+                self.guessed.add(role)
+            elif role not in self.roles and is_negative:
+                self.doubts.append(f'"{name}" may give the hemisphere. If so, rename it to "hemisphere".')
+
+    def _guess_zone(self) -> None:
+        if not self._is_filled("zone"):
+            holds_zones = (
+                name
+                for name, column in self._columns.items()
+                if column.mostly(lambda cell: "/" in cell and find_zone(cell))
+            )
+            self._guess("zone", list(islice(holds_zones, 1)))
 
     def _guess_time(self) -> None:
         if not self._is_filled("time") or self._drawback("time", self.roles["time"]) == 2:

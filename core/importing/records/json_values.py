@@ -26,7 +26,7 @@ _OPENS_LIST = re.compile(
     r'\{.{0,4000}?"(?:features|tweets|statuses|results|data|items|records|messages|posts|feed|photo|orderedItems)"\s*:\s*\[',
     re.DOTALL,
 )
-_PRINTED = re.compile(r"""b"|.{0,3}'""").match
+_PRINTED = re.compile(r"""[b\[]"|.{0,3}'""").match
 # Python 2 printed an L after large numbers.
 _LONG_MARK = re.compile(r"(?<=\d{9})L(?=[,}\]])")
 _decode = json.JSONDecoder(strict=False).raw_decode

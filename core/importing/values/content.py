@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import compress, count, filterfalse
 
 from ..columns.names import key_of
-from ..formats.parts import at, links_in, names_in, without_tags
+from ..formats.parts import at, links_in, names_in, telegram_text, without_tags
 from ..records.batches import Batch
 from ..records.json_values import parse_literal
 from .cells import MISSING, TRUE
@@ -22,7 +22,7 @@ _GUARDED_ID = re.compile(
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d|\d{16,}[.,]0*").fullmatch
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _unescaped = lru_cache(maxsize=256)(html.unescape)
-_PRINTED = ("b'", 'b"')
+_PRINTED = ("b'", 'b"', "[")
 _R_ESCAPE = re.compile(r"<U\+(000[0-9A-F]{5}|[0-9A-F]{4})>")
 # R on Windows spells out each byte of an emoji: <ed><U+00A0><U+00BD>... or <f0><9f>...
 _R_BYTES = re.compile(r"(?:<[ef][0-9a-f]>(?:<(?:U\+00)?[89ABab][0-9A-Fa-f]>){2,3})+")
@@ -130,8 +130,11 @@ def _long_text(cell: str) -> str:
 
 
 def _decoded(text: str) -> str:
-    if text.startswith(_PRINTED) and isinstance(printed := parse_literal(text), bytes):
+    printed = parse_literal(text) if text.startswith(_PRINTED) else None
+    if isinstance(printed, bytes):
         text = printed.decode(errors="replace")
+    elif isinstance(printed, list) and any(at(piece, "type") and at(piece, "text") for piece in printed):
+        text = telegram_text(printed).strip()
     if text.startswith("<p>") and text.endswith("</p>"):
         text = without_tags(text)
     if "<" in text:

@@ -27,6 +27,7 @@ _is_coarse = re.compile(
 _is_exact = re.compile("exact|gps|point|coord|precise|device|geo|tweet").search
 _SNSCRAPE_PLACE = re.compile(r"fullName\W+(.*?)['\"],")
 _has_number = re.compile(r"\d").search
+NEGATIVE_HEMISPHERES = {"lon_sign": ("w", "nw", "sw", "west"), "lat_sign": ("s", "se", "sw", "south")}
 _is_venue = re.compile(r"poi$|.*type\W+poi\b").match
 
 
@@ -139,6 +140,10 @@ class PositionColumns:
                 certain = {lon, lat} <= settings.chosen_columns().keys() or lon in batch.roles
                 source = PointSource(names, False, certain, not any(map(is_unnamed, names)), lon != "lon")
                 points[source] = np.column_stack([to_numbers(cells[lon]), to_numbers(cells[lat])])
+                for axis, (role, letters) in enumerate(NEGATIVE_HEMISPHERES.items()):
+                    if role in cells and (lon == "lon" or "lon" not in roles):
+                        rows = np.array([cell.lower() in letters for cell in cells[role]])
+                        points[source][rows, axis] = -np.abs(points[source][rows, axis])
         if not settings.crs or is_offset_in_china(settings.crs):
             return points
         # A GIS file's own geometry is in degrees already.

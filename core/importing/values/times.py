@@ -13,6 +13,7 @@ from ...durations import DAY, HOUR, MINUTE
 from ...errors import TweetAtlasError
 from ...progress import SILENT, Progress
 from ...tweets import number_names
+from ..columns.names import is_known_name
 from ..notes import Notes
 from ..records.batches import Batch
 from ..settings import DateOrder, ImportSettings
@@ -31,12 +32,13 @@ _COMPACT = re.compile(r"20[0-3]\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?").fullmatc
 # Spreadsheets count days from 1900; these are 1970 and the years 2000 to 2050.
 _SERIAL_EPOCH, _SERIAL_RANGE = 25_569, (36_526, 54_789)
 _ORDERS = (DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST, DateOrder.YEAR_FIRST)
-# A time in each of `_ORDERS`, whether it names no zone, and whether it was a bare number.
-_READING = np.dtype([("seconds", "f8", 3), ("local", "?"), ("number", "?")])
+# A time in each of `_ORDERS`, whether it names no zone, whether it was a bare number, and its row's zone.
+_READING = np.dtype([("seconds", "f8", 3), ("local", "?"), ("number", "?"), ("zone", "i4")])
 # How a spreadsheet's time of day starts, and how its date ends.
 _SHEET_CLOCK, _MIDNIGHT = "1899", re.compile(r"[ T]0?0:00(:00(\.0+)?)?Z?$")
 _YEAR_1990 = 631_152_000
 _THOUSANDS = re.compile(r"(?<=\d)(?<!^0)(?<![:.]\d\d)[,.\s](?=\d{3}$)")
+_is_twitter_profile = re.compile("(?i)followers|utc.?offset|statuses.?count").search
 _CLOCK_DIGITS = re.compile(r"\d{1,6}(\.0)?").fullmatch
 
 
@@ -51,7 +53,10 @@ def parse_times(
     times = TimeColumn(column, zone, order)
     for rows in progress.chunks(len(texts)):
         times.add(texts[rows])
-    return times.settle(progress)
+    seconds = times.settle(progress)
+    for doubt in times.doubts:
+        progress.warn(doubt)
+    return seconds
 
 
 def is_written_time(cell: str) -> bool:
@@ -101,7 +106,8 @@ class TimeColumns:
         if not name:
             return np.zeros(len(batch), bool)
         cells = _whole_times({role: batch.columns[column] for role, column in roles.items()})
-        if "offset" in roles and not settings.time_zone and not re.search("(?i)utc|gmt", name):
+        may_be_local = not settings.time_zone and not re.search("(?i)utc|gmt", name)
+        if "offset" in roles and may_be_local:
             named, cells = cells, list(map(_with_offset, cells, batch.columns[roles["offset"]]))
             changed = [before for before, after in zip(named, cells, strict=True) if before != after]
             notes.count(
@@ -114,6 +120,13 @@ class TimeColumns:
         column, stretches = self._columns[name]
         stretches.append(rows)
         readable = column.add(cells)
+        if "zone" in roles and may_be_local:
+            # Twitter's times are UTC, and its `time_zone` is a setting in the author's profile.
+            is_twitter = (
+                batch.format or "creat" in name.lower() or any(map(_is_twitter_profile, batch.columns))
+            )
+            applies = "local" in name.lower() or (is_known_name(roles["zone"], "zone") and not is_twitter)
+            column.add_zones(roles["zone"], batch.columns[roles["zone"]], applies)
         unread = [cells[row] for row in np.flatnonzero(~readable).tolist() if cells[row] not in MISSING]
         notes.count(
             '{:,} time(s) cannot be read, such as "{}". Those tweets are kept without one.',
@@ -131,6 +144,8 @@ class TimeColumns:
                 range(column.bare_dates),
             )
             column.bare_dates = 0
+            while column.doubts:
+                self._notes.ask(column.doubts.pop())
             self._notes.count(
                 f'{{:,}} time(s) in "{name}" lie before 1990 or in the future. Check TIME_COLUMN.',
                 odd := np.flatnonzero((seconds < _YEAR_1990) | (seconds > time.time() + 2 * DAY)),
@@ -146,7 +161,9 @@ class TimeColumn:
     """Takes a column bit by bit. What the spelling leaves open is settled once, on all of it."""
 
     def __init__(self, name: str, zone: str = "", order: DateOrder = DateOrder.DETECT) -> None:
-        self.bare_dates = 0
+        self.bare_dates, self.doubts = 0, list[str]()
+        # The column, name and use of each zone that rows give, numbered from 1.
+        self._row_zones: dict[tuple[str, str, bool], int] = {}
         self._name, self._order, self._zone = name, order, chosen_zone(zone)
         self._readings: list[np.ndarray] = []
         self._open_example, self._only_dots, self._has_told = "", True, False
@@ -170,6 +187,14 @@ class TimeColumn:
         self._readings.append(readings)
         return np.isfinite(readings["seconds"]).any(axis=1)
 
+    def add_zones(self, column: str, names: Sequence[str], applies: bool) -> None:
+        """The zones of the rows that were added last."""
+        zones = self._row_zones
+        codes = {
+            name: zones.setdefault((column, name, applies), len(zones) + 1) for name in dict.fromkeys(names)
+        }
+        self._readings[-1]["zone"] = list(map(codes.__getitem__, names))
+
     def settle(self, progress: Progress = SILENT) -> np.ndarray:
         readings = np.concatenate([np.empty(0, _READING), *self._readings])
         self._readings.clear()
@@ -185,6 +210,9 @@ class TimeColumn:
             seconds[small] = np.round((seconds[small] - _SERIAL_EPOCH) * DAY)
             local |= small
         local &= np.isfinite(seconds)
+        if local.any() and any(name not in MISSING for _, name, _ in self._row_zones):
+            self._apply_row_zones(seconds, readings["zone"] * local, progress)
+            local &= readings["zone"] == 0
         if self._zone is not None:
             seconds[local] = to_utc(seconds[local], self._zone, progress)
         elif local.any() and not self._has_told:
@@ -194,6 +222,29 @@ class TimeColumn:
                 "If they are local times, import the file with TIME_ZONE set."
             )
         return seconds
+
+    def _apply_row_zones(self, seconds: np.ndarray, codes: np.ndarray, progress: Progress) -> None:
+        """Changes `seconds`. One name such as "Pacific Time (US & Canada)" gives away Twitter's profiles."""
+        zones = {name: find_zone(name) for _, name, _ in self._row_zones if name not in MISSING}
+        used, unused = "", ""
+        for (column, name, applies), code in self._row_zones.items():
+            rows, zone = np.flatnonzero(codes == code), zones.get(name)
+            if len(rows) and zone and applies and all(zones.values()):
+                seconds[rows], used = to_utc(seconds[rows], zone, progress), column
+            elif len(rows) and name.upper() not in ("UTC", "GMT", "ETC/UTC"):
+                unused = column
+        if used:
+            progress.info(
+                f'Times in "{self._name}" are read in the zones of "{used}". TIME_ZONE overrules that.'
+            )
+        if unused and used:
+            self.doubts.append(f'Times in "{self._name}" are taken as UTC where "{unused}" is empty.')
+        elif unused:
+            self.doubts.append(
+                f'Times in "{self._name}" are taken as UTC, since "{unused}" may be the zone of the '
+                "author's profile. If they are local times, set TIME_ZONE; or name their column local_time, "
+                "and write every zone like Europe/Madrid."
+            )
 
     def _only_order(self, seconds: np.ndarray) -> DateOrder:
         """The order that reads every date (rows, orders). DETECT if they all give the same times."""
@@ -205,7 +256,14 @@ class TimeColumn:
             # Read as years, the days of a collection would spread it over far more time.
             spans = np.ptp(seconds, axis=0) if len(seconds) else np.zeros(3)
             rival = spans[:2][fits[:2]].min()
-            fits[2] = spans[2] < rival if self._only_dots else spans[2] < rival + 300 * DAY
+            is_as_close = spans[2] < rival + 300 * DAY
+            fits[2] = spans[2] < rival if self._only_dots else is_as_close
+            differs = (seconds[:, 0] != seconds[:, 2]).any()
+            if is_as_close and not fits[2] and differs and seconds[:, 2].max() < time.time() + 2 * DAY:
+                self.doubts.append(
+                    f'Dates in "{self._name}" such as "{self._open_example}" are read day first, but the '
+                    "year could come first. Set DATE_ORDER to settle it."
+                )
         orders = np.flatnonzero(fits)
         if len(orders) and (seconds[:, orders] == seconds[:, orders[:1]]).all():
             return _ORDERS[orders[0]] if len(orders) == 1 else DateOrder.DETECT
