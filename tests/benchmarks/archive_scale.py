@@ -131,9 +131,7 @@ def compare(one, other):
     events = gpd.read_file(Path(one, "events.gpkg"), layer="events").set_index("event_id")
     events = events.assign(events=1, same=jaccard == 1, most=jaccard >= 0.5)
     print(events.groupby("scale")[["events", "same", "most"]].sum())
-    print(
-        f"{both.one.max():,} events against {both.other.max():,}; {(both.one != both.other).sum():,} ids differ."
-    )
+    print(f"{both.one.max():,} events against {both.other.max():,}.")
 
 
 if __name__ == "__main__":
