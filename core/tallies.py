@@ -31,7 +31,7 @@ def renumber(label: np.ndarray, keep: np.ndarray) -> np.ndarray:
 
 def look_up(values: np.ndarray, places: np.ndarray, missing: float = -1) -> np.ndarray:
     """`values[places]`, with `missing` for place -1."""
-    return np.append(values, missing)[places]
+    return np.concatenate((values, [missing]))[places]
 
 
 def tally(label: np.ndarray, groups: int = 0, weights: np.ndarray | None = None) -> np.ndarray:

@@ -14,8 +14,10 @@ from .model import LIFT, MINORITY, SEED_AUTHORS
 
 def post_one_text(label: np.ndarray, words: Words, automation: Automation, count: int) -> np.ndarray:
     """The groups in which nearly every tweet is the same sentence. A word or two, or a check-in, is none."""
-    rows = np.flatnonzero((label >= 0) & (automation.own_words >= 3))
-    group, _, pair = unique_pairs(label[rows], _number_texts(words.take(rows).only(Kind.WORD, Kind.HASHTAG)))
+    rows = np.flatnonzero((label >= 0) & ~automation.check_in)
+    plain = words.take(rows).only(Kind.WORD, Kind.HASHTAG)
+    is_sentence = np.diff(plain.starts) >= 3
+    group, _, pair = unique_pairs(label[rows][is_sentence], _number_texts(plain)[is_sentence])
     return extremes(group, tally(pair).astype(float), count)[1] >= (1 - MINORITY) * tally(label, count)
 
 

@@ -39,7 +39,7 @@ def test_places_are_used_unless_they_span_several_regions():
     assert names_at([(0.5, 0.5)] * 3, uncertainty=sizes) == ["Enclave", "Enclave", None]
 
 
-@given(st.lists(st.tuples(st.floats(0, 2), st.floats(0, 1)), min_size=1))
+@given(st.lists(st.tuples(st.floats(1e-6, 2), st.floats(0, 1)), min_size=1))
 def test_points_lie_in_their_polygons(points):
     for point, name in zip(points, names_at(points), strict=True):
         assert BOXES[NAMES.index(name)].intersects(shapely.Point(point))

@@ -223,10 +223,15 @@ def test_cancel_breaks_off_the_building_of_an_index(tmp_path, monkeypatch):
         return asked.is_set()
 
     monkeypatch.setattr(geopackage, "_POLL_SECONDS", 0.001)
-    with pytest.raises(Cancelled) as stop:
-        replace_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
+    # The watcher may wake just as a call ends, and then there is nothing to interrupt.
+    for _ in range(20):
+        asked.clear()
+        with pytest.raises(Cancelled) as stop:
+            replace_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
+        assert dump(target) == before
+        if "interrupted" in str(stop.value.__context__):
+            break
     assert "interrupted" in str(stop.value.__context__)
-    assert dump(target) == before
 
 
 def test_running_out_of_room_half_way_spares_the_tables_count_and_extent(tmp_path):

@@ -88,7 +88,7 @@ class SurgeFinder:
                     found.append(surge)
                     self._surges[word].append(surge)
                     self.ordinary[word] = _without(self.ordinary[word], surge.uses)
-                tried = distinct(np.append(surge.uses, middle))
+                tried = distinct(np.concatenate((surge.uses, [middle])))
             untried[word] = _without(uses, tried)
         return found
 
