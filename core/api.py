@@ -19,8 +19,7 @@ import numpy as np
 from .archive.folder import ArchiveSettings
 from .errors import TweetAtlasError
 from .events import finder, tweetscan
-from .events.settings import FindSettings, ScanSettings
-from .events.tweetscan_settings import TweetScanSettings
+from .events.settings import FindSettings, ScanSettings, TweetScanSettings
 from .frames import (
     ROLES,
     FoundEvents,

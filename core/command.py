@@ -15,8 +15,7 @@ from typing import Any
 from . import VERSION
 from .archive.folder import PHRASES_FILE, TWEETS_FOLDER, ArchiveSettings
 from .errors import TweetAtlasError
-from .events.settings import FindSettings
-from .events.tweetscan_settings import TweetScanSettings
+from .events.settings import FindSettings, TweetScanSettings
 from .importing.settings import ImportSettings
 from .local.settings import LocalSettings
 from .phrasing import counted
@@ -58,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: dict[str, Any], progress: Progress) -> list[str]:
     from . import api
-    from .archive.workers import cluster
+    from .archive.workers import dask_client
     from .frames import optional
 
     optional("pyarrow", "dask")
@@ -69,7 +68,7 @@ def _run(options: dict[str, Any], progress: Progress) -> list[str]:
         for name in options.keys() & {"places", "regions"}:
             if name == "places" or Path(options[name]).exists():
                 options[name] = _read_shapes(options[name])
-        with cluster(**where):
+        with dask_client(**where):
             if command == "import":
                 from .archive.running import import_archive
 
@@ -90,10 +89,10 @@ def _run(options: dict[str, Any], progress: Progress) -> list[str]:
 
 
 def _rank(source: Path, folder: Path, options: dict[str, Any], progress: Progress) -> list[str]:
-    from .archive.running import describe_run, results_folder
+    from .archive.running import describe_run, staged_folder
     from .archive.workers import run_jobs
 
-    with results_folder(folder, source) as (_, results):
+    with staged_folder(folder, source) as (_, results):
         tweets, regions, warnings = run_jobs(_rank_into, [(source.resolve(), options, results)], progress)[0]
         for warning in warnings:
             progress.warn(warning)

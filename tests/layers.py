@@ -12,7 +12,7 @@ from qgis.PyQt.QtCore import QDateTime, QTimeZone
 
 from headless import run
 from tweet_atlas.core.progress import SILENT
-from tweet_atlas.gui.layers.geopackage import Table, clear_empty_geometries, opened
+from tweet_atlas.gui.layers.geopackage import DatabaseTable, clear_empty_geometries, opened
 
 START = 1_437_600_000
 
@@ -51,7 +51,7 @@ def saved(layer, path):
     )
     assert error[0] == QgsVectorFileWriter.WriterError.NoError, error
     if layer.isSpatial() and not all(feature.hasGeometry() for feature in layer.getFeatures()):
-        clear_empty_geometries(Table(path), SILENT)
+        clear_empty_geometries(DatabaseTable(path), SILENT)
     return QgsVectorLayer(str(path), layer.name(), "ogr")
 
 

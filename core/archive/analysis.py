@@ -11,8 +11,8 @@ import pyarrow as pa
 from ..durations import DAY
 from ..events.finder import EventFinder
 from ..events.model import CONTROL_DAYS, SCALE_RADII
+from ..events.pattern import PointPattern
 from ..events.result import Event, EventResult, Loss, Role
-from ..events.scene import Scene
 from ..events.settings import FindSettings, ScanSettings
 from ..events.tweetscan import tweet_scan
 from ..hashing import hash_texts, mix_bits
@@ -32,7 +32,7 @@ CLAIM = np.dtype([("row", "i8"), ("home", "i4"), ("event", "i4"), ("role", "u1")
 
 
 @dataclass(frozen=True)
-class Run:
+class ArchiveRun:
     """What every job of one analysis is told. Files go to `scratch`, which all workers must see."""
 
     store: Store
@@ -72,7 +72,7 @@ def margin_for(settings: ScanSettings) -> Margin:
     return Margin(CONTROL_DAYS[-1] * DAY + max(steps.seconds, 2 * DAY), max(steps.metres, 2 * SCALE_RADII[2]))
 
 
-def count_partition(run: Run, number: int, progress: Progress) -> int:
+def count_partition(run: ArchiveRun, number: int, progress: Progress) -> int:
     """Save the partition's tokens and word counts. Returns how many tweets it owns."""
     box = run.boxes[number]
     table = run.store.read(box, margin_for(run.settings), ["text"])
@@ -82,7 +82,9 @@ def count_partition(run: Run, number: int, progress: Progress) -> int:
     return int(is_own.sum())
 
 
-def analyse_partition(run: Run, number: int, collection_tweets: int, progress: Progress) -> PartitionEvents:
+def analyse_partition(
+    run: ArchiveRun, number: int, collection_tweets: int, progress: Progress
+) -> PartitionEvents:
     box, margin, warnings = run.boxes[number], margin_for(run.settings), list[str]()
     table = run.store.read(box, margin, ["user", "text", "uncertainty_m"])
     tweets, row, points = tweets_of(table), table["_row"].to_numpy().copy(), points_of(table)
@@ -129,7 +131,9 @@ def analyse_partition(run: Run, number: int, collection_tweets: int, progress: P
     return PartitionEvents(result.events, result.landmarks, own_tweets, claims, result.losses, warnings)
 
 
-def _find(run: Run, number: int, tweets: Tweets, collection_tweets: int, progress: Progress) -> EventResult:
+def _find(
+    run: ArchiveRun, number: int, tweets: Tweets, collection_tweets: int, progress: Progress
+) -> EventResult:
     settings = run.settings
     if not isinstance(settings, FindSettings):
         return tweet_scan(tweets, settings, progress)  # type: ignore[arg-type]
@@ -150,13 +154,13 @@ def _chance_in(times: float, p_value: float) -> float:
 class _PartitionFinder(EventFinder):
     """Takes the saved tokens, and holds each word to its frequency in the whole archive."""
 
-    def __init__(self, tweets: Tweets, run: Run, number: int, collection_tweets: int) -> None:
+    def __init__(self, tweets: Tweets, run: ArchiveRun, number: int, collection_tweets: int) -> None:
         super().__init__(tweets)
         self._run, self._number, self._collection_tweets = run, number, collection_tweets
 
-    def read_texts(self, scene: Scene, progress: Progress) -> tuple[Words, TermMatrix]:
+    def read_texts(self, pattern: PointPattern, progress: Progress) -> tuple[Words, TermMatrix]:
         words, hashes = load_words(self._run.file("words", self._number))
-        words = words.take(scene.rows)
+        words = words.take(pattern.rows)
         terms = term_matrix(words, progress)
         frequency = np.maximum(WordCounts.load(self._run.file("total")).of(hashes), terms.frequency)
         return words, replace(

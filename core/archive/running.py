@@ -31,7 +31,7 @@ from ..places.own_places import OwnPlaces
 from ..progress import Progress
 from ..projection import WGS84
 from ..tallies import look_up
-from .analysis import Run, analyse_partition, count_partition, margin_for
+from .analysis import ArchiveRun, analyse_partition, count_partition, margin_for
 from .folder import (
     EVENTS_FILE,
     FOLDER_FORMAT,
@@ -88,9 +88,9 @@ def find_archive_events(
     progress: Progress,
 ) -> ArchiveEvents:
     """Run the finder that `settings` are for. `options` are those of `read_tweets`."""
-    with results_folder(folder, source) as (scratch, results):
+    with staged_folder(folder, source) as (scratch, results):
         store = store_tweets(source, options, scratch, progress.part(0, 0.15))
-        run = Run(
+        run = ArchiveRun(
             store, _plan(store, settings, archive, progress.part(0.15, 0.16)), settings, places, scratch
         )
         numbers, tweets, halfway = range(len(run.boxes)), store.usable, 0.16
@@ -129,7 +129,7 @@ def find_archive_events(
 
 def import_archive(source: Any, options: Mapping[str, Any], folder: Path, progress: Progress) -> int:
     """Write a source as Parquet. Returns the number of tweets."""
-    with results_folder(folder, source) as (scratch, results):
+    with staged_folder(folder, source) as (scratch, results):
         store = store_tweets(source, options, scratch, progress.part(0, 0.8))
         boxes, margin = [Box()], Margin(seconds=1)
         if store.usable:
@@ -143,7 +143,7 @@ def import_archive(source: Any, options: Mapping[str, Any], folder: Path, progre
 
 
 @contextmanager
-def results_folder(folder: Path, source: Any = None) -> Iterator[tuple[Path, Path]]:
+def staged_folder(folder: Path, source: Any = None) -> Iterator[tuple[Path, Path]]:
     """Folders for working files and for results, which replace earlier ones only if the block ends well."""
     folder = folder.resolve()
     if isinstance(source, (str, Path)) and folder.is_relative_to(Path(source).resolve()):
@@ -243,7 +243,7 @@ def _shares_shown(events: list[Event]) -> np.ndarray:
 
 
 def _write_partition(
-    run: Run, number: int, event_id: np.ndarray, shown: np.ndarray, results: Path, progress: Progress
+    run: ArchiveRun, number: int, event_id: np.ndarray, shown: np.ndarray, results: Path, progress: Progress
 ) -> Counter[str]:
     """Write the partition's own tweets, and set aside those to be shown. Returns the count of each role."""
     progress.check()
@@ -292,7 +292,7 @@ def write_parquet(table: pa.Table, path: Path) -> None:
         pq.write_table(table, unfinished, 128_000)
 
 
-def _write_geopackage(run: Run, events: list[Event], landmarks: list[Event], path: Path) -> int:
+def _write_geopackage(run: ArchiveRun, events: list[Event], landmarks: list[Event], path: Path) -> int:
     """The layers that QGIS shows. Returns how many tweets they have."""
     geopandas = optional("geopandas", "dask")
     files = [run.file("shown", number).with_suffix(".parquet") for number in range(len(run.boxes))]

@@ -22,7 +22,7 @@ from ..places.gazetteer import on_sphere
 from ..progress import Progress
 from ..tallies import best_of, components, extremes, look_up, renumber, tally
 from ..text.words import normalise
-from .analysis import PartitionEvents, Run
+from .analysis import ArchiveRun, PartitionEvents
 from .word_counts import load_arrays, save_arrays
 
 # A landmark's authors are counted exactly up to about this many in a partition, and by a sample beyond.
@@ -38,7 +38,7 @@ class Stitched:
     event_id: np.ndarray
 
 
-def stitch(run: Run, found: list[PartitionEvents], progress: Progress) -> Stitched:
+def stitch(run: ArchiveRun, found: list[PartitionEvents], progress: Progress) -> Stitched:
     """Holds the events and the claims on tweets in margins, but only one partition's labels at a time."""
     pieces = _Pieces(run, found)
     event_of_piece, stand_in = pieces.join(progress.part(0, 0.3))
@@ -82,7 +82,7 @@ def stitch(run: Run, found: list[PartitionEvents], progress: Progress) -> Stitch
 class _Pieces:
     """The arrays have a value for each piece, except `claims`, which are sorted by their tweet's home."""
 
-    def __init__(self, run: Run, found: list[PartitionEvents]) -> None:
+    def __init__(self, run: ArchiveRun, found: list[PartitionEvents]) -> None:
         self._run = run
         self.events = [event for partition in found for event in partition.events]
         counts = np.array([len(partition.events) for partition in found])

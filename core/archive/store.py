@@ -39,7 +39,7 @@ from ..progress import Progress
 from ..tweets import Tweets, as_texts
 from .folder import SKIPPED_FILE
 from .partitions import Box, Margin
-from .workers import current_client, gather, replacing, run_jobs
+from .workers import current_client, replacing, results_of, run_jobs
 
 # `_row` packs the number of a part and a row in it. `_usable` marks a tweet with a time and a place.
 _ALWAYS_READ = ("_row", "_seconds", "lon", "lat")
@@ -202,7 +202,7 @@ def _store_dask_frame(frame: Any, reading: Any, folder: Path, progress: Progress
         dask.delayed(_store_frame)(piece, reading, folder, number)
         for number, piece in enumerate(frame.to_delayed())
     ]
-    return list(dask.compute(*jobs)) if client is None else gather(client.compute(jobs), progress)
+    return list(dask.compute(*jobs)) if client is None else results_of(client.compute(jobs), progress)
 
 
 def _row_groups(path: Path) -> Iterator[tuple[Path, list[int]]]:

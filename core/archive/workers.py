@@ -32,10 +32,10 @@ def run_jobs(
     futures = [
         client.submit(_unwatched, job, *each, key=f"{job.__name__}-{uuid4().hex}") for each in arguments
     ]
-    return gather(futures, progress)
+    return results_of(futures, progress)
 
 
-def gather(futures: list[Any], progress: Progress) -> list[Any]:
+def results_of(futures: list[Any], progress: Progress) -> list[Any]:
     """The answers, in order. After a failure or Cancel, the other jobs are withdrawn."""
     distributed, answers = optional("distributed", "dask"), {}
     try:
@@ -65,7 +65,7 @@ def current_client() -> Any:
 
 
 @contextmanager
-def cluster(workers: int = 0, scheduler: str = "", memory: str = "auto") -> Iterator[Any]:
+def dask_client(workers: int = 0, scheduler: str = "", memory: str = "auto") -> Iterator[Any]:
     """For the block, a Dask client of the named scheduler or of local workers; None without either."""
     if not (workers or scheduler):
         yield None

@@ -46,7 +46,7 @@ from .following import (
     UNRATED,
     Followed,
     plane_for,
-    uncertainty_of,
+    tweet_uncertainty,
 )
 from .search import TweetSearch, parse_query
 
@@ -286,7 +286,7 @@ def _spread_picture(search: TweetSearch, course: Course, colours: Sequence[str])
     plane = plane_for(tweets, rows)
     points = snap(plane.project(tweets.lon[rows], tweets.lat[rows]))
     bulk = np.nanquantile(points, [0.03, 0.97], axis=0)
-    uncertainty = uncertainty_of(tweets)[rows]
+    uncertainty = tweet_uncertainty(tweets)[rows]
     smallest = max(np.ptp(bulk, axis=0).max() / _CELLS_ACROSS, np.quantile(uncertainty, 0.5, method="lower"))
     fits = np.isfinite(points[:, 0]) & (uncertainty <= max(smallest, COARSE_CELL))
     author = search.author[rows[fits]] if search.has_authors else None

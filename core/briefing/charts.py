@@ -14,7 +14,7 @@ from ..maps.basemap import draw_basemap, make_basemap
 from ..maps.clock import Clock
 from ..maps.plane import Plane, distance_text
 from ..reports.figures import add_axes, as_png, new_figure
-from .curves import Curve
+from .curves import WordCurve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +46,7 @@ def step_text(seconds: float) -> str:
     return name if seconds == unit else f"{seconds / unit:g} {name}s"
 
 
-def curve_picture(curve: Curve, clock: Clock, colours: Sequence[str], marks: dict[str, float]) -> bytes:
+def curve_picture(curve: WordCurve, clock: Clock, colours: Sequence[str], marks: dict[str, float]) -> bytes:
     """`colours` has one for each bin, and `marks` are named moments, earliest first."""
     figure = new_figure(*CURVE_INCHES)
     axes = add_axes(figure, "", f"Tweets per\n{step_text(curve.step)}")

@@ -16,7 +16,7 @@ from ..places.spelling import name_keys
 from ..places.word_frequencies import load_word_frequencies
 from ..text.swearing import is_swearing
 from ..text.words import Kind, Words, is_unspaced, normalise, split_words
-from .following import plane_for, uncertainty_of
+from .following import plane_for, tweet_uncertainty
 from .search import TweetSearch
 
 PHASE_NAMES = ("Beginning", "Middle", "End")
@@ -117,7 +117,7 @@ def _phase_numbers(times: np.ndarray) -> np.ndarray:
 def _areas_covered(search: TweetSearch, rows: np.ndarray, phase: np.ndarray, count: int) -> list[float]:
     """Square kilometres of the convex hull of the core tweets, up to the end of each phase."""
     tweets = search.tweets
-    placed = tweets.located[rows] & (uncertainty_of(tweets)[rows] < np.finfo(float).max)
+    placed = tweets.located[rows] & (tweet_uncertainty(tweets)[rows] < np.finfo(float).max)
     if not placed.any():
         return [0.0] * count
     rows, phase = rows[placed], phase[placed]
@@ -126,7 +126,7 @@ def _areas_covered(search: TweetSearch, rows: np.ndarray, phase: np.ndarray, cou
     core = np.isfinite(distance) & (distance <= np.quantile(distance, _CORE_SHARE, method="higher"))
     hulls = (shapely.multipoints(points[core & (phase <= number)]) for number in range(count))
     # Tweets that all carry one town's pin have no hull, and yet may be anywhere in that town.
-    least = np.pi * float(np.median(uncertainty_of(tweets)[rows])) ** 2
+    least = np.pi * float(np.median(tweet_uncertainty(tweets)[rows])) ** 2
     return [float(np.fmax(shapely.area(shapely.convex_hull(hull)), least)) / 1e6 for hull in hulls]
 
 

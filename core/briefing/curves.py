@@ -21,7 +21,7 @@ _ONSET_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Curve:
+class WordCurve:
     """`edges` (bins + 1) are seconds since 1970. `count`, `total` and `baseline` are tweets in each bin."""
 
     edges: np.ndarray
@@ -63,14 +63,14 @@ def count_in_bins(times: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.bincount(bins, minlength=len(edges) - 1)
 
 
-def curve_of(times: np.ndarray) -> Curve | None:
+def curve_of(times: np.ndarray) -> WordCurve | None:
     """An event's own curve, in bins that hold a few tweets each. None without times."""
     times = times[np.isfinite(times)]
     if not len(times):
         return None
     edges = round_edges(times.min(), times.max(), int(np.clip(3 * np.sqrt(len(times)), 6, 120)))
     count = count_in_bins(times, edges)
-    return Curve(edges, count, count)
+    return WordCurve(edges, count, count)
 
 
 def baseline_of(count: np.ndarray, total: np.ndarray) -> np.ndarray:

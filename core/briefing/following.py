@@ -25,7 +25,7 @@ from ..places.reverse_geocoding import name_circles
 from ..progress import SILENT, Progress
 from ..projection import EARTH_RADIUS, WGS84, reproject
 from ..tweets import Tweets
-from .curves import Curve, baseline_of, count_in_bins, round_edges
+from .curves import WordCurve, baseline_of, count_in_bins, round_edges
 from .search import TweetSearch
 
 # One or two who say a word make a high share of any quiet area by chance, so maps give those no share.
@@ -82,7 +82,7 @@ class Followed:
     query: str
     period: tuple[float, float] | None
     rows: np.ndarray
-    curve: Curve | None
+    curve: WordCurve | None
     areas: Areas
     authors: np.ndarray
     matching: np.ndarray
@@ -167,7 +167,7 @@ def follow_words(
         heard &= (tweets.time >= period[0]) & (tweets.time <= period[1])
     matches &= heard
 
-    for areas in tilings or hexagons(search, progress=progress.part(0.7, 1)):
+    for areas in tilings or hexagon_areas(search, progress=progress.part(0.7, 1)):
         matching = _authors_by_area(search, areas, matches)
         if matching[matching >= FEWEST_MATCHING].sum() >= _RATED_SHARE * matching.sum():
             break
@@ -188,7 +188,7 @@ def follow_words(
     )
 
 
-def hexagons(search: TweetSearch, sizes: Sequence[int] = (), progress: Progress = SILENT) -> list[Areas]:
+def hexagon_areas(search: TweetSearch, sizes: Sequence[int] = (), progress: Progress = SILENT) -> list[Areas]:
     """The equal-area hexagons that hold tweets, for each of `sizes` in metres or a few that suit the data."""
     tweets = search.tweets
     rows = np.flatnonzero(tweets.located)
@@ -197,7 +197,7 @@ def hexagons(search: TweetSearch, sizes: Sequence[int] = (), progress: Progress 
     plane = plane_for(tweets, rows)
     points = plane.project(tweets.lon[rows], tweets.lat[rows])
     finite = np.isfinite(points).all(axis=1)
-    rows, points, uncertainty = rows[finite], points[finite], uncertainty_of(tweets)[rows[finite]]
+    rows, points, uncertainty = rows[finite], points[finite], tweet_uncertainty(tweets)[rows[finite]]
     tried, tilings = sizes or _sizes_for(points, uncertainty, search.has_authors), []
     for done, size in enumerate(tried):
         progress.report(done / len(tried))
@@ -228,7 +228,7 @@ def regions(
         inside = shapely.intersects_xy(polygons[area], lon[point], lat[point])
         pairs.append(np.array([rows[point[inside]], area[inside]]))
     tweet, area = np.hstack(pairs)
-    fits = uncertainty_of(tweets)[tweet] <= width[area]
+    fits = tweet_uncertainty(tweets)[tweet] <= width[area]
     names = np.full(len(polygons), "", object) if names is None else names
     return Areas(polygons, width, names, tweet[fits], area[fits])
 
@@ -240,7 +240,7 @@ def plane_for(tweets: Tweets, rows: np.ndarray) -> Plane:
     return Plane.around(directions[is_near_the_rest(directions)])
 
 
-def uncertainty_of(tweets: Tweets) -> np.ndarray:
+def tweet_uncertainty(tweets: Tweets) -> np.ndarray:
     return np.zeros(len(tweets)) if tweets.uncertainty is None else np.nan_to_num(tweets.uncertainty)
 
 
@@ -269,9 +269,9 @@ def _authors_by_area(search: TweetSearch, areas: Areas, chosen: np.ndarray) -> n
     return count_distinct(areas.area[pairs], search.person[areas.tweet[pairs]], len(areas.shapes))
 
 
-def _curve(times: np.ndarray, matches: np.ndarray) -> Curve | None:
+def _curve(times: np.ndarray, matches: np.ndarray) -> WordCurve | None:
     if (span := usual_span(times)) is None:
         return None
     edges = round_edges(*span, _MOST_BINS)
     count, total = count_in_bins(times[matches], edges), count_in_bins(times, edges)
-    return Curve(edges, count, total, baseline_of(count, total))
+    return WordCurve(edges, count, total, baseline_of(count, total))

@@ -15,7 +15,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import even_steps
 from ..errors import TweetAtlasError
-from ..events.scene import Scene, make_scene
+from ..events.pattern import PointPattern, make_pattern
 from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
@@ -86,22 +86,22 @@ def k_distance_curves(
     ratios = numbers_in(settings.ratios, "RATIOS")
     if not ratios or ratios[0] < _SMALLEST_RATIO or ratios[-1] > _LARGEST_RATIO:
         raise TweetAtlasError(f"RATIOS needs one or more numbers from {_SMALLEST_RATIO} to {_LARGEST_RATIO}.")
-    scene = make_scene(tweets, _PAPER.eps_space, settings.metric_crs, progress.part(0, 0.05).quiet())
-    for loss in scene.excluded:
+    pattern = make_pattern(tweets, _PAPER.eps_space, settings.metric_crs, progress.part(0, 0.05).quiet())
+    for loss in pattern.excluded:
         if loss.tweets:
             progress.warn(
                 f"Left out of the curves: {loss.tweets:,} of {len(tweets):,} tweets {loss.condition}."
             )
-    if len(scene) < settings.min_tweets:
+    if len(pattern) < settings.min_tweets:
         raise TweetAtlasError(
-            f"Only {len(scene):,} tweets have an exact enough position and a time, and MIN_TWEETS is "
+            f"Only {len(pattern):,} tweets have an exact enough position and a time, and MIN_TWEETS is "
             f"{settings.min_tweets}. Lower it, or use more tweets."
         )
-    sample = even_steps(len(scene), settings.curve_points)
-    repeats = _repeats(scene, sample)
+    sample = even_steps(len(pattern), settings.curve_points)
+    repeats = _repeats(pattern, sample)
     return [
         _curve(
-            scene, sample, repeats, ratio, settings.min_tweets, progress.part(0.05, 1).step(n, len(ratios))
+            pattern, sample, repeats, ratio, settings.min_tweets, progress.part(0.05, 1).step(n, len(ratios))
         )
         for n, ratio in enumerate(ratios)
     ]
@@ -157,9 +157,14 @@ def curve_table(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
 
 
 def _curve(
-    scene: Scene, sample: np.ndarray, repeats: np.ndarray, ratio: float, min_tweets: int, progress: Progress
+    pattern: PointPattern,
+    sample: np.ndarray,
+    repeats: np.ndarray,
+    ratio: float,
+    min_tweets: int,
+    progress: Progress,
 ) -> Curve:
-    distances = kth_distances(scene.points, scene.time, ratio, min_tweets, sample, progress.part(0, 0.6))
+    distances = kth_distances(pattern.points, pattern.time, ratio, min_tweets, sample, progress.part(0, 0.6))
     knee = _knee(distances)
     if knee is None:
         finding = Finding.NO_KNEE
@@ -167,10 +172,10 @@ def _curve(
         finding = Finding.REPEATS
     else:
         # The null: every place keeps its tweets and every moment too, but they are paired at random.
-        shuffled = scene.points[np.random.default_rng(0).permutation(len(scene))]
-        by_chance = kth_distances(shuffled, scene.time, ratio, min_tweets, sample, progress.part(0.6, 1))
+        shuffled = pattern.points[np.random.default_rng(0).permutation(len(pattern))]
+        by_chance = kth_distances(shuffled, pattern.time, ratio, min_tweets, sample, progress.part(0.6, 1))
         finding = _against_chance(knee, np.sort(distances), np.sort(by_chance))
-    return Curve(ratio, min_tweets, np.sort(distances)[::-1], len(scene), knee, finding)
+    return Curve(ratio, min_tweets, np.sort(distances)[::-1], len(pattern), knee, finding)
 
 
 def _knee(distances: np.ndarray) -> float | None:
@@ -204,19 +209,19 @@ def _against_chance(knee: float, observed: np.ndarray, by_chance: np.ndarray) ->
     return Finding.PARTIAL if excess[0] < 2 / 3 * beyond_doubt.max() else Finding.CROWDS
 
 
-def _repeats(scene: Scene, sample: np.ndarray) -> np.ndarray:
+def _repeats(pattern: PointPattern, sample: np.ndarray) -> np.ndarray:
     """Marks the tweets of `sample` that tell nothing of how near people come to each other.
 
     They are near to their author's previous tweet, or lie on a city's pin.
     """
-    order = np.argsort(scene.voice, kind="stable")
-    stays = np.zeros(len(scene), bool)
+    order = np.argsort(pattern.author, kind="stable")
+    stays = np.zeros(len(pattern), bool)
     stays[order[1:]] = (
-        (np.diff(scene.voice[order]) == 0)
-        & (np.diff(scene.time[order]) <= _PAPER.eps_time)
-        & (np.linalg.norm(np.diff(scene.points[order], axis=0), axis=1) <= _PAPER.eps_space)
+        (np.diff(pattern.author[order]) == 0)
+        & (np.diff(pattern.time[order]) <= _PAPER.eps_time)
+        & (np.linalg.norm(np.diff(pattern.points[order], axis=0), axis=1) <= _PAPER.eps_space)
     )
     _, place, counts = np.unique(
-        scene.lon[sample] + 1j * scene.lat[sample], return_inverse=True, return_counts=True
+        pattern.lon[sample] + 1j * pattern.lat[sample], return_inverse=True, return_counts=True
     )
     return stays[sample] | (counts[place] > _PIN_SHARE * len(sample))

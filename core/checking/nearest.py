@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import is_first
-from ..events.blocks import search_space
+from ..events.engine.blocks import search_space
 from ..progress import SILENT, Progress
 from ..threads import map_on_threads
 

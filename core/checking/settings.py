@@ -10,8 +10,7 @@ from enum import Enum
 from typing import Any
 
 from ..errors import TweetAtlasError
-from ..events.settings import FindSettings, ScanSettings
-from ..events.tweetscan_settings import TweetScanSettings
+from ..events.settings import FindSettings, ScanSettings, TweetScanSettings
 from ..settings import Settings, setting
 
 LABELS = {

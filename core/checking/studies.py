@@ -12,7 +12,7 @@ from scipy.spatial import cKDTree
 from ..arrays import even_steps
 from ..errors import TweetAtlasError
 from ..events.finder import FindSettings
-from ..events.scene import Scene
+from ..events.pattern import PointPattern
 from ..events.settings import ScanSettings
 from ..progress import SILENT, Progress
 from ..reports.measures import Truth, Verdicts
@@ -133,12 +133,12 @@ def _position(truth: Truth, name: str) -> int:
 def _pair_distances(
     finder: Any, settings: ScanSettings, truth: Truth, chosen: list[int], progress: Progress
 ) -> PairDistances:
-    scene = finder.scene(settings, progress.part(0, 0.1))
+    pattern = finder.pattern(settings, progress.part(0, 0.1))
     if len(chosen) < 2:
-        chosen = _nearest_pair(scene, settings, truth, chosen)
+        chosen = _nearest_pair(pattern, settings, truth, chosen)
     tag = np.full(truth.count, -1)
     tag[truth.rows] = truth.tag
-    members = [scene.rows[tag[scene.rows] == event] for event in chosen]
+    members = [pattern.rows[tag[pattern.rows] == event] for event in chosen]
     a, b = (rows[even_steps(len(rows), _TWEETS_OF_EACH_EVENT)] for rows in members)
     pairs = [rows[np.array(np.triu_indices(len(rows), 1))] for rows in (a, b)]
     pairs.append(np.array([np.repeat(a, len(b)), np.tile(b, len(a))]))
@@ -148,10 +148,12 @@ def _pair_distances(
     return PairDistances(names, tuple(part[np.isfinite(part)] for part in parts))
 
 
-def _nearest_pair(scene: Scene, settings: ScanSettings, truth: Truth, chosen: list[int]) -> list[int]:
+def _nearest_pair(
+    pattern: PointPattern, settings: ScanSettings, truth: Truth, chosen: list[int]
+) -> list[int]:
     """The two tagged events that text most needs to tell apart."""
-    axes = [*(scene.points.T / settings.eps_space), scene.time / settings.eps_time]
-    centres = np.array([event_centres(truth, scene.spread(axis, np.nan)) for axis in axes]).T  # type: ignore[arg-type]
+    axes = [*(pattern.points.T / settings.eps_space), pattern.time / settings.eps_time]
+    centres = np.array([event_centres(truth, pattern.spread(axis, np.nan)) for axis in axes]).T  # type: ignore[arg-type]
     placed = np.flatnonzero(np.isfinite(centres).all(axis=1))
     if len(placed) < 2 or not np.isin(chosen, placed).all():
         raise TweetAtlasError(

@@ -17,7 +17,7 @@ from ..tallies import extremes, squared_lengths, tally
 from ..threads import map_on_threads
 from .cells import CellIndex
 from .model import CONTROL_DAYS, LEAST_LLR, LIFT, PRIOR, QUIET_SHARE, llr
-from .scene import Scene
+from .pattern import PointPattern
 
 # The day itself, then the days that it is compared with.
 DAYS = np.array([0, *CONTROL_DAYS])
@@ -61,7 +61,7 @@ def sites_of(label: np.ndarray, points: np.ndarray, time: np.ndarray, count: int
 
 
 @dataclass(frozen=True)
-class Usual:
+class BaselineCounts:
     """For each site: its authors on the day itself, and on an ordinary other day with as much collected.
 
     `controls` is how many such days the estimate is worth. `lately` is the least that two days running saw,
@@ -119,23 +119,25 @@ def solar_time(time: np.ndarray, lon: np.ndarray | float) -> np.ndarray:
 class Baseline:
     """Counts authors within `eps_space` of the centres of sites."""
 
-    def __init__(self, scene: Scene, index: CellIndex, eps_space: float, eps_time: float) -> None:
-        self._scene, self._index, self._eps_space, self._eps_time = scene, index, eps_space, eps_time
+    def __init__(self, pattern: PointPattern, index: CellIndex, eps_space: float, eps_time: float) -> None:
+        self._pattern, self._index, self._eps_space, self._eps_time = pattern, index, eps_space, eps_time
         for level in (0, *_SURROUNDINGS):
             index.grid(level)
 
-    def of_crowds(self, sites: Sites, progress: Progress) -> Usual:
+    def of_crowds(self, sites: Sites, progress: Progress) -> BaselineCounts:
         grid = self._index.grid(0)
         sites = sites.lasting(2 * self._eps_time)
-        return Usual(*self._count(sites, grid.cells_around(sites.centre), grid.keys, progress))
+        return BaselineCounts(*self._count(sites, grid.cells_around(sites.centre), grid.keys, progress))
 
-    def of_words(self, sites: Sites, word: np.ndarray, uses: sparse.csr_matrix, progress: Progress) -> Usual:
+    def of_words(
+        self, sites: Sites, word: np.ndarray, uses: sparse.csr_matrix, progress: Progress
+    ) -> BaselineCounts:
         """For one word at each site. `uses` is tweets x words."""
         # A word that is used there on every day, at whatever hour, names the place and not an event.
         sites, grid = sites.lasting(DAY), self._index.grid(0)
         words, word = np.unique(word, return_inverse=True)
         postings, cells = uses[:, words].tocsc(), len(grid.codes)
-        usual = np.empty((len(fields(Usual)), len(sites)))
+        counts = np.empty((len(fields(BaselineCounts)), len(sites)))
         # A term is a word in a cell. It must fit 31 bits, so words are taken some at a time.
         for some in progress.chunks(len(words), min((2**31 - 1) // max(cells, 1), _WORDS_AT_ONCE)):
             bounds = postings.indptr[some.start : some.stop + 1]
@@ -147,23 +149,25 @@ class Baseline:
             terms = np.where(around >= 0, (word[asked, None] - some.start) * cells + around, -1)
             low, high = (np.searchsorted(keys, pack_pairs(terms + step, 0)) for step in (0, 1))
             share = progress.part(some.start / len(words), some.stop / len(words))
-            usual[:, asked] = self._count(sites.take(asked), np.where(high > low, terms, -1), keys, share)
-        return Usual(*usual)
+            counts[:, asked] = self._count(sites.take(asked), np.where(high > low, terms, -1), keys, share)
+        return BaselineCounts(*counts)
 
     def _count(self, sites: Sites, terms: np.ndarray, keys: np.ndarray, progress: Progress) -> np.ndarray:
-        """The fields of `Usual`, as rows. `keys` are sorted (term, row), and `terms` sites x cells or -1."""
+        """`BaselineCounts` as rows. `keys` are sorted (term, row), and `terms` sites x cells or -1."""
 
         def of_some(some: slice) -> np.ndarray:
             return self._count_some(sites.take(some), terms[some], keys, progress)
 
         parts = [slice(first, first + _SITES_AT_ONCE) for first in range(0, len(sites), _SITES_AT_ONCE)]
-        return np.hstack([np.empty((len(fields(Usual)), 0)), *map_on_threads(of_some, parts, progress)])
+        return np.hstack(
+            [np.empty((len(fields(BaselineCounts)), 0)), *map_on_threads(of_some, parts, progress)]
+        )
 
     def _count_some(
         self, sites: Sites, terms: np.ndarray, keys: np.ndarray, progress: Progress
     ) -> np.ndarray:
         # All arrays here are sites x `DAYS`.
-        time, shift = self._scene.time, days_to_compare(sites.start, sites.end)
+        time, shift = self._pattern.time, days_to_compare(sites.start, sites.end)
         first = np.searchsorted(time, sites.start[:, None] + shift - 1)
         last = np.searchsorted(time, sites.end[:, None] + shift + 1)
         authors, tweets = self._authors_and_tweets(sites, terms, keys, first, last, progress)
@@ -175,7 +179,7 @@ class Baseline:
             recorded.max(axis=1, keepdims=True) >= DAYS
         )
         exposure = (self._pace(sites, first, last, tweets) * in_span)[:, 1:]
-        lon = self._scene.lon[self._nearby_row(sites)]
+        lon = self._pattern.lon[self._nearby_row(sites)]
         expected, controls = on_ordinary_days(authors[:, 1:], exposure, solar_time(middle, lon[:, None]))
         running = [authors[:, np.isin(DAYS, days)].min(axis=1) for days in ((-2, -1), (1, 2))]
         return np.array([authors[:, 0], expected, controls, np.max([expected, *running], axis=0)])
@@ -203,8 +207,8 @@ class Baseline:
             rows = unpack_pairs(keys[ranges(low[chosen], lengths[chosen])])[1]
             within = np.repeat(window[chosen], lengths[chosen])
             owner = within // len(DAYS)
-            near = squared_distances(self._scene.points, rows, sites.centre, owner) <= reach[owner]
-            authors += count_distinct(within[near], self._scene.voice[rows[near]], first.size)
+            near = squared_distances(self._pattern.points, rows, sites.centre, owner) <= reach[owner]
+            authors += count_distinct(within[near], self._pattern.author[rows[near]], first.size)
             tweets += np.bincount(within[near], minlength=first.size)
         return authors.reshape(first.shape), tweets.reshape(first.shape)
 

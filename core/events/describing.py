@@ -16,15 +16,15 @@ from ..text.words import Words
 from .footprints import MARGIN_METRES, footprints
 from .model import SCALE_RADII
 from .naming import name_clusters
+from .pattern import PointPattern
 from .result import SCALES, Event
-from .scene import Scene
 
 # The radius holds this share of an event's tweets, and its peak is the shortest time that holds the rest.
 _BULK = 0.9
 
 
 @dataclass(frozen=True)
-class Findings:
+class RankedEvents:
     """Ranked clusters. The first two have a value for each tweet, and the rest one for each cluster.
 
     label: the tweet's narrowest cluster, or -1.
@@ -43,7 +43,7 @@ class Findings:
     everywhere: np.ndarray
 
     @classmethod
-    def of_clusters(cls, label: np.ndarray, author: np.ndarray) -> Findings:
+    def of_clusters(cls, label: np.ndarray, author: np.ndarray) -> RankedEvents:
         """Untested clusters, each scored by its number of authors."""
         inside = label >= 0
         authors = count_distinct(label[inside], author[inside], 0)
@@ -64,27 +64,27 @@ class Findings:
 
 
 def describe(
-    scene: Scene,
-    found: Findings | np.ndarray,
+    pattern: PointPattern,
+    found: RankedEvents | np.ndarray,
     progress: Progress = SILENT,
     words: Words | None = None,
     places: OwnPlaces | None = None,
 ) -> list[Event]:
     """One event for each cluster, with the cluster's number plus 1 as its id. Bare labels are `of_clusters`.
 
-    `words`, of the whole scene, spares tokenising. `places` are the user's, whose names win where they fit.
+    `words`, of the whole pattern, spares tokenising. `places` are the user's, whose names win where they fit.
     """
-    if not isinstance(found, Findings):
-        found = Findings.of_clusters(found, scene.voice)
+    if not isinstance(found, RankedEvents):
+        found = RankedEvents.of_clusters(found, pattern.author)
     count = len(found.score)
     if not count:
         return []
     cluster, rows = found.members()
-    sizes, authors = tally(cluster), count_distinct(cluster, scene.voice[rows], count)
-    start, end = extremes(cluster, scene.time[rows], count)
-    peak = _peaks(cluster, scene.time[rows])
-    names = name_clusters(scene, found.label, found.lead, words, progress.part(0, 0.7))
-    extent = _Extent(scene, found, cluster, rows)
+    sizes, authors = tally(cluster), count_distinct(cluster, pattern.author[rows], count)
+    start, end = extremes(cluster, pattern.time[rows], count)
+    peak = _peaks(cluster, pattern.time[rows])
+    names = name_clusters(pattern, found.label, found.lead, words, progress.part(0, 0.7))
+    extent = _Extent(pattern, found, cluster, rows)
     place = extent.place_names(places)
     progress.report(1)
     return [
@@ -95,7 +95,7 @@ def describe(
             start=float(start[number]),
             end=float(end[number]),
             tweets=int(sizes[number]),
-            users=None if scene.author is None else int(authors[number]),
+            users=None if not pattern.has_authors else int(authors[number]),
             score=float(found.score[number]),
             example=name.example,
             footprint=extent.footprints[number],
@@ -114,12 +114,14 @@ def describe(
 class _Extent:
     """Each cluster's radius, scale and footprint."""
 
-    def __init__(self, scene: Scene, found: Findings, cluster: np.ndarray, rows: np.ndarray) -> None:
+    def __init__(
+        self, pattern: PointPattern, found: RankedEvents, cluster: np.ndarray, rows: np.ndarray
+    ) -> None:
         count, is_wide = len(found.score), found.lead >= 0
-        coarsest = extremes(cluster, scene.uncertainty[rows], count)[1]
+        coarsest = extremes(cluster, pattern.uncertainty[rows], count)[1]
         on_site = ~found.remote[rows] | (tally(cluster, count, ~found.remote[rows]) == 0)[cluster]
         cluster, rows = cluster[on_site], rows[on_site]
-        points = scene.points[rows]
+        points = pattern.points[rows]
         centre = np.column_stack([quantiles(cluster, axis, 0.5) for axis in points.T])
         metres = np.sqrt(squared_lengths(points - centre[cluster]))
         reach = quantiles(cluster, metres, _BULK)
@@ -128,11 +130,11 @@ class _Extent:
 
         # A few far tweets would draw a wide event's outline, so it is that of the bulk.
         outlined = ~is_wide[cluster] | (metres <= reach[cluster])
-        margin = np.maximum(quantiles(cluster, scene.uncertainty[rows], 0.5), is_wide * reach * (1 - _BULK))
+        margin = np.maximum(quantiles(cluster, pattern.uncertainty[rows], 0.5), is_wide * reach * (1 - _BULK))
         self._cluster, self._lon, self._lat = (
             cluster[outlined],
-            scene.lon[rows[outlined]],
-            scene.lat[rows[outlined]],
+            pattern.lon[rows[outlined]],
+            pattern.lat[rows[outlined]],
         )
         self._middle = best_of(self._cluster, -metres[outlined], count)
         self.footprints = footprints(

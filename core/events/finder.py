@@ -18,8 +18,9 @@ from ..text.words import Words, split_words
 from ..tweets import Tweets
 from .baseline import Baseline
 from .cells import CellIndex
-from .clustering import Clusters, cluster
-from .describing import Findings, describe
+from .describing import RankedEvents, describe
+from .engine.clustering import Clusters, cluster
+from .engine.neighbours import Neighbours
 from .gatherings.bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
 from .gatherings.evidence import Evidence, find_landmarks, weigh
 from .gatherings.grouping import find_groups, find_spots
@@ -27,9 +28,8 @@ from .gatherings.merging import merge_fragments
 from .gatherings.visits import Visits, find_visits
 from .losses import count_losses, warn_of_short_span
 from .model import SEED_AUTHORS
-from .neighbours import Neighbours
+from .pattern import PointPattern, make_pattern
 from .result import EventResult, Role
-from .scene import Scene, make_scene
 from .settings import FindSettings
 from .stages import Stages
 from .uncertainty import pin_radius, rounding_error
@@ -57,7 +57,7 @@ def find_events(
 class _Corpus:
     """Every tweet with a time and a place, however coarse, and what its text shows."""
 
-    scene: Scene
+    pattern: PointPattern
     words: Words | None
     terms: TermMatrix | None
     automation: Automation
@@ -68,7 +68,7 @@ class _Exact:
     """The `rows` of the corpus that are exact enough for a venue. All else here is of those rows alone."""
 
     rows: np.ndarray
-    scene: Scene
+    pattern: PointPattern
     terms: TermMatrix | None
     automation: Automation
     index: CellIndex
@@ -91,13 +91,13 @@ class _Gatherings:
 class EventFinder(Stages):
     """Runs many settings on the same tweets. Each stage is reused while its own settings stay the same."""
 
-    def scene(self, settings: FindSettings, progress: Progress) -> Scene:  # type: ignore[override]
-        return self._corpus(settings, progress).scene
+    def pattern(self, settings: FindSettings, progress: Progress) -> PointPattern:  # type: ignore[override]
+        return self._corpus(settings, progress).pattern
 
     def event_ids(self, settings: FindSettings, progress: Progress = SILENT) -> np.ndarray:
         """Each tweet's narrowest event, 0 for none."""
         found = self._findings(settings, progress)
-        return self.scene(settings, progress).spread(found.label.astype(np.int32) + 1, 0)
+        return self.pattern(settings, progress).spread(found.label.astype(np.int32) + 1, 0)
 
     def part_of(self, settings: FindSettings, progress: Progress = SILENT) -> dict[int, int]:
         """For each event that is part of a wider one, by its id, the id of that one."""
@@ -110,27 +110,27 @@ class EventFinder(Stages):
         found = self._findings(settings, progress.part(0, 0.9))
         corpus, exact = self._corpus(settings, progress), self._exact(settings, progress)
         evidence = self._evidence(settings, progress)
-        scene, words, clusters = corpus.scene, corpus.words, self._gatherings(settings, progress).clusters
+        pattern, words, clusters = corpus.pattern, corpus.words, self._gatherings(settings, progress).clusters
         if words is None:
             progress.warn(
                 "The tweets have no text, so only crowds are found, by place, time and authors alone."
             )
         warn_of_short_span(found, evidence, progress)
         in_event = found.label >= 0
-        landmark = find_landmarks(evidence, scene, corpus.automation, in_event, settings.min_authors)
+        landmark = find_landmarks(evidence, pattern, corpus.automation, in_event, settings.min_authors)
         in_wide_event = np.append(found.lead, -1)[found.label] >= 0
-        core = np.where(in_wide_event, ~found.remote, exact.spread(clusters.core, len(scene), False))
+        core = np.where(in_wide_event, ~found.remote, exact.spread(clusters.core, len(pattern), False))
         role = np.select(
             [in_event & core, in_event, landmark >= 0], [Role.CORE, Role.BORDER, Role.LANDMARK], Role.NOISE
         )
-        clustered = exact.spread(clusters.label >= 0, len(scene), False)
+        clustered = exact.spread(clusters.label >= 0, len(pattern), False)
         return EventResult(
-            event_id=scene.spread(found.label.astype(np.int32) + 1, 0),
-            role=scene.spread(role.astype(np.uint8), Role.EXCLUDED),
-            events=describe(scene, found, progress.part(0.9, 0.97), words, places),
-            landmarks=describe(scene, landmark, progress.part(0.97, 1), words, places),
-            losses=scene.excluded + count_losses(settings, scene, clustered, evidence, role),
-            landmark_id=scene.spread(landmark.astype(np.int32) + 1, 0),
+            event_id=pattern.spread(found.label.astype(np.int32) + 1, 0),
+            role=pattern.spread(role.astype(np.uint8), Role.EXCLUDED),
+            events=describe(pattern, found, progress.part(0.9, 0.97), words, places),
+            landmarks=describe(pattern, landmark, progress.part(0.97, 1), words, places),
+            losses=pattern.excluded + count_losses(settings, pattern, clustered, evidence, role),
+            landmark_id=pattern.spread(landmark.astype(np.int32) + 1, 0),
         )
 
     def text_distances(
@@ -148,44 +148,53 @@ class EventFinder(Stages):
         weight /= np.sqrt(np.bincount(bursts.visit, weight**2))[bursts.visit]
         shape = count + 1, bursts.word.max(initial=0) + 1
         vectors = sparse.csr_matrix((weight, (bursts.visit, bursts.word[bursts.burst])), shape)
-        scene = self._exact(settings, progress).scene
-        visit = scene.spread(np.where(found.visits.of_tweet < 0, count, found.visits.of_tweet), -1)
+        pattern = self._exact(settings, progress).pattern
+        visit = pattern.spread(np.where(found.visits.of_tweet < 0, count, found.visits.of_tweet), -1)
         first, second = visit[first], visit[second]
         alike = np.empty(len(first))
         for some in progress.part(0.9, 1).chunks(len(first)):
             alike[some] = vectors[first[some]].multiply(vectors[second[some]]).sum(axis=1).A1
         return np.where((first < 0) | (second < 0), np.nan, np.clip(1 - alike, 0, 1))
 
-    def read_texts(self, scene: Scene, progress: Progress) -> tuple[Words, TermMatrix]:
-        """The scene's tokens and word counts. A partition of an archive brings its own."""
-        words = split_words(self.tweets.text, progress.part(0, 0.85), scene.rows)  # type: ignore[arg-type]
+    def read_texts(self, pattern: PointPattern, progress: Progress) -> tuple[Words, TermMatrix]:
+        """The pattern's tokens and word counts. A partition of an archive brings its own."""
+        words = split_words(self.tweets.text, progress.part(0, 0.85), pattern.rows)  # type: ignore[arg-type]
         return words, term_matrix(words, progress.part(0.85, 1))
 
-    def _findings(self, settings: FindSettings, progress: Progress) -> Findings:
-        def make() -> Findings:
+    def _findings(self, settings: FindSettings, progress: Progress) -> RankedEvents:
+        def make() -> RankedEvents:
             corpus = self._corpus(settings, progress.part(0, 0.45))
             evidence = self._evidence(settings, progress.part(0.45, 0.85))
             wide, owner = self._wide_events(settings, progress.part(0.85, 1))
-            gatherings = judge_gatherings(evidence, corpus.scene, corpus.words, corpus.terms, settings)
+            gatherings = judge_gatherings(evidence, corpus.pattern, corpus.words, corpus.terms, settings)
             return combine(
-                corpus.scene, gatherings, wide, owner, corpus.words, corpus.terms, corpus.automation, settings
+                corpus.pattern,
+                gatherings,
+                wide,
+                owner,
+                corpus.words,
+                corpus.terms,
+                corpus.automation,
+                settings,
             )
 
         return self.stage("findings", settings, make)
 
     def _corpus(self, settings: FindSettings, progress: Progress) -> _Corpus:
         def make() -> _Corpus:
-            scene = make_scene(self.tweets, None, settings.metric_crs, progress.part(0, 0.15))
-            uncertainty = np.maximum(scene.uncertainty, rounding_error(scene.lon, scene.lat))
+            pattern = make_pattern(self.tweets, None, settings.metric_crs, progress.part(0, 0.15))
+            uncertainty = np.maximum(pattern.uncertainty, rounding_error(pattern.lon, pattern.lat))
             if self.tweets.text is None:
                 return _Corpus(
-                    replace(scene, uncertainty=uncertainty), None, None, Automation.none(len(scene))
+                    replace(pattern, uncertainty=uncertainty), None, None, Automation.none(len(pattern))
                 )
-            words, terms = self.read_texts(scene, progress.part(0.15, 0.75))
-            automation = detect_automation(words, scene.author, scene.time, progress.part(0.75, 0.95))
-            pins = pin_radius(scene, automation.independent, terms, words.vocabulary)
+            words, terms = self.read_texts(pattern, progress.part(0.15, 0.75))
+            automation = detect_automation(
+                words, pattern.named_author, pattern.time, progress.part(0.75, 0.95)
+            )
+            pins = pin_radius(pattern, automation.independent, terms, words.vocabulary)
             return _Corpus(
-                replace(scene, uncertainty=np.maximum(uncertainty, pins)), words, terms, automation
+                replace(pattern, uncertainty=np.maximum(uncertainty, pins)), words, terms, automation
             )
 
         return self.stage("corpus", settings.metric_crs, make)
@@ -193,24 +202,24 @@ class EventFinder(Stages):
     def _exact(self, settings: FindSettings, progress: Progress) -> _Exact:
         def make() -> _Exact:
             corpus = self._corpus(settings, progress)
-            rows = np.flatnonzero(corpus.scene.uncertainty <= settings.eps_space)
-            if len(rows) == len(corpus.scene):
+            rows = np.flatnonzero(corpus.pattern.uncertainty <= settings.eps_space)
+            if len(rows) == len(corpus.pattern):
                 return _Exact(
-                    rows, corpus.scene, corpus.terms, corpus.automation, self._index(settings, progress)
+                    rows, corpus.pattern, corpus.terms, corpus.automation, self._index(settings, progress)
                 )
-            scene, terms = corpus.scene.take(rows), corpus.terms and corpus.terms.take(rows)
+            pattern, terms = corpus.pattern.take(rows), corpus.terms and corpus.terms.take(rows)
             return _Exact(
                 rows,
-                scene,
+                pattern,
                 terms,
                 corpus.automation.take(rows),
-                CellIndex(scene.points, 2 * settings.eps_space),
+                CellIndex(pattern.points, 2 * settings.eps_space),
             )
 
         return self.stage("exact", (settings.metric_crs, settings.eps_space), make)
 
     def _index(self, settings: FindSettings, progress: Progress) -> CellIndex:
-        points = self.scene(settings, progress).points
+        points = self.pattern(settings, progress).points
         return self.stage(
             "index",
             (settings.metric_crs, settings.eps_space),
@@ -220,11 +229,17 @@ class EventFinder(Stages):
     def _wide_events(self, settings: FindSettings, progress: Progress) -> tuple[list[WideEvent], np.ndarray]:
         def make() -> tuple[list[WideEvent], np.ndarray]:
             corpus, index = self._corpus(settings, progress), self._index(settings, progress)
-            scene, independent = corpus.scene, corpus.automation.independent
+            pattern, independent = corpus.pattern, corpus.automation.independent
             if corpus.terms is None or corpus.words is None or not independent.any():
-                return [], np.full(len(scene), -1)
+                return [], np.full(len(pattern), -1)
             return find_wide_events(
-                scene, index, corpus.terms, corpus.words.vocabulary, independent, settings.eps_space, progress
+                pattern,
+                index,
+                corpus.terms,
+                corpus.words.vocabulary,
+                independent,
+                settings.eps_space,
+                progress,
             )
 
         return self.stage("wide", (settings.metric_crs, settings.eps_space), make)
@@ -238,9 +253,9 @@ class EventFinder(Stages):
             if by_text:
                 label = merge_fragments(visits, label, found.bursts, settings)
             label = renumber(label, count_authors(label, visits.author) >= SEED_AUTHORS)
-            baseline = Baseline(exact.scene, exact.index, settings.eps_space, settings.eps_time)
+            baseline = Baseline(exact.pattern, exact.index, settings.eps_space, settings.eps_time)
             evidence = weigh(
-                exact.scene,
+                exact.pattern,
                 visits,
                 label,
                 found.new_bursts,
@@ -249,7 +264,7 @@ class EventFinder(Stages):
                 settings.eps_space,
                 progress.part(0.85, 1),
             )
-            count = len(self.scene(settings, progress))
+            count = len(self.pattern(settings, progress))
             return replace(
                 evidence,
                 group=exact.spread(evidence.group, count, -1),
@@ -264,15 +279,15 @@ class EventFinder(Stages):
     def _gatherings(self, settings: FindSettings, progress: Progress) -> _Gatherings:
         def make() -> _Gatherings:
             exact = self._exact(settings, progress.part(0, 0))
-            scene, reach = exact.scene, (settings.eps_space, settings.eps_time)
-            neighbours = Neighbours(scene.points, scene.time, *reach, progress.part(0, 0.1))
+            pattern, reach = exact.pattern, (settings.eps_space, settings.eps_time)
+            neighbours = Neighbours(pattern.points, pattern.time, *reach, progress.part(0, 0.1))
             # Diversity is judged later, by group: here one flooding account would hide the crowd around it.
             clusters = cluster(neighbours, settings.min_tweets, progress=progress.part(0.1, 0.4))
             del neighbours
             visits = find_visits(
-                scene, clusters, settings, count_authors(clusters.label, scene.voice) >= SEED_AUTHORS
+                pattern, clusters, settings, count_authors(clusters.label, pattern.author) >= SEED_AUTHORS
             )
-            baseline = Baseline(scene, exact.index, *reach)
+            baseline = Baseline(pattern, exact.index, *reach)
             spot = find_spots(visits, baseline, settings, progress.part(0.4, 0.6))
             if exact.terms is None:
                 return _Gatherings(clusters, visits, spot, NO_BURSTS, NO_BURSTS)

@@ -4,14 +4,14 @@ import numpy as np
 
 from ..progress import Progress
 from ..tallies import look_up
-from .describing import Findings
+from .describing import RankedEvents
 from .gatherings.evidence import Evidence
+from .pattern import PointPattern
 from .result import Loss, Role
-from .scene import Scene
 from .settings import FindSettings
 
 
-def warn_of_short_span(found: Findings, evidence: Evidence, progress: Progress) -> None:
+def warn_of_short_span(found: RankedEvents, evidence: Evidence, progress: Progress) -> None:
     unknown = look_up(evidence.controls == 0, evidence.group, False)
     unchecked = len(np.unique(found.label[unknown & (found.label >= 0)]))
     if unknown.any() and (unchecked or not len(found.score)):
@@ -22,12 +22,12 @@ def warn_of_short_span(found: Findings, evidence: Evidence, progress: Progress) 
 
 
 def count_losses(
-    settings: FindSettings, scene: Scene, clustered: np.ndarray, evidence: Evidence, role: np.ndarray
+    settings: FindSettings, pattern: PointPattern, clustered: np.ndarray, evidence: Evidence, role: np.ndarray
 ) -> list[Loss]:
     """Each tweet outside events counts under the first condition that it fails."""
     conditions = [
         (
-            scene.uncertainty > settings.eps_space,
+            pattern.uncertainty > settings.eps_space,
             f"have a place coarser than {settings.eps_space:g} m, and no word that surges in their area",
             "Add tweets from more days, so that the usual is better known, or lower MIN_AUTHORS.",
         ),

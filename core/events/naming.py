@@ -13,7 +13,7 @@ from ..tallies import extremes, rank_in_run
 from ..text.swearing import is_swearing
 from ..text.term_matrix import commonness, rate_elsewhere
 from ..text.words import CONTENT, Kind, Words, is_unspaced, normalise, split_words
-from .scene import Scene
+from .pattern import PointPattern
 
 # A few clusters are read at length; of very many, each is read briefly.
 TWEETS_READ = 3000
@@ -44,31 +44,31 @@ class Name:
 
 
 def name_clusters(
-    scene: Scene, label: np.ndarray, lead: np.ndarray, words: Words | None, progress: Progress
+    pattern: PointPattern, label: np.ndarray, lead: np.ndarray, words: Words | None, progress: Progress
 ) -> list[Name]:
     """A name for each cluster, from a sample of its tweets against a sample of all others.
 
     `lead` is the word of `words` that each cluster's name starts with, or -1 to let the sample decide.
     """
     count = len(lead)
-    if scene.source.text is None:
+    if pattern.source.text is None:
         return [Name()] * count
-    rows = _sample(scene, label, count)
-    texts = scene.source.text[scene.rows[rows]]
+    rows = _sample(pattern, label, count)
+    texts = pattern.source.text[pattern.rows[rows]]
     read = split_words(texts, progress.part(0, 0.5)) if words is None else words.take(rows)
     group = np.where(label[rows] >= 0, label[rows], count)
     names: list[Name] = []
-    usage = _Usage(read, group, scene.voice[rows])
+    usage = _Usage(read, group, pattern.author[rows])
     for clusters in progress.part(0.5, 1).chunks(count, 2000):
         first, last = np.searchsorted(group, [clusters.start, clusters.stop])
         names += _name_some(usage, np.arange(first, last), texts, lead)
     return names
 
 
-def _sample(scene: Scene, label: np.ndarray, count: int) -> np.ndarray:
+def _sample(pattern: PointPattern, label: np.ndarray, count: int) -> np.ndarray:
     """Rows by cluster, spread over its authors and its time; then rows of no cluster."""
     members, others = np.flatnonzero(label >= 0), np.flatnonzero(label < 0)
-    speaker = pack_pairs(label[members], scene.voice[members])
+    speaker = pack_pairs(label[members], pattern.author[members])
     order = np.argsort(speaker, kind="stable")
     members, turn = members[order], np.minimum(rank_in_run(speaker[order]), 255)
     scattered = members * 40_503 & 0xFFFF
@@ -81,9 +81,9 @@ def _sample(scene: Scene, label: np.ndarray, count: int) -> np.ndarray:
 class _Usage:
     """The sample's tokens, and how many speakers (an author within a cluster) use each word."""
 
-    def __init__(self, words: Words, group: np.ndarray, voice: np.ndarray) -> None:
+    def __init__(self, words: Words, group: np.ndarray, author: np.ndarray) -> None:
         self.words, self.group = words, group
-        groups, _, self.speaker = unique_pairs(group, voice)
+        groups, _, self.speaker = unique_pairs(group, author)
         self.speakers = np.bincount(groups)
         self.users = count_distinct(
             words.word_of_spelling[words.tokens], self.speaker[words.text_of_token], len(words.vocabulary)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from ..settings import Settings, setting
@@ -98,3 +99,28 @@ class FindSettings(ScanSettings):
         maximum=1,
         advanced=True,
     )
+
+
+class TextModel(Enum):
+    HASHTAGS = "HDP by hashtags"
+    KEYWORDS = "HDP by keywords"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class TweetScanSettings(ScanSettings):
+    text_model: TextModel = setting(
+        TextModel.HASHTAGS, "Text model", "How tweets are pooled to train the topic model. HDP needs gensim."
+    )
+    keywords: int = setting(
+        2000,
+        "Keywords to pool by",
+        "How many of the top TF-IDF words get a pool, when pooling by keywords.",
+        minimum=1,
+        maximum=100_000,
+        advanced=True,
+    )
+
+    @property
+    def uses_text(self) -> bool:
+        return self.text_model is not TextModel.NONE and self.eps_text < 1

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..progress import Progress
 from ..tweets import Tweets
-from .neighbours import Neighbours
-from .scene import Scene, make_scene
+from .engine.neighbours import Neighbours
+from .pattern import PointPattern, make_pattern
 from .settings import ScanSettings
 
 Value = TypeVar("Value")
@@ -29,8 +29,8 @@ class Stages:
             self._kept[name] = key, make()
         return self._kept[name][1]
 
-    def scene_key(self, settings: ScanSettings) -> Hashable:
-        """Equal for settings that give the same scene. The distance matters only if it leaves tweets out."""
+    def pattern_key(self, settings: ScanSettings) -> Hashable:
+        """Equal for settings that give the same pattern. The distance matters if it leaves tweets out."""
         uncertainty = self.tweets.uncertainty
         too_coarse = 0 if uncertainty is None else int(np.count_nonzero(uncertainty > settings.eps_space))
         return too_coarse, settings.metric_crs
@@ -38,20 +38,20 @@ class Stages:
     def neighbours_key(self, settings: ScanSettings) -> Hashable:
         return settings.eps_space, settings.eps_time, settings.metric_crs
 
-    def scene(self, settings: ScanSettings, progress: Progress) -> Scene:
+    def pattern(self, settings: ScanSettings, progress: Progress) -> PointPattern:
         return self.stage(
-            "scene",
-            self.scene_key(settings),
-            lambda: make_scene(self.tweets, settings.eps_space, settings.metric_crs, progress),
+            "pattern",
+            self.pattern_key(settings),
+            lambda: make_pattern(self.tweets, settings.eps_space, settings.metric_crs, progress),
         )
 
     def neighbours(self, settings: ScanSettings, progress: Progress) -> Neighbours:
         """Neighbours in space and time."""
-        scene = self.scene(settings, progress.part(0, 0.8))
+        pattern = self.pattern(settings, progress.part(0, 0.8))
         return self.stage(
             "neighbours",
             self.neighbours_key(settings),
             lambda: Neighbours(
-                scene.points, scene.time, settings.eps_space, settings.eps_time, progress.part(0.8, 1)
+                pattern.points, pattern.time, settings.eps_space, settings.eps_time, progress.part(0.8, 1)
             ),
         )

@@ -13,12 +13,12 @@ from ..progress import SILENT, Progress
 from ..text.hdp import HdpTopics
 from ..text.words import split_words
 from ..tweets import Tweets
-from .clustering import Clusters, cluster
 from .describing import describe
+from .engine.clustering import Clusters, cluster
+from .pattern import PointPattern
 from .result import EventResult, Loss, Role
-from .scene import Scene
+from .settings import TextModel, TweetScanSettings
 from .stages import Stages
-from .tweetscan_settings import TextModel, TweetScanSettings
 
 
 def tweet_scan(
@@ -34,29 +34,29 @@ class TweetScan(Stages):
     def event_ids(self, settings: TweetScanSettings, progress: Progress = SILENT) -> np.ndarray:
         """One id for each tweet, 0 for none."""
         clusters = self._ranked_clusters(settings, progress)
-        return self.scene(settings, progress).spread(clusters.label + 1, 0)
+        return self.pattern(settings, progress).spread(clusters.label + 1, 0)
 
     def result(self, settings: TweetScanSettings, progress: Progress = SILENT) -> EventResult:
         clusters = self._ranked_clusters(settings, progress.part(0, 0.9))
-        scene = self.scene(settings, progress)
+        pattern = self.pattern(settings, progress)
         role = np.select([clusters.core, clusters.label >= 0], [Role.CORE, Role.BORDER], Role.NOISE)
         return EventResult(
-            event_id=scene.spread(clusters.label + 1, 0),
-            role=scene.spread(role.astype(np.uint8), Role.EXCLUDED),
-            events=describe(scene, clusters.label, progress.part(0.9, 1)),
+            event_id=pattern.spread(clusters.label + 1, 0),
+            role=pattern.spread(role.astype(np.uint8), Role.EXCLUDED),
+            events=describe(pattern, clusters.label, progress.part(0.9, 1)),
             landmarks=[],
-            losses=scene.excluded + self._losses(settings, clusters),
+            losses=pattern.excluded + self._losses(settings, clusters),
         )
 
     def text_distances(
         self, settings: TweetScanSettings, first: np.ndarray, second: np.ndarray, progress: Progress = SILENT
     ) -> np.ndarray:
         """The distance of each pair of input rows; NaN where a tweet is excluded from events."""
-        scene = self.scene(settings, progress.part(0, 0.05))
-        place = scene.spread(np.arange(len(scene)), -1)
+        pattern = self.pattern(settings, progress.part(0, 0.05))
+        place = pattern.spread(np.arange(len(pattern)), -1)
         first, second = place[first], place[second]
         usable = (first >= 0) & (second >= 0)
-        topics = self._topics(settings, scene, progress.part(0.05, 0.9))
+        topics = self._topics(settings, pattern, progress.part(0.05, 0.9))
         text = topics.distances(np.union1d(first[usable], second[usable]), progress.part(0.9, 1))
         distances = np.full(len(first), np.nan)
         distances[usable] = text.distance(first[usable], second[usable])
@@ -67,26 +67,26 @@ class TweetScan(Stages):
         if settings.uses_text:
             require("gensim")
         neighbours = self.neighbours(settings, progress.part(0, text_starts))
-        scene = self.scene(settings, progress)
+        pattern = self.pattern(settings, progress)
         if settings.uses_text:
             step = progress.part(text_starts, text_ends)
             # Text only removes neighbours, so it cannot matter for a tweet that is noise without it.
             needed = np.flatnonzero(self._without_text(settings, step.part(0, 0.03)).label >= 0)
             if len(needed):
-                text = self._topics(settings, scene, step.part(0.03, 0.7)).distances(
+                text = self._topics(settings, pattern, step.part(0.03, 0.7)).distances(
                     needed, step.part(0.7, 1)
                 )
                 neighbours = neighbours.with_text(text, settings.eps_text)
         clusters = cluster(
             neighbours,
             settings.min_tweets,
-            scene.author,
+            pattern.named_author,
             settings.user_diversity,
             progress.part(text_ends, 1),
         )
         members = clusters.label >= 0
         label, count = clusters.label[members], int(clusters.label.max(initial=-1)) + 1
-        order = np.lexsort((-np.bincount(label), -count_distinct(label, scene.voice[members], count)))
+        order = np.lexsort((-np.bincount(label), -count_distinct(label, pattern.author[members], count)))
         rank = np.append(np.argsort(order), -1).astype(np.int32)
         return replace(clusters, label=rank[clusters.label])
 
@@ -97,7 +97,7 @@ class TweetScan(Stages):
             lambda: cluster(self.neighbours(settings, progress), settings.min_tweets, progress=progress),
         )
 
-    def _topics(self, settings: TweetScanSettings, scene: Scene, progress: Progress) -> HdpTopics:
+    def _topics(self, settings: TweetScanSettings, pattern: PointPattern, progress: Progress) -> HdpTopics:
         texts = self.tweets.text
         if texts is None:
             raise TweetAtlasError(
@@ -107,9 +107,9 @@ class TweetScan(Stages):
         keywords = settings.keywords if settings.text_model is TextModel.KEYWORDS else None
         return self.stage(
             "topics",
-            (self.scene_key(settings), keywords, settings.seed),
+            (self.pattern_key(settings), keywords, settings.seed),
             lambda: HdpTopics(
-                split_words(texts, progress.part(0, 0.1), scene.rows),
+                split_words(texts, progress.part(0, 0.1), pattern.rows),
                 keywords,
                 settings.seed,
                 progress.part(0.1, 1),

@@ -15,7 +15,7 @@ from ..tallies import count_authors, extremes, look_up, rank_in_run, renumber, t
 from ..text.term_matrix import TermMatrix, rate_elsewhere
 from ..text.words import normalise
 from .model import LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, SMALL_CROWD, TOWN_RADIUS
-from .scene import Scene
+from .pattern import PointPattern
 
 _AUTHORS_READ = 100
 
@@ -41,19 +41,21 @@ def rounding_error(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     return error
 
 
-def pin_radius(scene: Scene, independent: np.ndarray, terms: TermMatrix, vocabulary: list[str]) -> np.ndarray:
+def pin_radius(
+    pattern: PointPattern, independent: np.ndarray, terms: TermMatrix, vocabulary: list[str]
+) -> np.ndarray:
     """For each tweet, how far it may be from a pin that it sits on; else 0.
 
     Phones never agree to the last digit, so a point that several authors share on several days, or a crowd
     on one, was picked from a list. It is a venue if they have a name for it, other than their town's.
     Otherwise it stands for the town, or for all that is nearer to it than to the next such point.
     """
-    pin, readers = _shared_points(scene, independent)
+    pin, readers = _shared_points(pattern, independent)
     count = int(pin.max(initial=-1)) + 1
     if not count:
-        return np.zeros(len(scene))
+        return np.zeros(len(pattern))
     first = readers[is_first(pin[readers])]
-    xyz = on_sphere(scene.lon[first], scene.lat[first])
+    xyz = on_sphere(pattern.lon[first], pattern.lat[first])
     named, word = _common_words(pin, readers, terms)
     area_radius = _radius_of_area_named([vocabulary[number] for number in word.tolist()], xyz[named])
 
@@ -65,22 +67,22 @@ def pin_radius(scene: Scene, independent: np.ndarray, terms: TermMatrix, vocabul
     return look_up(np.where(is_venue, 0, radius), pin, 0)
 
 
-def _shared_points(scene: Scene, independent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _shared_points(pattern: PointPattern, independent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each tweet's pin or -1, and rows by pin that hold one tweet each of some of its authors."""
-    rows = np.flatnonzero(scene.uncertainty == 0)
-    keys = pack_pairs(np.round(scene.lon[rows] * 1e6), np.round((scene.lat[rows] + 90) * 1e6))
+    rows = np.flatnonzero(pattern.uncertainty == 0)
+    keys = pack_pairs(np.round(pattern.lon[rows] * 1e6), np.round((pattern.lat[rows] + 90) * 1e6))
     points, tweets = count_runs(np.sort(keys))
     points = points[tweets >= 2 * SEED_AUTHORS]
     found = np.searchsorted(points, keys)
     shared = look_up(points, np.where(found < len(points), found, -1)) == keys
     rows, point = rows[shared], found[shared]
-    start, end = extremes(point, scene.time[rows], len(points))
-    authors = count_authors(np.where(independent[rows], point, -1), scene.voice[rows], len(points))
+    start, end = extremes(point, pattern.time[rows], len(points))
+    authors = count_authors(np.where(independent[rows], point, -1), pattern.author[rows], len(points))
     is_pin = authors >= np.where(end - start > DAY, 2 * SEED_AUTHORS, 2 * SMALL_CROWD)
-    pin = np.full(len(scene), -1)
+    pin = np.full(len(pattern), -1)
     pin[rows] = renumber(point, is_pin)
     rows = np.flatnonzero((pin >= 0) & independent)
-    rows = rows[np.unique(pack_pairs(pin[rows], scene.voice[rows]), return_index=True)[1]]
+    rows = rows[np.unique(pack_pairs(pin[rows], pattern.author[rows]), return_index=True)[1]]
     every = np.ceil(tally(pin[rows]) / _AUTHORS_READ)[pin[rows]]
     return pin, rows[rank_in_run(pin[rows]) % every == 0]
 

@@ -26,17 +26,17 @@ from ..tallies import (
 from ..text.term_matrix import TermMatrix
 from ..text.words import Words
 from .baseline import sites_of
-from .describing import Findings
+from .describing import RankedEvents
 from .gatherings.evidence import Evidence
 from .model import GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, is_one_festival, llr, p_value
+from .pattern import PointPattern
 from .rings import post_one_text, relay_one_message
-from .scene import Scene
 from .settings import FindSettings
 from .wide.kinship import WideEvent
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Gatherings:
     """Events of one kind: each tweet's `label` or -1, and for each event its score and strongest word."""
 
     label: np.ndarray
@@ -46,8 +46,8 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.score)
 
-    def only(self, keep: np.ndarray) -> Candidates:
-        return Candidates(renumber(self.label, keep), self.score[keep], self.word[keep])
+    def only(self, keep: np.ndarray) -> Gatherings:
+        return Gatherings(renumber(self.label, keep), self.score[keep], self.word[keep])
 
 
 def is_significant(score: np.ndarray, tweets: int, settings: FindSettings) -> np.ndarray:
@@ -55,34 +55,40 @@ def is_significant(score: np.ndarray, tweets: int, settings: FindSettings) -> np
 
 
 def judge_gatherings(
-    evidence: Evidence, scene: Scene, words: Words | None, terms: TermMatrix | None, settings: FindSettings
-) -> Candidates:
+    evidence: Evidence,
+    pattern: PointPattern,
+    words: Words | None,
+    terms: TermMatrix | None,
+    settings: FindSettings,
+) -> Gatherings:
     """The groups that are events. Feeds may make one, if they tell of one thing at one place."""
     label = np.where(evidence.member, evidence.group, -1)
     witnessed = ~is_relayed(evidence.voices, evidence.accounts)
-    keep = is_significant(np.where(witnessed, evidence.score, evidence.relayed_score), len(scene), settings)
+    keep = is_significant(np.where(witnessed, evidence.score, evidence.relayed_score), len(pattern), settings)
     keep &= (evidence.accounts >= settings.min_authors) & (evidence.diversity >= settings.user_diversity)
-    found = Candidates(label, evidence.score, evidence.word)
+    found = Gatherings(label, evidence.score, evidence.word)
     if words is None or terms is None:
         return found.only(keep)
     relays = np.where(look_up(keep & ~witnessed, label, False), label, -1)
     is_local = look_up(terms.frequency, evidence.word, np.inf) <= LIFT**2 * tally(label, len(keep))
     keep &= witnessed | (
-        is_local & relay_one_message(relays, scene.time, words, len(keep), settings.eps_time)
+        is_local & relay_one_message(relays, pattern.time, words, len(keep), settings.eps_time)
     )
-    return _join_days(found.only(keep), scene, terms, settings)
+    return _join_days(found.only(keep), pattern, terms, settings)
 
 
-def _join_days(found: Candidates, scene: Scene, terms: TermMatrix, settings: FindSettings) -> Candidates:
+def _join_days(
+    found: Gatherings, pattern: PointPattern, terms: TermMatrix, settings: FindSettings
+) -> Gatherings:
     """A festival's days are one event."""
-    sites = sites_of(found.label, scene.points, scene.time, len(found))
+    sites = sites_of(found.label, pattern.points, pattern.time, len(found))
     space = np.column_stack([sites.centre / (GAP * settings.eps_space), sites.start / (2 * DAY)])
     first, second = cKDTree(space).query_pairs(1, p=np.inf, output_type="ndarray").T
     rows = np.flatnonzero(found.label >= 0)
-    start, end = (quantiles(found.label[rows], scene.time[rows], share) for share in (0.1, 0.9))
+    start, end = (quantiles(found.label[rows], pattern.time[rows], share) for share in (0.1, 0.9))
     night, length = np.maximum(start[first] - end[second], start[second] - end[first]), end - start
-    event, author, _ = unique_pairs(found.label[rows], scene.voice[rows])
-    attends, authors = _attendance(event, author, len(found), scene), tally(event, len(found))
+    event, author, _ = unique_pairs(found.label[rows], pattern.author[rows])
+    attends, authors = _attendance(event, author, len(found), pattern), tally(event, len(found))
     returning = np.asarray(attends[first].multiply(attends[second]).sum(axis=1)).ravel()
     joins = is_one_festival(
         night,
@@ -103,40 +109,40 @@ def _join_days(found: Candidates, scene: Scene, terms: TermMatrix, settings: Fin
     whole = components(len(found), first[joins], second[joins])
     leader = best_of(whole, found.score, len(tally(whole)))
     # The days' evidence is of separate tweets, so it adds up.
-    return Candidates(look_up(whole, found.label), tally(whole, 0, found.score), found.word[leader])
+    return Gatherings(look_up(whole, found.label), tally(whole, 0, found.score), found.word[leader])
 
 
 def combine(
-    scene: Scene,
-    gatherings: Candidates,
+    pattern: PointPattern,
+    gatherings: Gatherings,
     wide: list[WideEvent],
     owner: np.ndarray,
     words: Words | None,
     terms: TermMatrix | None,
     automation: Automation,
     settings: FindSettings,
-) -> Findings:
+) -> RankedEvents:
     """`owner` is each tweet's wide event or -1. A tweet goes to its narrowest event."""
     lead_score = np.array([event.lead.score for event in wide])
     everywhere = np.array([event.core is None for event in wide], bool)
     # Talk without a place has passed one comparison fewer. It counts in full only if it takes over the talk.
     weight = np.clip(np.array([event.share for event in wide]) / MINORITY, MINORITY, 1)
     wide_score = np.array([event.score for event in wide]) * np.where(everywhere, weight, 1)
-    is_kept = is_significant(lead_score, len(scene), settings) & (wide_score >= settings.min_score)
-    is_kept &= count_authors(owner, scene.voice, len(wide)) >= 2 * settings.min_authors
-    is_kept &= ~_voices(owner, scene, automation, len(wide))[1]
-    is_kept &= ~_are_gatherings(owner, gatherings, scene, len(wide))
+    is_kept = is_significant(lead_score, len(pattern), settings) & (wide_score >= settings.min_score)
+    is_kept &= count_authors(owner, pattern.author, len(wide)) >= 2 * settings.min_authors
+    is_kept &= ~_voices(owner, pattern, automation, len(wide))[1]
+    is_kept &= ~_are_gatherings(owner, gatherings, pattern, len(wide))
     if words is not None:
         is_kept &= ~post_one_text(owner, words, automation, len(wide))
         gatherings = gatherings.only(~post_one_text(gatherings.label, words, automation, len(gatherings)))
 
-    remote = _remote(scene, wide, owner)
+    remote = _remote(pattern, wide, owner)
     host = _hosts(gatherings, np.where(look_up(is_kept, owner, False), owner, -1))
     is_distinct = host < 0
     for part in np.flatnonzero(host >= 0).tolist():
         members = np.flatnonzero(owner == host[part])
         is_distinct[part] = terms is not None and _has_own_word(
-            gatherings, part, members, scene, terms, automation
+            gatherings, part, members, pattern, terms, automation
         )
     is_inside = _hosts(gatherings, np.where(remote, -1, owner)) == host
 
@@ -147,12 +153,12 @@ def combine(
     label = np.where(gatherings.label >= 0, look_up(successor, gatherings.label), look_up(whole, owner))
     parent = np.append(np.where(is_inside, host, -1), [event.parent for event in wide]).astype(np.int64)
     score = np.append(gatherings.score, wide_score)
-    voices, relayed = _voices(label, scene, automation, len(score))
-    unranked = Findings(
+    voices, relayed = _voices(label, pattern, automation, len(score))
+    unranked = RankedEvents(
         label=label,
         remote=remote & (label >= offset),
         score=score,
-        p_value=p_value(np.append(gatherings.score, lead_score), len(scene)),
+        p_value=p_value(np.append(gatherings.score, lead_score), len(pattern)),
         parent=look_up(whole, parent),
         lead=np.append(np.full(offset, -1), [event.name for event in wide]).astype(np.int64),
         relayed=relayed,
@@ -162,18 +168,18 @@ def combine(
 
 
 def _voices(
-    label: np.ndarray, scene: Scene, automation: Automation, count: int
+    label: np.ndarray, pattern: PointPattern, automation: Automation, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each event's independent authors, and whether it rests on feeds and copies instead."""
-    voices = count_authors(np.where(automation.independent, label, -1), scene.voice, count)
-    return voices, is_relayed(voices, count_authors(label, scene.voice, count))
+    voices = count_authors(np.where(automation.independent, label, -1), pattern.author, count)
+    return voices, is_relayed(voices, count_authors(label, pattern.author, count))
 
 
 def is_relayed(voices: np.ndarray, accounts: np.ndarray) -> np.ndarray:
     return (2 * voices < accounts) | (voices < SEED_AUTHORS)
 
 
-def _ranked(found: Findings, voices: np.ndarray) -> Findings:
+def _ranked(found: RankedEvents, voices: np.ndarray) -> RankedEvents:
     """By score, with a whole before its parts and relayed events last. Events without tweets go."""
     count, score, relayed = len(voices), found.score, found.relayed
     # Mere talk cannot hold an event that outranks it.
@@ -188,7 +194,7 @@ def _ranked(found: Findings, voices: np.ndarray) -> Findings:
     order = order[present[order]]
     rank = np.full(count, -1)
     rank[order] = np.arange(len(order))
-    return Findings(
+    return RankedEvents(
         label=look_up(rank, found.label),
         remote=found.remote,
         score=score.round(6)[order],
@@ -200,7 +206,7 @@ def _ranked(found: Findings, voices: np.ndarray) -> Findings:
     )
 
 
-def _hosts(gatherings: Candidates, owner: np.ndarray) -> np.ndarray:
+def _hosts(gatherings: Gatherings, owner: np.ndarray) -> np.ndarray:
     """For each gathering, the wide event that has the most of its tweets, if that is no small share."""
     both = np.flatnonzero((gatherings.label >= 0) & (owner >= 0))
     gathering, host, pair = unique_pairs(gatherings.label[both], owner[both])
@@ -208,39 +214,44 @@ def _hosts(gatherings: Candidates, owner: np.ndarray) -> np.ndarray:
     return look_up(np.where(share >= MINORITY, host, -1), best_of(gathering, share, len(gatherings)))
 
 
-def _are_gatherings(owner: np.ndarray, gatherings: Candidates, scene: Scene, count: int) -> np.ndarray:
+def _are_gatherings(
+    owner: np.ndarray, gatherings: Gatherings, pattern: PointPattern, count: int
+) -> np.ndarray:
     """The wide events that are only the talk around one gathering: many of their authors were there."""
     rows, attending = np.flatnonzero(owner >= 0), np.flatnonzero(gatherings.label >= 0)
-    event, author, _ = unique_pairs(owner[rows], scene.voice[rows])
-    gathering, visitor, _ = unique_pairs(gatherings.label[attending], scene.voice[attending])
+    event, author, _ = unique_pairs(owner[rows], pattern.author[rows])
+    gathering, visitor, _ = unique_pairs(gatherings.label[attending], pattern.author[attending])
     shared = (
-        _attendance(event, author, count, scene) @ _attendance(gathering, visitor, len(gatherings), scene).T
+        _attendance(event, author, count, pattern)
+        @ _attendance(gathering, visitor, len(gatherings), pattern).T
     ).tocoo()
-    start, end = extremes(owner, scene.time, count)
-    opens, closes = extremes(gatherings.label, scene.time, len(gatherings))
+    start, end = extremes(owner, pattern.time, count)
+    opens, closes = extremes(gatherings.label, pattern.time, len(gatherings))
     same = shared.data >= MINORITY * tally(event, count)[shared.row]
     same &= (opens[shared.col] <= end[shared.row]) & (start[shared.row] <= closes[shared.col])
     # A venue could not take in those who give only a town.
-    exact = 2 * tally(owner, count, scene.uncertainty <= SCALE_RADII[0]) > tally(owner, count)
+    exact = 2 * tally(owner, count, pattern.uncertainty <= SCALE_RADII[0]) > tally(owner, count)
     # If the rest are close by, the gathering is rather the middle of a larger event.
     outside = rows[gatherings.label[rows] < 0]
-    centre = sites_of(np.where(gatherings.label >= 0, owner, -1), scene.points, scene.time, count).centre
-    is_close = squared_lengths(scene.points[outside] - centre[owner[outside]]) <= SCALE_RADII[1] ** 2
+    centre = sites_of(np.where(gatherings.label >= 0, owner, -1), pattern.points, pattern.time, count).centre
+    is_close = squared_lengths(pattern.points[outside] - centre[owner[outside]]) <= SCALE_RADII[1] ** 2
     close, others = tally(owner[outside], count, is_close), tally(owner[outside], count)
     spills_over = (close >= (1 - MINORITY) * others) & (close >= MINORITY * tally(owner, count))
     return exact & ~spills_over & (tally(shared.row[same], count) > 0)
 
 
-def _attendance(event: np.ndarray, author: np.ndarray, count: int, scene: Scene) -> sparse.csr_matrix:
+def _attendance(
+    event: np.ndarray, author: np.ndarray, count: int, pattern: PointPattern
+) -> sparse.csr_matrix:
     """Events x authors, with a 1 for each of these distinct pairs."""
-    return sparse.csr_matrix((np.ones(len(event)), (event, author)), (count, len(scene)))
+    return sparse.csr_matrix((np.ones(len(event)), (event, author)), (count, len(pattern)))
 
 
 def _has_own_word(
-    gatherings: Candidates,
+    gatherings: Gatherings,
     part: int,
     members: np.ndarray,
-    scene: Scene,
+    pattern: PointPattern,
     terms: TermMatrix,
     automation: Automation,
 ) -> bool:
@@ -252,7 +263,7 @@ def _has_own_word(
     in_others = np.count_nonzero(terms.uses[others].indices == gatherings.word[part])
     if in_others >= len(rows):
         return False
-    metres = squared_lengths(scene.points[others] - scene.points[rows].mean(axis=0))
+    metres = squared_lengths(pattern.points[others] - pattern.points[rows].mean(axis=0))
     nearby = others[np.argsort(metres, kind="stable")[: int(LIFT**2) * len(rows)]]
     cases, controls = (
         int((terms.uses[some].indices == gatherings.word[part]).sum()) for some in (rows, nearby)
@@ -261,11 +272,11 @@ def _has_own_word(
     return bool(cases >= LIFT * controls / ratio and llr(cases, controls / ratio, ratio) >= LEAST_LLR)
 
 
-def _remote(scene: Scene, wide: list[WideEvent], owner: np.ndarray) -> np.ndarray:
+def _remote(pattern: PointPattern, wide: list[WideEvent], owner: np.ndarray) -> np.ndarray:
     """The tweets of wide events that lie outside their event's core."""
-    remote, rows = np.zeros(len(scene), bool), np.flatnonzero(owner >= 0)
+    remote, rows = np.zeros(len(pattern), bool), np.flatnonzero(owner >= 0)
     if len(rows):
         centre = np.array([(event.core or event.window).centre for event in wide])[owner[rows]]
         radius = np.array([event.radius for event in wide])[owner[rows]]
-        remote[rows] = squared_lengths(scene.points[rows] - centre) > radius**2
+        remote[rows] = squared_lengths(pattern.points[rows] - centre) > radius**2
     return remote

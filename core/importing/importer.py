@@ -20,10 +20,10 @@ from .columns.kept import KeptColumns, typed
 from .containers import files_at
 from .formats.applying import recognise
 from .formats.table import FORMATS
-from .notes import Notes, Report
+from .notes import ImportReport, Notes
 from .records.batches import Batch
 from .records.reading import read_files
-from .result import FIELDS, SKIPPED_FIELDS, Counts, Spool
+from .result import FIELDS, SKIPPED_FIELDS, BatchFile, Counts
 from .settings import ImportSettings
 from .values.content import first_versions, read_content, rounded_ids
 from .values.positions import EXACT, NONE, PRECISIONS, PositionColumns, Positions
@@ -64,14 +64,14 @@ class Imported:
     counts: Counts
     fields: dict[str, type]
     roles: dict[str, str]
-    report: Report
+    report: ImportReport
     time: np.ndarray
     positions: Positions
     kept: np.ndarray
     rows_before: int
     has_ids: bool
-    cells: Spool
-    skipped_cells: Spool
+    cells: BatchFile
+    skipped_cells: BatchFile
 
     def batches(self, progress: Progress = SILENT) -> Iterator[tuple[np.ndarray, np.ndarray, dict[str, Any]]]:
         """Longitudes, latitudes and the values of `fields`, with None or NaN for no value."""
@@ -129,7 +129,7 @@ def import_in_parts(
 ) -> Generator[Imported, None, None]:
     """The same, settled whenever `rows` have been read. A part can be read until the next is asked for."""
     with TemporaryFile() as cells, TemporaryFile() as skipped:
-        reading = _Reading(settings, Spool(cells), Notes(Spool(skipped), progress), rows == np.inf)
+        reading = _Reading(settings, BatchFile(cells), Notes(BatchFile(skipped), progress), rows == np.inf)
         for batch in batches:
             progress.check()
             if reading.rows + reading.notes.skipped_count >= rows:
@@ -142,7 +142,7 @@ def import_in_parts(
 
 
 class _Reading:
-    def __init__(self, settings: ImportSettings, cells: Spool, notes: Notes, finds_types: bool) -> None:
+    def __init__(self, settings: ImportSettings, cells: BatchFile, notes: Notes, finds_types: bool) -> None:
         self.notes, self.rows = notes, 0
         # The format of each file's first table of tweets.
         self.files_with_tweets: dict[str, str] = {}
@@ -212,7 +212,7 @@ class _Reading:
         if (roles.get("lon"), roles.get("lat")) in self._positions.swapped_names():
             roles["lon"], roles["lat"] = roles["lat"], roles["lon"]
             origins["lon"], origins["lat"] = ({roles[axis]: "where people live"} for axis in ("lon", "lat"))
-        report = notes.report(origins, self._totals) if is_last else Report([], [])
+        report = notes.report(origins, self._totals) if is_last else ImportReport([], [])
         fields = {**FIELDS, **self._kept_columns.types()}
         return Imported(
             counts, fields, roles, report, time, positions, kept, self._rows_before, self._has_ids,

@@ -14,7 +14,7 @@ import numpy as np
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
 from .importer import Imported, import_batches, import_in_parts, read_batches
-from .notes import Report
+from .notes import ImportReport
 from .records.batches import Skipped
 from .result import Counts
 from .settings import ImportSettings
@@ -29,7 +29,7 @@ class Loaded:
     counts: Counts
     skipped: list[Skipped]
     roles: dict[str, str]
-    report: Report
+    report: ImportReport
 
 
 def load_tweets(

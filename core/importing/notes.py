@@ -10,7 +10,7 @@ import numpy as np
 
 from ..progress import Progress
 from .records.batches import Batch, Skipped
-from .result import SKIPPED_FIELDS, Counts, Spool
+from .result import SKIPPED_FIELDS, BatchFile, Counts
 
 ROLE_LABELS = {
     "text": "Text", "time": "Time", "year": "Year", "month": "Month", "day": "Day", "clock": "Clock",
@@ -27,7 +27,7 @@ _MOST_ORIGINS = 3
 
 
 @dataclass(frozen=True)
-class Report:
+class ImportReport:
     """`taken` has a role, the column that it came from and what settled that. `doubts` are worth a look."""
 
     taken: list[tuple[str, str, str]]
@@ -42,7 +42,7 @@ class Report:
 
 
 class Notes:
-    def __init__(self, skipped: Spool, progress: Progress) -> None:
+    def __init__(self, skipped: BatchFile, progress: Progress) -> None:
         self.skipped, self.progress = skipped, progress
         self.skipped_count = 0
         self._reasons: Counter[str] = Counter()
@@ -92,7 +92,7 @@ class Notes:
                 self.skip([Skipped(table, None, f"it {cause}")])
             self._refused[table] = is_sheet, ""
 
-    def report(self, origins: dict[str, dict[str, str]], counts: Counts) -> Report:
+    def report(self, origins: dict[str, dict[str, str]], counts: Counts) -> ImportReport:
         """`origins` has, for each role, its columns with what settled them."""
         said = {
             message: message.replace("{:,}", f"{number:,}", 1).replace("{}", example, 1)
@@ -103,7 +103,7 @@ class Notes:
             for role, label in ROLE_LABELS.items()
             for origin, reason in list(origins.get(role, {}).items())[:_MOST_ORIGINS]
         ]
-        report = Report(taken, [text for message, text in said.items() if message in self._questions])
+        report = ImportReport(taken, [text for message, text in said.items() if message in self._questions])
         warnings = [text for message, text in said.items() if message not in self._questions]
         warnings += [
             f"No {ROLE_LABELS[role].lower()} column was found. {need}; if there is one, "

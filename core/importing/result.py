@@ -39,7 +39,7 @@ class Counts:
         )
 
 
-class Spool:
+class BatchFile:
     """Batches of text columns parked in a file, so that an import holds only numbers in memory."""
 
     def __init__(self, file: IO[bytes]) -> None:

@@ -11,8 +11,8 @@ import shapely
 
 from ..errors import TweetAtlasError
 from ..events.describing import describe
+from ..events.pattern import make_pattern
 from ..events.result import Event
-from ..events.scene import make_scene
 from ..local.regions import natural_key
 from ..progress import Progress
 from ..text.summary import TOP_SHARE
@@ -159,15 +159,15 @@ def _most_local(findings: Findings, local: LocalColumns, rows: np.ndarray) -> np
 def _described(tweets: Tweets, members: dict[int, np.ndarray], progress: Progress) -> list[Event]:
     if not members:
         return []
-    scene = make_scene(replace(tweets, uncertainty=None), np.inf, progress=progress.part(0, 0.5).quiet())
+    pattern = make_pattern(replace(tweets, uncertainty=None), np.inf, progress=progress.part(0, 0.5).quiet())
     number = np.zeros(len(tweets), np.int64)
     for event_id, rows in members.items():
         number[rows] = event_id
     # With 0 put in front, "no event" is always label -1.
-    event_ids, label = np.unique(np.append(0, number[scene.rows]), return_inverse=True)
+    event_ids, label = np.unique(np.append(0, number[pattern.rows]), return_inverse=True)
     return [
         replace(event, event_id=int(event_ids[event.event_id]))
-        for event in describe(scene, label[1:] - 1, progress.part(0.5, 1))
+        for event in describe(pattern, label[1:] - 1, progress.part(0.5, 1))
     ]
 
 

@@ -40,9 +40,9 @@ def add_axes(
     """A panel in the shared style. `place` is rows, columns and position, such as 121, or a grid's cells."""
     axes = figure.add_subplot(place)
     axes.set_prop_cycle(color=COLOURS)
-    axes.set_xlabel(plain(x_label), fontsize=9.5)
-    axes.set_ylabel(plain(y_label), fontsize=9.5)
-    axes.set_title(plain(title), loc="left", fontsize=10.5, fontweight="bold")
+    axes.set_xlabel(without_maths(x_label), fontsize=9.5)
+    axes.set_ylabel(without_maths(y_label), fontsize=9.5)
+    axes.set_title(without_maths(title), loc="left", fontsize=10.5, fontweight="bold")
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=9)
     axes.grid(color="#888888", alpha=0.2, linewidth=0.8)
@@ -57,8 +57,8 @@ def add_legend(figure: Figure, title: str = "") -> None:
     longest = max(map(len, labels), default=0)
     axes.legend(
         handles,
-        [plain(label) for label in labels],
-        title=plain(title) or None,
+        [without_maths(label) for label in labels],
+        title=without_maths(title) or None,
         loc="lower center",
         bbox_to_anchor=(0.5, 1),
         borderaxespad=2.2 if axes.get_title("left") else 0.2,
@@ -87,7 +87,7 @@ def stacked_panels(figure: Figure) -> Iterator[None]:
     figure.set_size_inches(size)
 
 
-def plain(text: str) -> str:
+def without_maths(text: str) -> str:
     """Text that matplotlib will not read as a formula."""
     return text.replace("$", r"\$")
 

@@ -13,7 +13,7 @@ from qgis.PyQt.QtWidgets import QWidget
 from ...core.checking.plots import draw_matches
 from ...core.checking.reports import HEADINGS, MATCHES_CAPTION
 from ...core.checking.settings import MEASURES
-from ..layers.results import find_results
+from ..layers.project.results import find_results
 from ..widgets.parts import column, label
 from ..widgets.plot_view import PlotView
 from ..widgets.tables import LazyTable, cell

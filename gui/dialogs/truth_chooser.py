@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import pyqtSignal, pyqtSlot
 from qgis.PyQt.QtWidgets import QComboBox, QFileDialog, QTabWidget, QWidget
 
 from ...core.errors import TweetAtlasError
-from ..layers.tagging import TAG_FIELD, tag_selected
+from ..layers.project.tagging import TAG_FIELD, tag_selected
 from ..widgets.parts import button, column, label, panel, row, shrinking, tool
 from ..widgets.settings_form import FormGrid
 

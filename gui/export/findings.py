@@ -8,10 +8,10 @@ from ...core.errors import TweetAtlasError
 from ...core.events.result import SCALES, Event
 from ...core.maps.groups import Findings, LocalColumns
 from ...core.progress import Progress
-from ..layers.reading import find_fields, read_tweets
-from ..layers.region_sources import recorded_outlines
-from ..layers.rows import Rows
-from ..layers.source import Source
+from ..layers.reading.places import recorded_outlines
+from ..layers.reading.source import Source
+from ..layers.reading.tweets import find_fields, read_tweets
+from ..layers.reading.values import Rows
 
 _LOCAL_FIELDS = ("region", "specificity", "local_rank", "evidence")
 _TOPIC_FIELDS = ("topic_label", "topic_where", "category")

@@ -19,7 +19,7 @@ from qgis.core import (
 from ...core.maps.sheet import Sheet
 from ...core.maps.themes import CREDIT
 from ...core.phrasing import numbered
-from ..layers.basemap import credit_of
+from ..layers.project.basemap import credit_of
 from .sheet_layers import SheetLayers
 from .sheet_layout import build_layout
 

@@ -34,10 +34,9 @@ from ...core.maps.labels import Label
 from ...core.maps.plane import Cells
 from ...core.maps.sheet import BADGE_RADIUS, Sheet, hexagons
 from ...core.maps.themes import NAME_COLOUR, PIXELS_PER_MM, REGION_COLOUR, THEMES
-from ..layers.columns import INTEGER, REAL, TEXT, Column, fields_of
-from ..layers.file_sink import FileSink, open_bare
-from ..layers.geopackage import Table
-from ..layers.sink import as_geometries
+from ..layers.geopackage import DatabaseTable
+from ..layers.writing.columns import INTEGER, REAL, TEXT, Column, fields_of
+from ..layers.writing.sinks import FileSink, as_geometries, open_bare
 from ..styles.basemap import name_labels, style_themes
 from ..styles.symbols import dot, draw_in_order, faded, label_with
 from .sheet_text import INK, text_format
@@ -207,7 +206,7 @@ class SheetLayers:
         geometries = as_geometries(shapes)
         kind = kind or (geometries[0].wkbType() if geometries else Qgis.WkbType.Polygon)
         path = Path(self._project.createAttachedFile("map.gpkg"))
-        sink = FileSink(Table(path, "map"), fields_of(columns), kind, self.crs)
+        sink = FileSink(DatabaseTable(path, "map"), fields_of(columns), kind, self.crs)
         sink.add([column.values for column in columns], geometries)
         sink.close()
         layer = open_bare(str(path), name)

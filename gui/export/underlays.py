@@ -10,9 +10,9 @@ from qgis.core import QgsProject, QgsRenderContext, QgsVectorLayer
 from ...core.errors import TweetAtlasError
 from ...core.maps.themes import REGION_COLOUR
 from ...core.progress import Progress
-from ..layers.basemap import credit_of, is_basemap
+from ..layers.project.basemap import credit_of, is_basemap
+from ..layers.reading.source import Source
 from ..layers.record import read_record
-from ..layers.source import Source
 
 if TYPE_CHECKING:
     from ...core.maps.content import Underlay

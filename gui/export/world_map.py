@@ -26,10 +26,9 @@ from ...core.maps.labels import POINTS, world_names
 from ...core.maps.natural_earth import read_theme
 from ...core.maps.themes import NAME_COLOUR, THEMES, WATER, ThemeStyle
 from ...core.progress import SILENT, Progress
-from ..layers.columns import REAL, TEXT, Column, fields_of
-from ..layers.file_sink import FileSink, open_bare
-from ..layers.geopackage import Table
-from ..layers.sink import as_geometries, points
+from ..layers.geopackage import DatabaseTable
+from ..layers.writing.columns import REAL, TEXT, Column, fields_of
+from ..layers.writing.sinks import FileSink, as_geometries, open_bare, points
 from ..styles.basemap import SCALE_OF_METRE, name_labels, style_themes
 from ..styles.symbols import dot, label_with
 
@@ -141,7 +140,7 @@ def _write(
     crs: QgsCoordinateReferenceSystem,
     progress: Progress,
 ) -> None:
-    sink = FileSink(Table(path, "map"), fields_of(columns), kind, crs)
+    sink = FileSink(DatabaseTable(path, "map"), fields_of(columns), kind, crs)
     try:
         for rows in progress.chunks(len(columns[0].values)):
             sink.add([column.values[rows] for column in columns], geometries)

@@ -24,7 +24,7 @@ _WITHOUT_THREADED_READER = {"OGR_GPKG_STREAM_BASE_IMPL": "YES", "OGR2OGR_USE_ARR
 
 
 @dataclass(frozen=True)
-class Table:
+class DatabaseTable:
     """A table of a database. Without a name, it is the first."""
 
     path: Path
@@ -101,7 +101,7 @@ def execute(package: gdal.Dataset, *words: str) -> Any:
         return first.GetField(0) if first is not None else None
 
 
-def add_index(package: gdal.Dataset, table: Table, progress: Progress) -> None:
+def add_index(package: gdal.Dataset, table: DatabaseTable, progress: Progress) -> None:
     """Give a table its spatial index if it has none, and its extent. Left to GDAL, this ignores Cancel."""
     layer = table.layer_in(package)
     if not layer.GetGeometryColumn():
@@ -115,7 +115,7 @@ def add_index(package: gdal.Dataset, table: Table, progress: Progress) -> None:
     execute(package, "RECOMPUTE EXTENT ON", layer.GetName())
 
 
-def clear_empty_geometries(table: Table, progress: Progress) -> None:
+def clear_empty_geometries(table: DatabaseTable, progress: Progress) -> None:
     """QGIS's writer stores a missing geometry as an empty one, which expressions take for a position."""
     with opened(table.path, update=True) as package, interrupted_by(package.AbortSQL, progress):
         layer = table.layer_in(package)

@@ -11,8 +11,7 @@ from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QLayout, QMessageBox, QStackedWidget, QWidget
 
 from ...core.errors import TweetAtlasError
-from ..layers.folders import run_folder
-from ..layers.results import Result, add_group, delete_run, find_results, show_only
+from ..layers.project.results import Result, add_group, delete_run, find_results, run_folder, show_only
 from ..widgets.install import InstallBar
 from ..widgets.parts import (
     Action,

@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import QObject, QUrl, pyqtSignal
 from qgis.PyQt.QtNetwork import QNetworkReply, QNetworkRequest
 
 from ...core.progress import Progress
-from ..layers.basemap import TILE_URL, add_basemap
+from ..layers.project.basemap import TILE_URL, add_basemap
 
 
 class BasemapChooser(QObject):

@@ -13,7 +13,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
-from ..layers.results import Result
+from ..layers.project.results import Result
 from ..widgets.loader import Loader
 from .canvas import Picker
 from .workspace import Workspace

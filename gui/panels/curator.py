@@ -14,7 +14,7 @@ from ...core.errors import TweetAtlasError
 from ...core.events.result import Event
 from ...core.phrasing import counted, shortened
 from ...core.progress import Progress
-from ..layers.curating import (
+from ..layers.project.curating import (
     Journal,
     Revision,
     Rewrite,
@@ -25,9 +25,9 @@ from ..layers.curating import (
     stored_journal,
     write_rewrite,
 )
-from ..layers.results import Result
-from ..layers.search_cache import SearchCache
-from ..layers.source import Source
+from ..layers.project.followed_words import SearchCache
+from ..layers.project.results import Result
+from ..layers.reading.source import Source
 from ..widgets.loader import Loader
 from ..widgets.messages import Level
 from ..widgets.tasks import TaskBar

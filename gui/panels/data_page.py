@@ -22,10 +22,9 @@ from ...core.resources import ICON
 from ...core.sample import write_sample
 from ..dialogs.import_dialog import ImportDialog
 from ..dialogs.import_report import ReportView
-from ..layers.archive_folder import results_folder_at
-from ..layers.folders import results_folder
+from ..layers.project.archive_folder import results_folder_at
+from ..layers.project.results import add_group, results_folder, show_only
 from ..layers.record import read_record
-from ..layers.results import add_group, show_only
 from ..widgets.parts import button, column, folded, label, panel, restyle, row, scrolled
 from ..widgets.profile_view import ProfileView
 from ..widgets.settings_form import FormGrid

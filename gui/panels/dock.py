@@ -12,9 +12,8 @@ from qgis.PyQt.QtCore import QEvent, QSize
 from qgis.PyQt.QtWidgets import QFileDialog, QTabWidget, QToolButton
 
 from ...core.errors import TweetAtlasError
-from ..layers.archive_folder import add_results_folder
-from ..layers.folders import results_folder
-from ..layers.results import show_only
+from ..layers.project.archive_folder import add_results_folder
+from ..layers.project.results import results_folder, show_only
 from ..widgets.parts import add_menu, column, open_on_desktop, panel, row, scrolled, style_sheet, tool
 from .analysis_page import AnalysisPage
 from .basemap_chooser import BasemapChooser

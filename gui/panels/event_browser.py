@@ -21,9 +21,9 @@ from ...core.phrasing import counted, shortened
 from ...core.progress import Progress
 from ...core.reports.palette import EVENT_COLOURS, event_colour
 from ..dialogs.brief_dialog import BriefDialog
-from ..layers.event_index import EventIndex
-from ..layers.results import Result, find_results
-from ..layers.source import Source
+from ..layers.project.indexes import EventIndex
+from ..layers.project.results import Result, find_results
+from ..layers.reading.source import Source
 from ..styles.tips import tweet_field
 from ..widgets.loader import LoaderBar
 from ..widgets.parts import button, column, halves, label, link_label, panel, row, tool

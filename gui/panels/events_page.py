@@ -11,15 +11,14 @@ from qgis.core import Qgis, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox
 
-from ...core.events.settings import FindSettings
-from ...core.events.tweetscan_settings import TweetScanSettings
+from ...core.events.settings import FindSettings, TweetScanSettings
 from ..dialogs.evaluate_dialog import EvaluateDialog
 from ..dialogs.k_distance_dialog import KDistanceDialog
 from ..dialogs.study_dialog import StudyDialog
 from ..dialogs.tune_dialog import TuneDialog
+from ..widgets.messages import in_dock_words
 from ..widgets.parts import column, shrinking
 from ..widgets.settings_form import FormGrid, SettingsForm
-from ..widgets.wording import in_dock_words
 from .analysis_page import AnalysisPage
 from .canvas import zoom_to
 from .event_browser import EVENT_ALGORITHMS, EventBrowser

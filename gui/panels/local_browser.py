@@ -11,8 +11,8 @@ from qgis.PyQt.QtWidgets import QComboBox
 
 from ...core.local.regions import natural_key
 from ...core.progress import Progress
-from ..layers.indexes import GROUPINGS, LocalIndex
-from ..layers.source import Source
+from ..layers.project.indexes import GROUPINGS, LocalIndex
+from ..layers.reading.source import Source
 from ..widgets.parts import column, halves, row, shrinking
 from ..widgets.tables import LazyTable, cell, tweet_cells
 from .browser import Browser

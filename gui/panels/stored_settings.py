@@ -9,8 +9,7 @@ from typing import Any
 
 from ...core import VERSION
 from ...core.errors import TweetAtlasError
-from ...core.events.settings import FindSettings
-from ...core.events.tweetscan_settings import TweetScanSettings
+from ...core.events.settings import FindSettings, TweetScanSettings
 from ...core.local.settings import LocalSettings
 from ...core.settings import Settings
 from ...core.text.settings import SummarySettings

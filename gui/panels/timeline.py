@@ -8,7 +8,7 @@ from qgis.PyQt.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygon
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
-from ..layers.event_index import Activity
+from ..layers.project.indexes import Activity
 from ..styles.symbols import faded
 from .zone_box import ZoneBox
 

@@ -16,18 +16,17 @@ from qgis.PyQt.QtWidgets import QLabel, QWidget
 
 from ...core.briefing.brief import percent, words_brief
 from ...core.briefing.curation import muted_queries
-from ...core.briefing.following import SHARE_COLOURS, Areas, Followed, follow_words, hexagons, regions
+from ...core.briefing.following import SHARE_COLOURS, Areas, Followed, follow_words, hexagon_areas, regions
 from ...core.briefing.search import TweetSearch, parse_query
 from ...core.errors import TweetAtlasError
 from ...core.phrasing import shortened
 from ...core.progress import Progress
 from ..dialogs.brief_dialog import BriefDialog
-from ..layers.event_index import Activity
-from ..layers.region_sources import find_name_field
-from ..layers.results import add_group, show_only
-from ..layers.search_cache import SearchCache
-from ..layers.source import Source
-from ..layers.word_layers import answer_group, remove_answer, show_answer
+from ..layers.project.followed_words import SearchCache, answer_group, remove_answer, show_answer
+from ..layers.project.indexes import Activity
+from ..layers.project.results import add_group, show_only
+from ..layers.reading.places import find_name_field
+from ..layers.reading.source import Source
 from ..widgets.loader import Loader, LoaderBar
 from ..widgets.parts import button, column, halves, label, panel, restyle, row
 from ..widgets.tables import LazyTable, cell, tweet_row
@@ -353,7 +352,7 @@ class WordsPage(QWidget):
 
 def _tilings(search: TweetSearch, polygons: Source | None, progress: Progress) -> list[Areas]:
     if polygons is None:
-        return hexagons(search, progress=progress)
+        return hexagon_areas(search, progress=progress)
     field = find_name_field(polygons)
     names = polygons.read([field], progress.part(0, 0)).texts(field) if field else None
     return [regions(search.tweets, polygons.shapes(progress.part(0, 0)), names, progress)]

@@ -12,13 +12,12 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QWidget
 
 from ...core.errors import TweetAtlasError
-from ..layers.basemap import is_basemap
-from ..layers.folders import new_folder
+from ..layers.project.basemap import is_basemap
+from ..layers.project.followed_words import is_answer
+from ..layers.project.results import new_folder
 from ..layers.record import read_record
-from ..layers.word_layers import is_answer
-from ..widgets.messages import Level
+from ..widgets.messages import Level, in_dock_words
 from ..widgets.tasks import TaskBar
-from ..widgets.wording import in_dock_words
 from .inputs import Inputs
 from .zone_box import ZoneBox
 

@@ -29,7 +29,7 @@ from .run import Run
 from .setting_parameters import parameter_for
 
 if TYPE_CHECKING:
-    from ..layers.source import Source
+    from ..layers.reading.source import Source
 
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
@@ -174,7 +174,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return {}
 
     def _snapshot(self, parameters: dict[str, Any], name: str, context: QgsProcessingContext) -> Source:
-        from ..layers.source import Source
+        from ..layers.reading.source import Source
 
         value = parameters[name]
         choice = value if isinstance(value, QgsProcessingFeatureSourceDefinition) else None

@@ -16,14 +16,14 @@ from qgis.core import (
 
 from ...core.errors import TweetAtlasError
 from ...core.progress import Progress
-from ..layers.columns import INTEGER, REAL, TEXT, Column
+from ..layers.writing.columns import INTEGER, REAL, TEXT, Column
 from .base import TABLE, Algorithm
 from .run import Run
 
 if TYPE_CHECKING:
     from ...core.reports.measures import Truth, Verdicts
     from ...core.reports.report import Report
-    from ..layers.rows import Rows
+    from ..layers.reading.values import Rows
 
 _KINDS = {"f": REAL, "O": TEXT}
 

@@ -41,7 +41,7 @@ class EvaluateEventsAlgorithm(CheckingAlgorithm):
         from ...core.checking.reports import evaluation_report, match_table
         from ...core.checking.tags import found_ids
         from ...core.reports.measures import count_events
-        from ..layers.reading import find_fields
+        from ..layers.reading.tweets import find_fields
 
         source, progress = run.sources["INPUT"], run.progress
         found = _found_field(run)

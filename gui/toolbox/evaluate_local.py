@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.local.settings import HEADINGS, MEASURES, LocalSettings, Scheme
-from ..layers.columns import INTEGER, REAL, TEXT, Column
+from ..layers.writing.columns import INTEGER, REAL, TEXT, Column
 from .checking import CheckingAlgorithm
 from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run

@@ -12,7 +12,7 @@ from ...core.events.result import ROLE_NAMES, Event, EventResult
 from ...core.events.settings import ScanSettings
 from ...core.progress import Progress
 from ...core.tweets import Tweets
-from ..layers.columns import BOOLEAN, INTEGER, REAL, TEXT, TIME, Column
+from ..layers.writing.columns import BOOLEAN, INTEGER, REAL, TEXT, TIME, Column
 from .base import POINTS, POLYGONS, Algorithm
 from .run import Run
 

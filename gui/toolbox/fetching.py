@@ -52,7 +52,7 @@ class Fetcher:
 
     def links(self, run: Run, progress: Progress) -> list[str]:
         """The most shared links of INPUT; none unless the user allows fetching them."""
-        from ..layers.reading import find_fields
+        from ..layers.reading.tweets import find_fields
 
         source, most = run.sources.get("INPUT"), self._settings.max_links
         if not self._settings.fetch_links:

@@ -34,7 +34,7 @@ class FindEventsAlgorithm(EventAlgorithm):
         )
 
     def other_inputs(self, run: Run) -> dict[str, Any]:
-        from ..layers.place_sources import read_own_places
+        from ..layers.reading.places import read_own_places
 
         source = run.sources.get("PLACES")
         if source is None:

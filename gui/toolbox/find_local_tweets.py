@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.local.settings import LocalSettings
-from ..layers.columns import INTEGER, REAL, TEXT, Column
+from ..layers.writing.columns import INTEGER, REAL, TEXT, Column
 from .base import POINTS, Algorithm
 from .local_inputs import LOCAL_GROUP, add_inputs, read_inputs
 from .run import Run
@@ -31,7 +31,7 @@ class FindLocalTweetsAlgorithm(Algorithm):
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ...core.local.ranking import find_local_tweets
-        from ..layers.region_sources import outlines_for_record
+        from ..layers.reading.places import outlines_for_record
         from ..styles.local import style_local_tweets
 
         settings, progress = run.settings(LocalSettings), run.progress

@@ -10,12 +10,12 @@ from qgis.core import QgsProcessingParameterDateTime, QgsProcessingParameterStri
 
 from ...core.errors import TweetAtlasError
 from ...core.phrasing import counted
-from ..layers.columns import INTEGER, REAL, TIME, Column
+from ..layers.writing.columns import INTEGER, REAL, TIME, Column
 from .base import POINTS, POLYGONS, Algorithm
 from .run import Run
 
 if TYPE_CHECKING:
-    from ...core.briefing.curves import Curve
+    from ...core.briefing.curves import WordCurve
     from ...core.briefing.following import Followed
 
 
@@ -47,7 +47,7 @@ class FollowWordsAlgorithm(Algorithm):
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ...core.briefing.curation import MUTED
-        from ...core.briefing.following import follow_words, hexagons, regions
+        from ...core.briefing.following import follow_words, hexagon_areas, regions
         from ...core.briefing.search import TweetSearch, parse_query
         from ..styles.words import style_matches, style_shares
 
@@ -64,7 +64,7 @@ class FollowWordsAlgorithm(Algorithm):
             progress.info(f"Left out {counted(int(muted.sum()), 'tweet')} muted in the list of events.")
         search = TweetSearch(tweets, progress.part(0.2, 0.25))
         if polygons is None:
-            tilings = hexagons(search, progress=progress.part(0.25, 0.4))
+            tilings = hexagon_areas(search, progress=progress.part(0.25, 0.4))
         else:
             if not len(polygons.read([], progress.part(0.25, 0.25)).lon):
                 raise TweetAtlasError(f'The REGIONS layer "{polygons.name}" is empty. Check its filter.')
@@ -89,7 +89,7 @@ class FollowWordsAlgorithm(Algorithm):
         return {"TWEET_COUNT": len(followed.rows)}
 
     def _period(self, run: Run, has_times: bool) -> tuple[float, float] | None:
-        from ..layers.values import epoch_seconds
+        from ..layers.reading.values import epoch_seconds
 
         given = [self.parameterAsDateTime(run.parameters, name, run.context) for name in ("START", "END")]
         start, end = epoch_seconds(given, zoneless_is_utc=True)
@@ -110,7 +110,7 @@ def share_columns(followed: Followed) -> list[Column]:
     ]
 
 
-def _curve_columns(curve: Curve | None) -> list[Column]:
+def _curve_columns(curve: WordCurve | None) -> list[Column]:
     edges, count, total, baseline = ([],) * 4 if curve is None else vars(curve).values()
     return [
         Column("start", TIME, edges[:-1], "Start (UTC)"),

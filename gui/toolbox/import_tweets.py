@@ -20,7 +20,7 @@ from qgis.core import (
 from ...core.errors import TweetAtlasError
 from ...core.importing.result import SKIPPED_FIELDS
 from ...core.importing.settings import ImportSettings
-from ..layers.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
+from ..layers.writing.columns import BOOLEAN, LONG, REAL, TEXT, TIME, Column
 from .base import POINTS, Algorithm
 from .run import Run
 
@@ -113,8 +113,8 @@ def _noting(tell: Callable[[str], None], said: list[str]) -> Callable[[str], Non
 
 def _write(imported: Imported, run: Run) -> None:
     from ...core.projection import WGS84
-    from ..layers.point_table import write_points
-    from ..layers.sink import points
+    from ..layers.writing.bulk import write_points
+    from ..layers.writing.sinks import points
     from ..styles.events import style_imported
 
     if run.outputs.wants("OUTPUT"):

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from ...core.local.network import Network
     from ...core.local.regions import Regions
     from ...core.tweets import Tweets
-    from ..layers.rows import Rows
-    from ..layers.source import Source
+    from ..layers.reading.source import Source
+    from ..layers.reading.values import Rows
 
 LOCAL_GROUP = "Local tweets"
 
@@ -56,8 +56,8 @@ def read_inputs(
     """What `scheme` needs. The last are the columns of the fields in `also`."""
     from ...core.local.network import Network
     from ...core.local.regions import regions_from_names
-    from ..layers.reading import find_fields
-    from ..layers.region_sources import regions_from_layer, regions_from_world_map
+    from ..layers.reading.places import regions_from_layer, regions_from_world_map
+    from ..layers.reading.tweets import find_fields
 
     source = run.sources["INPUT"]
     field = _region_field(run, source)

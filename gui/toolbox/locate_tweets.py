@@ -9,14 +9,14 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem
 
 from ...core.errors import TweetAtlasError
 from ...core.places.settings import LocateSettings
-from ..layers.columns import REAL, TEXT, Column
+from ..layers.writing.columns import REAL, TEXT, Column
 from .base import POINTS, POLYGONS, TABLE, Algorithm
 
 if TYPE_CHECKING:
     from ...core.places.locator import LocatedTweets
     from ...core.places.mentions import Mentions
     from ...core.progress import Progress
-    from ..layers.rows import Rows
+    from ..layers.reading.values import Rows
     from .run import Run
 
 
@@ -54,8 +54,8 @@ class LocateTweetsAlgorithm(Algorithm):
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ...core.places.locator import locate_tweets
-        from ..layers.place_sources import read_own_places, read_study_area
-        from ..layers.reading import find_fields
+        from ..layers.reading.places import read_own_places, read_study_area
+        from ..layers.reading.tweets import find_fields
 
         settings, progress, sources = run.settings(LocateSettings), run.progress, run.sources
         if not sources["INPUT"].has_points and sources["INPUT"].wkb_type != Qgis.WkbType.NoGeometry:
@@ -104,7 +104,7 @@ def _write_tweets(run: Run, located: LocatedTweets, rows: Rows, progress: Progre
 
 def _write_mentions(run: Run, mentions: Mentions, ids: np.ndarray, progress: Progress) -> None:
     from ...core.projection import WGS84
-    from ..layers.sink import points
+    from ..layers.writing.sinks import points
     from ..styles.places import style_mentions
 
     columns = [

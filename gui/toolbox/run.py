@@ -21,8 +21,8 @@ from .setting_parameters import setting_from
 # What reads and writes layers is imported on use, since QGIS loads this module as it starts.
 if TYPE_CHECKING:
     from ...core.tweets import Tweets
-    from ..layers.rows import Rows
-    from ..layers.source import Source
+    from ..layers.reading.source import Source
+    from ..layers.reading.values import Rows
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)
 
@@ -38,7 +38,7 @@ class Run:
         feedback: QgsProcessingFeedback,
         sources: dict[str, Source],
     ) -> None:
-        from ..layers.outputs import Outputs
+        from ..layers.writing.outputs import Outputs
 
         self.algorithm, self.parameters, self.context, self.sources = algorithm, parameters, context, sources
         whole = Progress(
@@ -54,12 +54,12 @@ class Run:
         self.outputs.record.update(algorithm=algorithm.name(), run=uuid4().hex, parameters=self.used)
 
     def __enter__(self) -> Run:
-        from ..layers.geopackage import Table
+        from ..layers.geopackage import DatabaseTable
 
         inputs = [table for source in self.sources.values() for table in source.tables]
         for definition in self.algorithm.parameterDefinitions():
             if isinstance(definition, QgsProcessingParameterFile) and self.text(definition.name()):
-                inputs.append(Table(Path(self.text(definition.name()))))
+                inputs.append(DatabaseTable(Path(self.text(definition.name()))))
         try:
             self.outputs.reserve(inputs)
         except BaseException:
@@ -97,7 +97,7 @@ class Run:
 
     def tweets(self, progress: Progress, also: Sequence[str] = ()) -> tuple[Tweets, Rows]:
         """INPUT as tweets, with the fields of `add_tweet_fields`; and its rows, with the fields in `also`."""
-        from ..layers.reading import find_fields, read_tweets
+        from ..layers.reading.tweets import find_fields, read_tweets
 
         source = self.sources["INPUT"]
         parameters = {role: f"{role.upper()}_FIELD" for role in ("text", "time", "user", "id")}

@@ -59,7 +59,7 @@ def setting_from(
     if isinstance(default, bool):
         return algorithm.parameterAsBoolean(*arguments)
     if name.endswith("_CRS"):
-        from ..layers.source import crs_text
+        from ..layers.reading.source import crs_text
 
         crs = algorithm.parameterAsCrs(*arguments)
         if not crs.isValid() and isinstance(parameters.get(name), str) and parameters[name]:

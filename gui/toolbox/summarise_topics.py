@@ -10,7 +10,7 @@ from qgis.core import QgsProcessingParameterFile
 
 from ...core.errors import TweetAtlasError
 from ...core.text.settings import SummarySettings
-from ..layers.columns import INTEGER, TEXT, Column
+from ..layers.writing.columns import INTEGER, TEXT, Column
 from .base import POINTS, TABLE, Algorithm
 from .local_inputs import LOCAL_GROUP
 from .run import Run
@@ -39,7 +39,7 @@ class SummariseTopicsAlgorithm(Algorithm):
         from ...core.local.regions import regions_from_names
         from ...core.local.topics import summarise_topics
         from ...core.text.topic_model import load_model
-        from ..layers.region_sources import recorded_outlines
+        from ..layers.reading.places import recorded_outlines
         from ..styles.local import specificity_field, style_local_tweets
 
         source, progress, settings = run.sources["INPUT"], run.progress, run.settings(SummarySettings)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...core.events.tweetscan_settings import TweetScanSettings
+from ...core.events.settings import TweetScanSettings
 from ...core.progress import Progress
 from ...core.tweets import Tweets
 from .event_finder import EventAlgorithm

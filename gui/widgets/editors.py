@@ -14,7 +14,7 @@ from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
 from ...core.durations import DAY, HOUR, MINUTE
 from ...core.settings import Description
-from ..layers.source import crs_text
+from ..layers.reading.source import crs_text
 from .parts import row, shrinking
 
 _SECONDS_IN = {"s": 1, "min": MINUTE, "h": HOUR, "days": DAY}

@@ -1,7 +1,8 @@
-"""A run's messages as plain text: errors and warnings at once, the whole log on request."""
+"""A run's messages as plain text and in the dock's words: errors at once, the whole log on request."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from enum import IntEnum
 
@@ -10,7 +11,43 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QResizeEvent
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
+from ...core.events.settings import FindSettings, TweetScanSettings
+from ...core.importing.settings import ImportSettings
+from ...core.local.settings import LocalSettings
+from ...core.settings import Settings
+from ...core.text.settings import SummarySettings
 from .parts import label, scrolled
+
+
+def _labels(*kinds: type[Settings]) -> dict[str, str]:
+    return {name.upper(): f"“{about.label}”" for kind in kinds for name, _, about in kind.described()}
+
+
+# The controls' names, under a sentence that leads to those that are out of sight.
+_CONTROLS = {
+    "": {
+        **_labels(TweetScanSettings, FindSettings, LocalSettings, SummarySettings),
+        "LANDMARKS": "Landmarks",
+    },
+    "See Data > Check the columns.": _labels(ImportSettings),
+    "See Data > Fields.": {"TEXT_FIELD": "“Text”", "USER_FIELD": "user field"},
+    "See Data > Fields. Without times, use the Local tweets page.": {"TIME_FIELD": "“Time”"},
+    "See “Regions” in the settings.": {"REGIONS": "region polygons", "REGION_FIELD": "region field"},
+    "See “More settings”.": {"USERS": "“Users' regions”", "FRIENDS": "“Friends”"},
+}
+
+
+def in_dock_words(message: str) -> str:
+    for direction, labels in _CONTROLS.items():
+        before = message
+        for name, control in labels.items():
+            # The same letters in quotes or in a path are the user's own name for something.
+            word = rf'(?<![\w"/\\]){name}(?![\w"/\\]|\.\w)'
+            message = re.sub(word, control, message.replace(f" ({name})", ""))
+        if direction and message != before:
+            message = f"{message.rstrip()} {direction}"
+    return message
+
 
 _MOST_LINES_IN_VIEW = 5
 

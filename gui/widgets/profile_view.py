@@ -16,8 +16,8 @@ from ...core.durations import DAY, HOUR, MINUTE
 from ...core.phrasing import counted
 from ...core.progress import Progress
 from ...core.reports.palette import ACCENT_COLOUR
-from ..layers.reading import find_fields, read_tweets
-from ..layers.source import Source
+from ..layers.reading.source import Source
+from ..layers.reading.tweets import find_fields, read_tweets
 from .loader import Loader
 from .parts import column, label, panel
 

@@ -21,12 +21,12 @@ from sklearn.cluster import DBSCAN
 
 from headless import run, start_qgis
 from support import DATA
-from tweet_atlas.core.events.clustering import cluster
-from tweet_atlas.core.events.neighbours import Neighbours
+from tweet_atlas.core.events.engine.clustering import cluster
+from tweet_atlas.core.events.engine.neighbours import Neighbours
 from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.projection import to_metres
-from tweet_atlas.gui.layers.reading import read_tweets
-from tweet_atlas.gui.layers.source import Source
+from tweet_atlas.gui.layers.reading.tweets.source import Source
+from tweet_atlas.gui.layers.reading.tweets.tweets import read_tweets
 
 MAKE_CITY = DATA.parent / "make_city.py"
 METRES, SECONDS, MIN_TWEETS = 250, 3600, 10

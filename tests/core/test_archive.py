@@ -148,10 +148,10 @@ def test_a_dask_frame_gives_a_dask_frame_with_every_row(season):
 def test_workers_listen_on_loopback_and_a_killed_one_changes_nothing(season, tmp_path):
     import psutil
 
-    from tweet_atlas.core.archive.workers import cluster
+    from tweet_atlas.core.archive.workers import dask_client
 
     alone = ta.find_events(season, folder=tmp_path / "alone", partition_tweets=5000)
-    with cluster(workers=2) as client:
+    with dask_client(workers=2) as client:
         workers = client.run(os.getpid)
         listening = {
             connection.laddr.ip

@@ -8,7 +8,7 @@ from towns import HOUR, MIDNIGHT, Town
 from tweet_atlas.core.events.baseline import Baseline, Sites
 from tweet_atlas.core.events.cells import CellIndex
 from tweet_atlas.core.events.model import llr, p_value
-from tweet_atlas.core.events.scene import make_scene
+from tweet_atlas.core.events.pattern import make_pattern
 from tweet_atlas.core.progress import SILENT
 
 MONDAY = 3
@@ -21,11 +21,11 @@ def baseline_and_site(people_by_day, crs="", today=0, elsewhere=None):
         town.add("here", people, day, spread=0, hours=0, each=2)
         town.add("", 50 if elsewhere is None else elsewhere[day - MONDAY], day, east=-500_000, hours=0)
         town.add("morning", 1, day, hour=10, spread=0, hours=0)
-    scene = make_scene(town.tweets, 250, crs)
+    pattern = make_pattern(town.tweets, 250, crs)
     moment = np.array([MIDNIGHT + (24.0 * (MONDAY + today) + 20) * HOUR])
-    truth = town.truth[scene.rows]
-    site = Sites(scene.points[truth == "here"][:1], np.zeros(1), moment, moment)
-    return Baseline(scene, CellIndex(scene.points, 500), 250, 2 * HOUR), site, truth
+    truth = town.truth[pattern.rows]
+    site = Sites(pattern.points[truth == "here"][:1], np.zeros(1), moment, moment)
+    return Baseline(pattern, CellIndex(pattern.points, 500), 250, 2 * HOUR), site, truth
 
 
 def usual_of(*arguments, **keywords):

@@ -6,7 +6,7 @@ from tweet_atlas.core.briefing import brief as briefs
 from tweet_atlas.core.briefing.brief import BriefSettings, event_brief, words_brief
 from tweet_atlas.core.briefing.course import course_of
 from tweet_atlas.core.briefing.event_list import EventList
-from tweet_atlas.core.briefing.following import follow_words, hexagons
+from tweet_atlas.core.briefing.following import follow_words, hexagon_areas
 from tweet_atlas.core.briefing.search import TweetSearch
 from tweet_atlas.core.events.result import Event
 from tweet_atlas.core.maps.plane import COARSE_CELL, ROW_HEIGHT
@@ -94,7 +94,7 @@ def test_no_small_cell_shows_fewer_than_three_authors(flood, monkeypatch):
     monkeypatch.setattr(briefs, "map_picture", lambda *drawn: maps.append(drawn) or b"")
     search = TweetSearch(flood)
     event_brief(search, listed(), 1)
-    words_brief(search, follow_words(search, "cleanup", hexagons(search, [200])))
+    words_brief(search, follow_words(search, "cleanup", hexagon_areas(search, [200])))
     for (plane, _, patches, _), rows in zip(maps, (np.arange(COUNT), np.arange(120, COUNT)), strict=True):
         x, y = plane.project(flood.lon[rows], flood.lat[rows]).T
         shapes = np.concatenate([patch.shapes for patch in patches])

@@ -6,14 +6,14 @@ import shapely
 from towns import Town
 
 from tweet_atlas.core.events.describing import describe
-from tweet_atlas.core.events.scene import make_scene
+from tweet_atlas.core.events.pattern import make_pattern
 from tweet_atlas.core.text.words import split_words
 
 
 def staged(town, *names, **changes):
-    scene = make_scene(replace(town.tweets, **changes), 250)
-    truth = town.truth[scene.rows]
-    return scene, np.select([truth == name for name in names], list(range(len(names))), -1)
+    pattern = make_pattern(replace(town.tweets, **changes), 250)
+    truth = town.truth[pattern.rows]
+    return pattern, np.select([truth == name for name in names], list(range(len(names))), -1)
 
 
 def named(*texts):
@@ -26,16 +26,16 @@ def named(*texts):
 
 def test_counts_times_and_footprints():
     town = Town(days=1).add("big", 9, each=2).add("small", 3, east=900)
-    scene, label = staged(town, "small", "big")
-    small, big = describe(scene, label)
+    pattern, label = staged(town, "small", "big")
+    small, big = describe(pattern, label)
     assert (small.event_id, small.tweets, small.users, small.score) == (1, 3, 3, 3)
     assert (big.event_id, big.tweets, big.users, big.score) == (2, 18, 9, 9)
-    assert (big.start, big.end) == (scene.time[label == 1].min(), scene.time[label == 1].max())
-    assert (shapely.contains_xy(big.footprint, scene.lon, scene.lat) >= (label == 1)).all()
+    assert (big.start, big.end) == (pattern.time[label == 1].min(), pattern.time[label == 1].max())
+    assert (shapely.contains_xy(big.footprint, pattern.lon, pattern.lat) >= (label == 1)).all()
     assert (big.scale, big.p_value, big.part_of) == ("venue", None, None)
     assert big.start <= big.peak <= big.end
-    assert describe(scene, label, words=split_words(scene.source.text, rows=scene.rows)) == [small, big]
-    assert describe(scene, np.full(len(scene), -1)) == []
+    assert describe(pattern, label, words=split_words(pattern.source.text, rows=pattern.rows)) == [small, big]
+    assert describe(pattern, np.full(len(pattern), -1)) == []
 
 
 def test_the_label_leaves_out_common_words_mentions_links_and_near_repeats():

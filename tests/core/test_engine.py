@@ -11,10 +11,10 @@ from scipy.spatial.distance import jensenshannon
 
 from tweet_atlas.core import threads
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
-from tweet_atlas.core.events import blocks, clustering, neighbours
-from tweet_atlas.core.events.clustering import cluster
-from tweet_atlas.core.events.neighbours import Neighbours
-from tweet_atlas.core.events.scene import make_scene
+from tweet_atlas.core.events.engine import blocks, clustering, neighbours
+from tweet_atlas.core.events.engine.clustering import cluster
+from tweet_atlas.core.events.engine.neighbours import Neighbours
+from tweet_atlas.core.events.pattern import make_pattern
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.core.text.jensen_shannon import JensenShannon
 from tweet_atlas.core.tweets import Tweets
@@ -98,13 +98,15 @@ def scattered(rng, places, count=150):
 
 @given(seeds, budgets, st.lists(st.sampled_from(PLACES), min_size=1, max_size=3))
 def test_distances_are_true_metres_across_zones_the_antimeridian_and_the_pole(seed, budget, places):
-    scene = make_scene(scattered(np.random.default_rng(seed), places), 250)
+    pattern = make_pattern(scattered(np.random.default_rng(seed), places), 250)
     with pytest.MonkeyPatch.context() as patch:
         use_budget(patch, budget)
-        found = cluster(Neighbours(scene.points, scene.time, 250, 3600), 5, scene.author, 0.5)
-    lon, lat = (np.broadcast_to(axis, (len(scene),) * 2) for axis in (scene.lon, scene.lat))
+        found = cluster(Neighbours(pattern.points, pattern.time, 250, 3600), 5, pattern.named_author, 0.5)
+    lon, lat = (np.broadcast_to(axis, (len(pattern),) * 2) for axis in (pattern.lon, pattern.lat))
     metres = Geod(ellps="WGS84").inv(lon, lat, lon.T.copy(), lat.T.copy())[2]
-    label, core = by_definition(metres, apart(scene.time), 0 * metres, (250, 3600, 1), 5, scene.author, 0.5)
+    label, core = by_definition(
+        metres, apart(pattern.time), 0 * metres, (250, 3600, 1), 5, pattern.named_author, 0.5
+    )
     assert found.core.tolist() == core.tolist()
     assert found.label.tolist() == label.tolist()
 
@@ -112,9 +114,10 @@ def test_distances_are_true_metres_across_zones_the_antimeridian_and_the_pole(se
 @given(seeds, st.integers(1, 4))
 def test_row_order_and_thread_count_change_nothing(seed, thread_count):
     def labels(tweets):
-        scene = make_scene(tweets, 250)
-        return scene.spread(
-            cluster(Neighbours(scene.points, scene.time, 250, 3600), 4, scene.author, 0.6).label, -1
+        pattern = make_pattern(tweets, 250)
+        return pattern.spread(
+            cluster(Neighbours(pattern.points, pattern.time, 250, 3600), 4, pattern.named_author, 0.6).label,
+            -1,
         )
 
     rng = np.random.default_rng(seed)

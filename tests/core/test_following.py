@@ -6,7 +6,7 @@ import shapely
 from scipy import stats
 
 from tweet_atlas.core.briefing.curves import baseline_of, curve_of
-from tweet_atlas.core.briefing.following import follow_words, hexagons, regions
+from tweet_atlas.core.briefing.following import follow_words, hexagon_areas, regions
 from tweet_atlas.core.briefing.search import TweetSearch, account_query
 from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.tweets import Tweets
@@ -126,7 +126,7 @@ def test_a_rarer_word_gets_larger_hexagons(town):
 
 def test_hexagons_stay_whole_at_the_antimeridian():
     lon = (np.linspace(179.9, 180.1, 400) + 180) % 360 - 180
-    areas, *_ = hexagons(search_of(["a"] * 400, lon=lon, lat=np.full(400, -17.0)))
+    areas, *_ = hexagon_areas(search_of(["a"] * 400, lon=lon, lat=np.full(400, -17.0)))
     assert shapely.is_valid(areas.shapes).all() and shapely.length(areas.shapes).max() < 1
 
 

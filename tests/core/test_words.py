@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from tweet_atlas.core.hashing import number_hashes
 from tweet_atlas.core.progress import SILENT
-from tweet_atlas.core.text.pieces import number_pieces
-from tweet_atlas.core.text.pooling import pool_by_hashtag, pool_by_keyword
-from tweet_atlas.core.text.words import CONTENT, Kind, split_words
+from tweet_atlas.core.text.hdp import pool_by_hashtag, pool_by_keyword
+from tweet_atlas.core.text.words import CONTENT, Kind, number_pieces, split_words
 
 
 def words_of(words):
@@ -56,7 +55,7 @@ def test_a_text_splits_the_same_alone_and_among_others(texts):
 @given(st.lists(st.text("ab é\n", max_size=40) | st.sampled_from(["abcdefgh abcdefghi abcdefgh", "\ud83d"])))
 def test_pieces_are_numbered_as_a_plain_split_would(texts):
     expected = [[piece for piece in re.split("[ \n]", text) if piece] for text in texts]
-    with mock.patch("tweet_atlas.core.text.pieces._TEXTS_AT_ONCE", 3):
+    with mock.patch("tweet_atlas.core.text.words._TEXTS_AT_ONCE", 3):
         chunks = number_pieces(np.array(texts, object), np.arange(len(texts)), SILENT)
     pieces = "".join(chunk.new for chunk in chunks).split()
     assert pieces == list(dict.fromkeys(chain(*expected)))
@@ -107,5 +106,5 @@ def test_keyword_pools_follow_tf_idf():
 
 
 def test_pools_add_up_across_chunks(monkeypatch):
-    monkeypatch.setattr("tweet_atlas.core.text.pooling._CHUNK_TWEETS", 1)
+    monkeypatch.setattr("tweet_atlas.core.text.hdp._CHUNK_TWEETS", 1)
     test_a_tweet_joins_every_pool_it_matches_and_the_rest_form_one_more()

@@ -15,7 +15,7 @@ from tweet_atlas.core.errors import Cancelled
 from tweet_atlas.core.maps.themes import WATER
 from tweet_atlas.core.progress import Progress
 from tweet_atlas.gui.export.world_map import unpack_world_map
-from tweet_atlas.gui.layers import basemap
+from tweet_atlas.gui.layers.project import basemap
 
 
 def names(project):

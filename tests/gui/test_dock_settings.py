@@ -9,8 +9,8 @@ from tweet_atlas.core.events.finder import FindSettings
 from tweet_atlas.core.events.tweetscan import TextModel, TweetScanSettings
 from tweet_atlas.core.local.settings import LocalSettings
 from tweet_atlas.gui.panels.stored_settings import StoredSettings
+from tweet_atlas.gui.widgets.messages import in_dock_words
 from tweet_atlas.gui.widgets.settings_form import SettingsForm
-from tweet_atlas.gui.widgets.wording import in_dock_words
 
 scan_settings = st.builds(
     TweetScanSettings,

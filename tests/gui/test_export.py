@@ -30,7 +30,7 @@ from headless import run
 from layers import point_layer, scan
 from tweet_atlas.core.maps.plane import snap
 from tweet_atlas.gui.export.printing import print_layout
-from tweet_atlas.gui.layers import basemap
+from tweet_atlas.gui.layers.project import basemap
 from tweet_atlas.gui.panels.export_page import ExportPage
 from tweet_atlas.gui.styles.symbols import label_with
 

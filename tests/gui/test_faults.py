@@ -21,9 +21,9 @@ from qgis.core import (
 from headless import Log, run
 from layers import at, crowd, point_layer, saved, scan
 from tweet_atlas.core.errors import TweetAtlasError
-from tweet_atlas.gui.layers.destinations import overlap, parse_destination, server_table
 from tweet_atlas.gui.layers.record import read_record
-from tweet_atlas.gui.layers.staging import StagedFile
+from tweet_atlas.gui.layers.writing.destinations import overlap, parse_destination, server_table
+from tweet_atlas.gui.layers.writing.staging import StagedFile
 
 
 @pytest.fixture

@@ -23,12 +23,13 @@ from headless import Log
 from layers import altered, crowd, point_layer, scan
 from tweet_atlas.core.errors import Cancelled, TweetAtlasError
 from tweet_atlas.core.progress import SILENT, Progress
-from tweet_atlas.gui.layers import file_sink, geopackage
-from tweet_atlas.gui.layers.bulk import copy_with_columns, replace_table
-from tweet_atlas.gui.layers.columns import INTEGER, REAL, TEXT, Column
-from tweet_atlas.gui.layers.destinations import FileDestination
-from tweet_atlas.gui.layers.geopackage import Table, opened
-from tweet_atlas.gui.layers.staging import StagedFile, commit_together
+from tweet_atlas.gui.layers import geopackage
+from tweet_atlas.gui.layers.geopackage import DatabaseTable, opened
+from tweet_atlas.gui.layers.writing import sinks
+from tweet_atlas.gui.layers.writing.bulk import copy_with_columns, replace_table
+from tweet_atlas.gui.layers.writing.columns import INTEGER, REAL, TEXT, Column
+from tweet_atlas.gui.layers.writing.destinations import FileDestination
+from tweet_atlas.gui.layers.writing.staging import StagedFile, commit_together
 
 OTHER_TABLE = "CREATE TABLE notes (note TEXT)"
 
@@ -102,14 +103,14 @@ def test_the_index_and_count_are_sound_and_follow_later_edits(through, tmp_path,
 @settings(max_examples=15)
 def test_added_columns_arrive_row_for_row(tmp_path_factory, rows):
     folder = tmp_path_factory.mktemp("columns")
-    source = Table(altered(folder, "DELETE FROM tweets WHERE fid IN (1, 5, 6)"), "tweets")
+    source = DatabaseTable(altered(folder, "DELETE FROM tweets WHERE fid IN (1, 5, 6)"), "tweets")
     ids, (numbers, texts, shares) = np.array([2, 3, 4, *range(7, 16)]), zip(*rows, strict=True)
     columns = [
         Column("n", INTEGER, np.ma.masked_equal(numbers, 0)),
         Column("t", TEXT, texts),
         Column("s", REAL, shares),
     ]
-    assert copy_with_columns(source, Table(folder / "out.gpkg", "out"), {}, ids, columns, SILENT)
+    assert copy_with_columns(source, DatabaseTable(folder / "out.gpkg", "out"), {}, ids, columns, SILENT)
     assert query(folder / "out.gpkg", "SELECT fid, n, t, s FROM out") == [
         (fid, number or None, text, share if share == share else None)
         for fid, (number, text, share) in zip(ids.tolist(), rows, strict=True)
@@ -227,7 +228,9 @@ def test_cancel_breaks_off_the_building_of_an_index(tmp_path, monkeypatch):
     for _ in range(20):
         asked.clear()
         with pytest.raises(Cancelled) as stop:
-            replace_table(Table(source), Table(target, "out"), Progress(is_cancelled=is_cancelled))
+            replace_table(
+                DatabaseTable(source), DatabaseTable(target, "out"), Progress(is_cancelled=is_cancelled)
+            )
         assert dump(target) == before
         if "interrupted" in str(stop.value.__context__):
             break
@@ -240,7 +243,7 @@ def test_running_out_of_room_half_way_spares_the_tables_count_and_extent(tmp_pat
     target = tmp_path / "out.gpkg"
     scan(point_layer(crowd(3, lon=9)), OUTPUT=target)
     with disk_full_at(1_000_000), pytest.raises(TweetAtlasError, match="Is the disk full"):
-        replace_table(Table(source), Table(target, "out"), SILENT)
+        replace_table(DatabaseTable(source), DatabaseTable(target, "out"), SILENT)
     layer = QgsVectorLayer(str(target))
     assert layer.featureCount() == len(list(layer.getFeatures())) == 3
     assert query(target, "SELECT round(min_x), round(max_x) FROM gpkg_contents WHERE table_name = 'out'") == [
@@ -250,7 +253,7 @@ def test_running_out_of_room_half_way_spares_the_tables_count_and_extent(tmp_pat
 
 @pytest.mark.parametrize("suffix", ["csv", "geojson"])
 def test_cancel_empties_a_text_file_that_is_being_read_back(tmp_path, monkeypatch, suffix):
-    log, open_bare, counts = Log(), file_sink.open_bare, []
+    log, open_bare, counts = Log(), sinks.open_bare, []
 
     def open_once_emptied(path):
         log.cancel()
@@ -261,7 +264,7 @@ def test_cancel_empties_a_text_file_that_is_being_read_back(tmp_path, monkeypatc
         counts.append(open_bare(path).featureCount())
         return open_bare(path)
 
-    monkeypatch.setattr(file_sink, "open_bare", open_once_emptied)
+    monkeypatch.setattr(sinks, "open_bare", open_once_emptied)
     with pytest.raises(QgsProcessingException, match="Cancelled"):
         scan(point_layer(crowd()), feedback=log, OUTPUT=tmp_path / f"out.{suffix}")
     assert counts[0] <= 0

@@ -90,9 +90,9 @@ def new_to_the_place(
 ) -> Bursts:
     """The bursts that also stand out against the word's use at that place on other days."""
     sites = sites_of(bursts.burst, visits.points[bursts.visit], visits.time[bursts.visit], len(bursts))
-    usual = baseline.of_words(sites, bursts.word, uses, progress)
+    counts = baseline.of_words(sites, bursts.word, uses, progress)
     # The baseline sees only the middle of a wide burst, so its ratio is applied to the whole.
-    expected = usual.expected * np.maximum(bursts.authors / np.maximum(usual.observed, 1), 1)
+    expected = counts.expected * np.maximum(bursts.authors / np.maximum(counts.observed, 1), 1)
     return replace(bursts, expected=np.maximum(bursts.expected, expected)).significant(visits)
 
 

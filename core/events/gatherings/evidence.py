@@ -14,7 +14,7 @@ from ...progress import Progress
 from ...tallies import best_of, count_authors, extremes, look_up, squared_lengths, tally
 from ..baseline import Baseline, Sites, sites_of
 from ..model import LIFT, MINORITY, SEED_AUTHORS, llr
-from ..scene import Scene
+from ..pattern import PointPattern
 from .bursts import Bursts
 from .visits import Visits
 
@@ -28,7 +28,7 @@ class Evidence:
     score, relayed_score: the log-likelihood ratio by voices, and as if every account were one.
     word: the group's strongest word, or -1.
     place: one number for the groups of all days at one spot.
-    usual, controls: the authors there on an ordinary day, and how many days show that.
+    expected, controls: the authors there on an ordinary day, and how many days show that.
     """
 
     group: np.ndarray
@@ -40,12 +40,12 @@ class Evidence:
     relayed_score: np.ndarray
     word: np.ndarray
     place: np.ndarray
-    usual: np.ndarray
+    expected: np.ndarray
     controls: np.ndarray
 
 
 def weigh(
-    scene: Scene,
+    pattern: PointPattern,
     visits: Visits,
     label: np.ndarray,
     bursts: Bursts,
@@ -56,9 +56,9 @@ def weigh(
 ) -> Evidence:
     """`label` is the group of each visit. The score adds two ratios: the crowd's and its strongest word's."""
     count = int(label.max(initial=-1)) + 1
-    group, author = visits.to_tweets(label), scene.voice
-    sites = _sites(group, scene, count, eps_space)
-    usual = baseline.of_crowds(sites, progress)
+    group, author = visits.to_tweets(label), pattern.author
+    sites = _sites(group, pattern, count, eps_space)
+    counts = baseline.of_crowds(sites, progress)
     on_topic, word, word_users, word_expected = _strongest_words(visits, label, count, bursts)
 
     accounts = count_authors(group, author, count)
@@ -68,17 +68,17 @@ def weigh(
     group = np.where(bystander, -1, group)
     accounts = count_authors(group, author, count)
 
-    crowd = np.minimum(accounts, usual.observed)
-    crowded = crowd >= LIFT * usual.expected
+    crowd = np.minimum(accounts, counts.observed)
+    crowded = crowd >= LIFT * counts.expected
     member = look_up(crowded, group, False) | (on_topic & (group >= 0))
 
     # With no other day to show what is usual there, a word must be one that the crowd shares.
-    has_word = (usual.controls > 0) | (word_users >= MINORITY * accounts)
+    has_word = (counts.controls > 0) | (word_users >= MINORITY * accounts)
 
     def score(worth: np.ndarray | float) -> np.ndarray:
         # The first user of a word is free: some word has to be used.
         of_word = llr(word_users * worth - 1, word_expected) * has_word
-        return of_word + (crowd >= LIFT * usual.lately) * llr(crowd * worth, usual.lately, usual.controls)
+        return of_word + (crowd >= LIFT * counts.lately) * llr(crowd * worth, counts.lately, counts.controls)
 
     members = np.where(member, group, -1)
     return Evidence(
@@ -91,20 +91,22 @@ def weigh(
         relayed_score=score(1),
         word=word,
         place=_places(sites.centre, eps_space / 2),
-        usual=usual.expected,
-        controls=usual.controls,
+        expected=counts.expected,
+        controls=counts.controls,
     )
 
 
 def find_landmarks(
-    evidence: Evidence, scene: Scene, automation: Automation, taken: np.ndarray, min_authors: int
+    evidence: Evidence, pattern: PointPattern, automation: Automation, taken: np.ndarray, min_authors: int
 ) -> np.ndarray:
     """Each tweet's landmark, or -1: a place with several people at those hours even on an ordinary day."""
     people = np.where(automation.independent, evidence.group, -1)
-    busy = (evidence.usual > 1.5) & (count_authors(people, scene.voice, len(evidence.usual)) >= SEED_AUTHORS)
+    busy = (evidence.expected > 1.5) & (
+        count_authors(people, pattern.author, len(evidence.expected)) >= SEED_AUTHORS
+    )
     place = np.where(taken, -1, look_up(np.where(busy, evidence.place, -1), evidence.group))
-    visitors = count_authors(place, scene.voice)
-    first, last = extremes(place, scene.time, len(visitors))
+    visitors = count_authors(place, pattern.author)
+    first, last = extremes(place, pattern.time, len(visitors))
     # The same few accounts, day after day, make no landmark, and nor does the crowd of a single day.
     kept = np.flatnonzero((visitors >= 2 * min_authors) & (last - first > DAY))
     rank = np.full(len(visitors), -1)
@@ -112,13 +114,13 @@ def find_landmarks(
     return look_up(rank, place)
 
 
-def _sites(group: np.ndarray, scene: Scene, count: int, eps_space: float) -> Sites:
+def _sites(group: np.ndarray, pattern: PointPattern, count: int, eps_space: float) -> Sites:
     """The mean of a wide group may be where nobody is, so its nearest tweet stands for it."""
-    sites = sites_of(group, scene.points, scene.time, count)
+    sites = sites_of(group, pattern.points, pattern.time, count)
     rows = np.flatnonzero(look_up(sites.radius > eps_space / 2, group, False))
-    nearest = best_of(group[rows], -squared_lengths(scene.points[rows] - sites.centre[group[rows]]), count)
+    nearest = best_of(group[rows], -squared_lengths(pattern.points[rows] - sites.centre[group[rows]]), count)
     centre = sites.centre.copy()
-    centre[nearest >= 0] = scene.points[rows[nearest[nearest >= 0]]]
+    centre[nearest >= 0] = pattern.points[rows[nearest[nearest >= 0]]]
     return replace(sites, centre=centre)
 
 

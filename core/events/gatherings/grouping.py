@@ -10,9 +10,9 @@ from ...progress import Progress
 from ...tallies import best_of, components, count_authors, incidence, look_up, renumber, tally
 from ...threads import map_on_threads
 from ..baseline import Baseline, Sites, sites_of
-from ..clustering import cluster
+from ..engine.clustering import cluster
+from ..engine.neighbours import Neighbours
 from ..model import LIFT, MINORITY, ROUNDS, SEED_AUTHORS, SPOT
-from ..neighbours import Neighbours
 from ..settings import ScanSettings
 from .bursts import Bursts
 from .mixture import assign_visits
@@ -47,8 +47,8 @@ def _unusual_throughout(
     probes = (starts_of(sizes)[gatherings, None] + steps.astype(int)).ravel()
     time = visits.time[probes]
     sites = Sites(visits.points[probes], np.full(len(probes), np.inf), time, time)
-    usual = baseline.of_crowds(sites, progress)
-    unusual = (usual.observed >= LIFT * (usual.expected + 1)) & (usual.controls > 0)
+    counts = baseline.of_crowds(sites, progress)
+    unusual = (counts.observed >= LIFT * (counts.expected + 1)) & (counts.controls > 0)
     return unusual.reshape(-1, _PROBES).mean(axis=1) >= 1 - MINORITY
 
 

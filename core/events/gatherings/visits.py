@@ -10,8 +10,8 @@ import numpy as np
 from ...arrays import is_first, pack_pairs
 from ...durations import DAY, HOUR
 from ...tallies import extremes, look_up, renumber, squared_lengths, tally
-from ..clustering import Clusters
-from ..scene import Scene
+from ..engine.clustering import Clusters
+from ..pattern import PointPattern
 from ..settings import ScanSettings
 
 _VISITS_AT_ONCE = 20_000
@@ -49,32 +49,34 @@ class Visits:
         return Visits(self.of_tweet[:0], *(column[rows] for column in columns))
 
 
-def find_visits(scene: Scene, clusters: Clusters, settings: ScanSettings, wanted: np.ndarray) -> Visits:
+def find_visits(
+    pattern: PointPattern, clusters: Clusters, settings: ScanSettings, wanted: np.ndarray
+) -> Visits:
     """The visits of the space-time clusters that the mask wants."""
-    gathering = _cut_at_lulls(renumber(clusters.label, wanted), scene.time, settings.eps_time)
+    gathering = _cut_at_lulls(renumber(clusters.label, wanted), pattern.time, settings.eps_time)
     rows = np.flatnonzero(gathering >= 0)
-    speaker = pack_pairs(gathering[rows], scene.voice[rows])
+    speaker = pack_pairs(gathering[rows], pattern.author[rows])
     order = np.argsort(speaker, kind="stable")
     rows, begins = rows[order], is_first(speaker[order])
     again = np.flatnonzero(~begins)
     now, before = rows[again], rows[again - 1]
-    begins[again] = (scene.time[now] - scene.time[before] > 2 * settings.eps_time) | (
-        squared_lengths(scene.points[now] - scene.points[before]) > settings.eps_space**2
+    begins[again] = (pattern.time[now] - pattern.time[before] > 2 * settings.eps_time) | (
+        squared_lengths(pattern.points[now] - pattern.points[before]) > settings.eps_space**2
     )
     first = np.flatnonzero(begins)
     middle = rows[first + np.diff(first, append=len(rows)) // 2]
     order = np.argsort(pack_pairs(gathering[middle], middle))
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    of_tweet = np.full(len(scene), -1, np.int32)
+    of_tweet = np.full(len(pattern), -1, np.int32)
     of_tweet[rows] = number[np.cumsum(begins) - 1]
     middle = middle[order]
     return Visits(
         of_tweet,
         np.cumsum(is_first(gathering[middle])) - 1,
-        scene.voice[middle],
-        scene.points[middle],
-        scene.time[middle],
+        pattern.author[middle],
+        pattern.points[middle],
+        pattern.time[middle],
         clusters.sizes[middle],
     )
 

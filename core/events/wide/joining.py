@@ -14,7 +14,7 @@ from ...text.swearing import is_swearing
 from ...text.term_matrix import TermMatrix
 from ..cells import CellIndex
 from ..model import LIFT, MINORITY
-from ..scene import Scene
+from ..pattern import PointPattern
 from .keywords import find_keywords, with_word_in_all
 from .kinship import Kinship, WideEvent, are_in
 from .screening import find_remarks
@@ -23,7 +23,7 @@ from .windows import Windows
 
 
 def find_wide_events(
-    scene: Scene,
+    pattern: PointPattern,
     index: CellIndex,
     terms: TermMatrix,
     vocabulary: list[str],
@@ -34,8 +34,8 @@ def find_wide_events(
     """The events, and each tweet's narrowest event or -1. Their significance is for the caller to judge."""
     keywords, as_written = find_keywords(terms, independent), terms.uses
     terms = with_word_in_all(terms, keywords[0]) if keywords else terms
-    remarks = find_remarks(scene, terms, keywords, independent, progress.part(0, 0.2))
-    finder = SurgeFinder(Windows(scene, index, independent, eps_space), remarks)
+    remarks = find_remarks(pattern, terms, keywords, independent, progress.part(0, 0.2))
+    finder = SurgeFinder(Windows(pattern, index, independent, eps_space), remarks)
     surges = finder.surges(progress.part(0.2, 0.8))
     joiner = _Joiner(finder, terms, vocabulary, surges)
     # A surge may belong to an event only by way of a weaker word, so those left over are asked again.
@@ -43,7 +43,7 @@ def find_wide_events(
     for turn in range(2):
         events = joiner.join(events, progress.part(0.8, 1).step(turn, 2))
 
-    owner = np.full(len(scene), -1)
+    owner = np.full(len(pattern), -1)
     for number, event in enumerate(events):
         rows = joiner.all_tweets(event)
         # A part takes its tweets from the whole, and an aftershock from the quake's long tail.
@@ -75,7 +75,7 @@ class _Joiner:
     def __init__(
         self, finder: SurgeFinder, terms: TermMatrix, vocabulary: list[str], surges: list[Surge]
     ) -> None:
-        self.finder, self.windows, self.scene = finder, finder.windows, finder.scene
+        self.finder, self.windows, self.pattern = finder, finder.windows, finder.pattern
         self.kinship = Kinship(finder, terms, vocabulary)
         words = sorted({surge.word for surge in surges})
         postings = terms.uses[:, words].tocsc()
@@ -103,8 +103,8 @@ class _Joiner:
         rows = distinct(np.concatenate([event.tweets, *more]))
         # Talk outlasts an event, but a stray use of a word before it would date it too early.
         start, end = self.windows.span(event.window)
-        rows = rows[self.scene.time[rows] >= start - (end - start) / LIFT**3]
-        return rows[self.scene.uncertainty[rows] <= event.radius]
+        rows = rows[self.pattern.time[rows] >= start - (end - start) / LIFT**3]
+        return rows[self.pattern.uncertainty[rows] <= event.radius]
 
     def join(self, candidates: list[WideEvent], progress: Progress) -> list[WideEvent]:
         events: list[WideEvent] = []
@@ -157,7 +157,7 @@ class _Joiner:
             tweets = np.append(tweets, self.windows.inside(self.tweets_with[event.lead.word], event.window))
         elif lead.lift < LIFT**2:
             # An everyday word would bring in strangers, so it counts only from the event's own authors.
-            author = self.scene.voice
+            author = self.pattern.author
             tweets = tweets[are_in(author[tweets], distinct(author[event.tweets]))]
         event.surges += other.surges
         grown = distinct(np.append(event.tweets, self.kinship.within_reach(tweets, event)))

@@ -12,7 +12,7 @@ from ...arrays import count_runs, distinct, pack_pairs, ranges, unpack_pairs
 from ...durations import DAY
 from ...text.term_matrix import TermMatrix
 from ..model import CLEAR_LLR, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SMALL_CROWD, is_one_festival, llr
-from ..scene import Scene
+from ..pattern import PointPattern
 from .surges import Surge, SurgeFinder
 from .windows import Window
 
@@ -67,9 +67,9 @@ def alike(first: str, second: str) -> bool:
 class _Sample:
     """An even sample of some sorted rows, with their authors and, sorted, their words."""
 
-    def __init__(self, rows: np.ndarray, scene: Scene, terms: TermMatrix) -> None:
+    def __init__(self, rows: np.ndarray, pattern: PointPattern, terms: TermMatrix) -> None:
         self.rows = rows = rows[:: len(rows) // _TWEETS_READ + 1]
-        self.author = scene.voice[rows]
+        self.author = pattern.author[rows]
         self.authors = distinct(self.author)
         starts = terms.uses.indptr[rows]
         lengths = terms.uses.indptr[rows + 1] - starts
@@ -85,7 +85,7 @@ class _Sample:
 
 class Kinship:
     def __init__(self, finder: SurgeFinder, terms: TermMatrix, vocabulary: list[str]) -> None:
-        self.finder, self.windows, self.scene = finder, finder.windows, finder.scene
+        self.finder, self.windows, self.pattern = finder, finder.windows, finder.pattern
         self.terms, self.vocabulary = terms, vocabulary
 
     def host(self, candidate: WideEvent, events: dict[int, WideEvent]) -> int:
@@ -112,12 +112,14 @@ class Kinship:
                 return number
         if not events:
             return -1
-        tweets = _Sample(candidate.tweets[self.windows.independent[candidate.tweets]], self.scene, self.terms)
+        tweets = _Sample(
+            candidate.tweets[self.windows.independent[candidate.tweets]], self.pattern, self.terms
+        )
 
         @cache
         def others() -> _Sample:
             everyone = self.windows.tweets_in(candidate.window)
-            return _Sample(everyone[~are_in(everyone, candidate.tweets)], self.scene, self.terms)
+            return _Sample(everyone[~are_in(everyone, candidate.tweets)], self.pattern, self.terms)
 
         for number, event in events.items():
             if 2 * len(self.within_reach(tweets.rows, event)) >= len(tweets.rows) > 0:
@@ -159,7 +161,7 @@ class Kinship:
         """Two words with the same course in time and space are one thing, though no tweet has both."""
         leads = one.lead, other.lead
         quartiles = [
-            self.scene.time[lead.uses[[len(lead.uses) // 4, -1 - len(lead.uses) // 4]]] for lead in leads
+            self.pattern.time[lead.uses[[len(lead.uses) // 4, -1 - len(lead.uses) // 4]]] for lead in leads
         ]
         starts, ends = np.sort(quartiles, axis=0).T
         overlap = ends[0] - starts[1]
@@ -167,7 +169,7 @@ class Kinship:
         is_long = overlap >= DAY and (one.core is not None or other.core is not None)
         if overlap < (ends[1] - starts[0]) * (MINORITY if is_long else 0.5):
             return False
-        points = [self.scene.points[lead.uses] for lead in leads]
+        points = [self.pattern.points[lead.uses] for lead in leads]
         middles = [np.median(some, axis=0) for some in points]
         spreads = [
             np.median(np.linalg.norm(some - middle, axis=1))
@@ -176,7 +178,7 @@ class Kinship:
         if is_long:
             return bool(max(np.linalg.norm(middles[0] - middles[1]), max(spreads) / LIFT) <= min(spreads))
         # Tweets that give only a town cannot show that two things in it share an area.
-        is_exact = min(spreads) > np.median(self.scene.uncertainty[one.lead.uses])
+        is_exact = min(spreads) > np.median(self.pattern.uncertainty[one.lead.uses])
         is_sure = min(len(lead.uses) for lead in leads) >= SMALL_CROWD and (one.core is None) == (
             other.core is None
         )
@@ -214,7 +216,7 @@ class Kinship:
             return float(llr(count, expected)) if count >= lift * expected else 0.0
 
         first, last = np.searchsorted(event.tweets, [candidate.window.first, candidate.window.last + 1])
-        authors, telling = distinct(self.scene.voice[event.tweets[first:last]]), self._companions(event)
+        authors, telling = distinct(self.pattern.author[event.tweets[first:last]]), self._companions(event)
         by_tweets = ratio(shared, lambda: are_in(others().rows, event.tweets), 2)
         by_authors = ratio(are_in(tweets.authors, authors), lambda: are_in(others().author, authors), 2)
         by_companions = ratio(
@@ -244,7 +246,7 @@ class Kinship:
         if event.companions is None:
             everyone = self.windows.tweets_in(event.window)
             inside = are_in(everyone, event.tweets)
-            members, rest = (_Sample(everyone[some], self.scene, self.terms) for some in (inside, ~inside))
+            members, rest = (_Sample(everyone[some], self.pattern, self.terms) for some in (inside, ~inside))
             (words, users), used = count_runs(members.words), rest.words
             elsewhere = np.searchsorted(used, words, "right") - np.searchsorted(used, words)
             expected = (elsewhere + 0.5) * len(members.rows) / (len(rest.rows) + 1)
@@ -276,14 +278,17 @@ class Kinship:
 
     def _is_next_day(self, surge: Surge, event: WideEvent, night: float) -> bool:
         """The days of a festival are long, or many of its people return."""
-        authors = distinct(self.scene.voice[surge.uses])
-        returning = int(are_in(authors, distinct(self.scene.voice[event.lead.uses])).sum())
+        authors = distinct(self.pattern.author[surge.uses])
+        returning = int(are_in(authors, distinct(self.pattern.author[event.lead.uses])).sum())
         shorter = min(np.ptp(self.windows.span(one.window)) for one in (surge, event.lead))
         return bool(is_one_festival(night, shorter, returning, len(authors)))
 
     def _count(self, word: int, disc: Window, start: float, end: float) -> tuple[int, float]:
         """The uses of a word in a disc over some time, and the exposure there."""
-        first, stop = np.searchsorted(self.scene.time, start), np.searchsorted(self.scene.time, end, "right")
+        first, stop = (
+            np.searchsorted(self.pattern.time, start),
+            np.searchsorted(self.pattern.time, end, "right"),
+        )
         window, remarks = replace(disc, first=int(first), last=int(stop) - 1), self.finder.remarks
         exposure = end - start if remarks.is_keyword[word] else len(self.windows.tweets_in(window))
         return len(self.windows.inside(remarks.of(word), window)), max(exposure, 1)
@@ -292,7 +297,7 @@ class Kinship:
         """Talk of an event may come before and after it: for half its length, up to half a day."""
         start, end = self.windows.span(event.window)
         return rows[
-            np.abs(self.scene.time[rows] - (start + end) / 2) <= (end - start + min(end - start, DAY)) / 2
+            np.abs(self.pattern.time[rows] - (start + end) / 2) <= (end - start + min(end - start, DAY)) / 2
         ]
 
 

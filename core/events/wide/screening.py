@@ -17,7 +17,7 @@ from ...text.term_matrix import TermMatrix
 from ...threads import map_on_threads
 from ..cells import CellIndex
 from ..model import CLEAR_LLR, LIFT, SEED_AUTHORS, SESSION, llr
-from ..scene import Scene
+from ..pattern import PointPattern
 
 SHORTEST_RUN = 2 * SEED_AUTHORS
 _USES_AT_ONCE = 500_000
@@ -62,13 +62,13 @@ class Seeds:
 
 
 def find_remarks(
-    scene: Scene, terms: TermMatrix, keywords: list[int], independent: np.ndarray, progress: Progress
+    pattern: PointPattern, terms: TermMatrix, keywords: list[int], independent: np.ndarray, progress: Progress
 ) -> Remarks:
     """Words that are too rare or too steady to burst get no rows."""
     is_keyword = np.isin(np.arange(len(terms.frequency)), keywords[:1])
     wanted = (terms.frequency >= SHORTEST_RUN) & (is_keyword | ~_is_steady(terms))
-    by_author = unpack_pairs(np.sort(pack_pairs(scene.voice, np.arange(len(scene)))[independent]))[1]
-    author, time = scene.voice[by_author], scene.time[by_author]
+    by_author = unpack_pairs(np.sort(pack_pairs(pattern.author, np.arange(len(pattern)))[independent]))[1]
+    author, time = pattern.author[by_author], pattern.time[by_author]
     cuts = np.unique(np.searchsorted(author, author[:: _USES_AT_ONCE // 10]))
 
     def of_authors(some: np.ndarray) -> np.ndarray:
@@ -103,10 +103,10 @@ def _is_steady(terms: TermMatrix) -> np.ndarray:
 
 
 def screen(
-    remarks: Remarks, index: CellIndex, scene: Scene, independent: np.ndarray, progress: Progress
+    remarks: Remarks, index: CellIndex, pattern: PointPattern, independent: np.ndarray, progress: Progress
 ) -> Seeds:
     """Runs that are worth a closer look. A tweet counts in cells that are wider than its uncertainty."""
-    time, uncertainty = scene.time, scene.uncertainty
+    time, uncertainty = pattern.time, pattern.uncertainty
     top = index.level_for(max(index.extent, uncertainty.max(initial=0)))
     cuts = np.unique(
         np.searchsorted(remarks.starts, np.arange(0, len(remarks.rows), _USES_AT_ONCE), "right") - 1

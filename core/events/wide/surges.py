@@ -51,7 +51,7 @@ class SurgeFinder:
     """Finds each word's surges, apart from any other word."""
 
     def __init__(self, windows: Windows, remarks: Remarks) -> None:
-        self.windows, self.scene, self.remarks = windows, windows.scene, remarks
+        self.windows, self.pattern, self.remarks = windows, windows.pattern, remarks
         # By word: the uses outside its surges so far, which show what is usual.
         self.ordinary: dict[int, np.ndarray] = {}
         self._surges: defaultdict[int, list[Surge]] = defaultdict(list)
@@ -69,7 +69,7 @@ class SurgeFinder:
 
     def _of_remarks(self, remarks: Remarks, progress: Progress) -> list[Surge]:
         seeds = screen(
-            remarks, self.windows.index, self.scene, self.windows.independent, progress.part(0, 0.5)
+            remarks, self.windows.index, self.pattern, self.windows.independent, progress.part(0, 0.5)
         )
         found, untried = [], {word: remarks.of(word) for word in distinct(seeds.word).tolist()}
         columns = (seeds.word, seeds.level, seeds.first, seeds.middle, seeds.last, seeds.rate)
@@ -95,8 +95,8 @@ class SurgeFinder:
     def _fit(self, word: int, seed: np.ndarray, rate: float) -> Surge | None:
         """`seed` is some uses of the word, and `rate` a first guess at its usual rate."""
         uses = self.ordinary.setdefault(word, self.remarks.of(word))
-        centres = self.scene.points[seed[even_steps(len(seed), _CENTRES)]]
-        centres[0] = np.sort(self.scene.points[seed], axis=0)[len(seed) // 2]
+        centres = self.pattern.points[seed[even_steps(len(seed), _CENTRES)]]
+        centres[0] = np.sort(self.pattern.points[seed], axis=0)[len(seed) // 2]
         # What one venue holds is left to the gatherings.
         if LIFT * np.count_nonzero(
             self.windows.distance(seed, centres[0]) > GAP * self.windows.radii[0]
@@ -122,7 +122,7 @@ class SurgeFinder:
 
     def _is_change_in_collecting(self, surge: Surge) -> bool:
         word, window, uses = surge.word, surge.window, self.ordinary[surge.word]
-        time, area = self.scene.time, surge.core or window
+        time, area = self.pattern.time, surge.core or window
         if self.remarks.is_keyword[word]:
             during = (uses >= window.first) & (uses <= window.last)
             near = self.windows.distance(uses, area.centre) <= np.median(
@@ -158,14 +158,14 @@ class SurgeFinder:
     def exposure(self, word: int, tweets: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """A clock read at some rows: seconds for a keyword, and for any other word the count of `tweets`."""
         if self.remarks.is_keyword[word]:
-            return self.scene.time[np.minimum(rows, len(self.scene) - 1)]
+            return self.pattern.time[np.minimum(rows, len(self.pattern) - 1)]
         return np.searchsorted(tweets, rows).astype(float)
 
     def _best_discs(
         self, word: int, uses: np.ndarray, window: Window, centres: np.ndarray, rate: float
     ) -> tuple[Window, Window | None]:
         """Where the word stands above its usual rate, and where above its rate elsewhere at the same time."""
-        time = self.scene.time
+        time = self.pattern.time
         during = (uses >= window.first) & (uses <= window.last)
         # Both arrays are centres x radii.
         observed = self.windows.count_in_discs(uses[during], centres)
@@ -176,7 +176,7 @@ class SurgeFinder:
         else:
             tweets = self.windows.tweets_in(replace(window, radius=np.inf))
             expected = rate * np.maximum(self.windows.count_in_discs(tweets, centres), observed)
-        allowed = self.windows.radii >= np.median(self.scene.uncertainty[uses[during]])
+        allowed = self.windows.radii >= np.median(self.pattern.uncertainty[uses[during]])
 
         # Empty land costs nothing, so a disc could leap it to take in another town's affair.
         leap = round(np.log(LIFT) / np.log(RUNG))
@@ -220,7 +220,7 @@ class SurgeFinder:
         around = self.windows.with_control_days(window)
         uses = self.windows.inside(uses, around)
         first, end = np.searchsorted(uses, [window.first, window.last + 1]).tolist()
-        last, time = end - 1, self.scene.time
+        last, time = end - 1, self.pattern.time
         if last <= first:
             return None
         eve = np.searchsorted(time, time[window.first] - DAY)
@@ -257,10 +257,10 @@ class SurgeFinder:
 
         The rate expected is the higher of the disc's at other times, and at these hours on other days.
         """
-        time, around = self.scene.time, self.windows.with_control_days(window)
+        time, around = self.pattern.time, self.windows.with_control_days(window)
         everyone, uses = self._ordinary_tweets(word, window), self.windows.inside(uses, around)
         cases = uses[(uses >= window.first) & (uses <= window.last)]
-        authors = len(distinct(self.scene.voice[cases]))
+        authors = len(distinct(self.pattern.author[cases]))
         if not authors:
             return 0.0, 1.0
         start, end = time[[window.first]], time[[window.last]] + 1
@@ -284,7 +284,7 @@ class SurgeFinder:
             )
         exposure /= max(exposure[0], 1)
 
-        local_time = solar_time((start + end) / 2 + shift, self.scene.lon[cases[len(cases) // 2]])
+        local_time = solar_time((start + end) / 2 + shift, self.pattern.lon[cases[len(cases) // 2]])
         days = slice(1, -2)
         at_these_hours = on_ordinary_days(counts[None, days], exposure[None, days], local_time[None])[0][0]
         # A city's team may play two Sundays running. What a whole region says on both is the day's name.

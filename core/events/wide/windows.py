@@ -17,7 +17,7 @@ from ..model import (
     SMALL_CROWD,
     llr,
 )
-from ..scene import Scene
+from ..pattern import PointPattern
 
 _POINTS_READ = 1500
 _RAGGED_LEVELS = 4
@@ -37,21 +37,23 @@ class Window:
 
 
 class Windows:
-    """Looks into a scene. Only `independent` tweets are exposure, each at scales that its place allows."""
+    """Looks into a pattern. Only `independent` tweets are exposure, each at scales that its place allows."""
 
-    def __init__(self, scene: Scene, index: CellIndex, independent: np.ndarray, eps_space: float) -> None:
-        self.scene, self.index, self.independent = scene, index, independent
+    def __init__(
+        self, pattern: PointPattern, index: CellIndex, independent: np.ndarray, eps_space: float
+    ) -> None:
+        self.pattern, self.index, self.independent = pattern, index, independent
         self.radii = eps_space * RUNG ** np.arange(np.log(4e7 / eps_space) // np.log(RUNG))
         self.independent_rows = np.flatnonzero(independent)
-        self._holds_all = max(index.extent, scene.uncertainty.max())
+        self._holds_all = max(index.extent, pattern.uncertainty.max())
 
     def span(self, window: Window) -> tuple[float, float]:
-        return float(self.scene.time[window.first]), float(self.scene.time[window.last])
+        return float(self.pattern.time[window.first]), float(self.pattern.time[window.last])
 
     def distance(self, rows: np.ndarray, centre: np.ndarray) -> np.ndarray:
         """The radius of the smallest disc in which each tweet counts."""
         return np.maximum(
-            np.sqrt(squared_lengths(self.scene.points[rows] - centre)), self.scene.uncertainty[rows]
+            np.sqrt(squared_lengths(self.pattern.points[rows] - centre)), self.pattern.uncertainty[rows]
         )
 
     def inside(self, rows: np.ndarray, window: Window) -> np.ndarray:
@@ -68,19 +70,19 @@ class Windows:
             first, last = self.independent_rows.searchsorted((window.first, window.last + 1))
             return self.independent_rows[first:last]
         rows = self.index.within(window.centre, window.radius, window.first, window.last + 1)
-        return rows[self.independent[rows] & (self.scene.uncertainty[rows] <= window.radius)]
+        return rows[self.independent[rows] & (self.pattern.uncertainty[rows] <= window.radius)]
 
     def with_control_days(self, window: Window) -> Window:
-        time = self.scene.time
+        time = self.pattern.time
         first, last = np.searchsorted(time, [time[window.first] - HORIZON, time[window.last] + HORIZON])
         return replace(window, first=int(first), last=int(last) - 1)
 
     def count_in_discs(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
         """Centres x radii. Of many rows, an even sample is read."""
         read = rows[even_steps(len(rows), _POINTS_READ)]
-        points, centres = self.scene.points[read] - centres[0], centres - centres[0]
+        points, centres = self.pattern.points[read] - centres[0], centres - centres[0]
         squared = squared_lengths(centres)[:, None] + squared_lengths(points) - 2 * centres @ points.T
-        squared = np.maximum(squared, np.maximum(self.scene.uncertainty[read], self.radii[0]) ** 2)
+        squared = np.maximum(squared, np.maximum(self.pattern.uncertainty[read], self.radii[0]) ** 2)
         rung = np.ceil(np.log(squared / self.radii[0] ** 2) / np.log(RUNG**2)).astype(np.int64)
         rungs = len(self.radii)
         cell = np.minimum(rung, rungs - 1) + np.arange(len(centres))[:, None] * rungs
@@ -108,7 +110,7 @@ class Windows:
                 and inside >= LIFT * as_elsewhere
                 and llr(inside, as_elsewhere, room) >= CLEAR_LLR
             ):
-                centre = np.median(self.scene.points[uses], axis=0)
+                centre = np.median(self.pattern.points[uses], axis=0)
                 return replace(
                     window, centre=centre, radius=float(np.quantile(self.distance(uses, centre), 0.95))
                 )

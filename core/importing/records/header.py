@@ -28,7 +28,7 @@ _KINDS: tuple[Callable[[str], bool], ...] = (_is_figure, is_written_time, is_pai
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableLayout:
     """`start` is the first row of data. `kinds` tests the cells of each column of numbers, times or pairs.
 
     `prose` lists the other columns, wordiest first, and `single_words` those of them without spaces.
@@ -63,7 +63,7 @@ class Grid:
         return ""
 
 
-def find_grid(rows: Sequence[Row]) -> Grid:
+def find_grid(rows: Sequence[Row]) -> TableLayout:
     """`rows` are the first of a table, not all blank. Titles and notes may stand above the header."""
     rows = [[cell.strip() for cell in row] for row in rows]
     width = usual_width(rows)
@@ -81,7 +81,7 @@ def find_grid(rows: Sequence[Row]) -> Grid:
     single_words = [
         index for index in prose[1:] if len(columns[index]) > 2 and wordiness(columns[index]) == 1
     ]
-    grid = Grid(_distinct_names(header), header, start, kinds, prose, single_words)
+    grid = TableLayout(_distinct_names(header), header, start, kinds, prose, single_words)
     return replace(grid, start=next((at for at in range(start) if _is_no_title(rows[at], grid)), start))
 
 
@@ -98,7 +98,7 @@ def is_typed(cell: str) -> bool:
     return any(test(cell) for test in _KINDS)
 
 
-def _is_no_title(row: Row, grid: Grid) -> bool:
+def _is_no_title(row: Row, grid: TableLayout) -> bool:
     """Data may stand above a header, as in files that were joined. With no header, it may be damaged."""
     if len(row) != len(grid.header):
         return any(row) and not any(grid.header)

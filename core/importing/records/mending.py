@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from .dialect import Dialect, Lines
-from .header import Grid, is_typed
+from .header import TableLayout, is_typed
 
 _MOST_BARE_BREAKS = 30
 # An oddity that a file has this often comes from the way it was written; a rarer one is taken for damage.
@@ -35,7 +35,7 @@ class Mended:
 
 
 class Mender:
-    def __init__(self, lines: Lines, dialect: Dialect, grid: Grid) -> None:
+    def __init__(self, lines: Lines, dialect: Dialect, grid: TableLayout) -> None:
         self._held, self._dialect, self._grid = lines.held, dialect, grid
         self._separator, self._width = dialect.separator, len(grid.names)
         mark = re.escape(self._separator)

@@ -1,0 +1,1 @@
+"""Results that are in the project: finding, indexing, curating and tagging them."""

@@ -1,0 +1,1 @@
+"""Layers as tweets, regions and places."""
