@@ -1,3 +1,3 @@
 """The analysis: arrays in, arrays out. Nothing here imports QGIS or Qt."""
 
-VERSION = "0.1.1"
+VERSION = "0.2.0"

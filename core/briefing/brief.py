@@ -16,8 +16,7 @@ from ..durations import DAY
 from ..errors import TweetAtlasError
 from ..events.result import SCALES, Event
 from ..maps.clock import Clock
-from ..maps.fragments import Fragments
-from ..maps.masking import STAND_INS, make_mask, plain, region_name
+from ..maps.masking import STAND_INS, Fragments, make_mask, plain, region_name
 from ..maps.plane import (
     COARSE_CELL,
     FEWEST_AUTHORS,

@@ -23,8 +23,7 @@ from .engine.clustering import Clusters, cluster
 from .engine.neighbours import Neighbours
 from .gatherings.bursts import NO_BURSTS, Bursts, find_bursts, new_to_the_place
 from .gatherings.evidence import Evidence, find_landmarks, weigh
-from .gatherings.grouping import find_groups, find_spots
-from .gatherings.merging import merge_fragments
+from .gatherings.grouping import find_groups, find_spots, merge_fragments
 from .gatherings.visits import Visits, find_visits
 from .losses import count_losses, warn_of_short_span
 from .model import SEED_AUTHORS

@@ -21,9 +21,8 @@ from ..reports.palette import ACCENT_COLOUR, event_colour
 from ..text.summary import NO_TOPIC
 from ..tweets import Tweets
 from .clock import Clock, busiest_moment
-from .fragments import Fragments
 from .groups import Findings, Group, commonest
-from .masking import STAND_INS, Mask, make_mask, plain, region_name
+from .masking import STAND_INS, Fragments, Mask, make_mask, plain, region_name
 from .plane import CELL, Cells, Plane, degrees, finest_cells, publishable_middle, publishable_outline, snap
 from .whereabouts import without_whereabouts
 

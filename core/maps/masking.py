@@ -1,10 +1,11 @@
-"""Take out of a text what names an account, or pins down a tweet or a home."""
+"""What is hidden in published text: accounts, addresses and other personal details, and pieces of them."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import chain, islice
 
 from ..progress import SILENT, Progress
 from ..tweets import Tweets
@@ -124,3 +125,49 @@ def _common_words(words: set[str], tweets: Tweets, progress: Progress) -> set[st
                 if len(users[word]) > _AUTHORS_OF_COMMON_WORD:
                     doubtful.remove(word)
     return words - doubtful
+
+
+_MOST_USES = 10
+_word_pieces = re.compile(r"[^\W_]+").findall
+
+
+class Fragments:
+    """The words of `terms` that never stand in the open in `texts`, which the terms were drawn from."""
+
+    def __init__(self, terms: Iterable[str], texts: Iterable[str]) -> None:
+        lowered = {text: text.lower() for text in sorted(set(texts))}
+        self._uses: dict[str, list[str]] = {}
+        for word in set(_word_pieces(" ".join(terms).lower())):
+            uses = (text for text, lower in lowered.items() if word in lower and _uses(lower, word))
+            first = list(islice(uses, _MOST_USES))
+            if not (word.isalpha() and any(_stands_in_the_open(text, word) for text in chain(first, uses))):
+                self._uses[word] = first
+
+    def texts(self) -> Iterable[str]:
+        """Those that `screen` will mask."""
+        return chain.from_iterable(self._uses.values())
+
+    def screen(self, mask: Mask) -> Mask:
+        """A mask for terms. It also drops, up to the commas, what has a word that `mask` always hides."""
+        hidden = {
+            word
+            for word, texts in self._uses.items()
+            if texts and not any(_uses(mask(text).lower(), word) for text in texts)
+        }
+        return lambda terms: ", ".join(
+            term for term in mask(terms).split(", ") if hidden.isdisjoint(_word_pieces(term.lower()))
+        )
+
+
+def _stands_in_the_open(text: str, word: str) -> bool:
+    """Between spaces, and in no address or check-in."""
+    spellings = {word, f"#{word}"}
+    return not (
+        spellings.isdisjoint(text.lower().split())
+        or spellings.isdisjoint(without_whereabouts(plain(text)).lower().split())
+    )
+
+
+def _uses(text: str, word: str) -> bool:
+    """A mention does not count, since no keyword is drawn from one."""
+    return word in text and bool(re.search(rf"(?<![a-z0-9@＠]){word}(?![a-z0-9])", text))

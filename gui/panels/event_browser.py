@@ -24,7 +24,7 @@ from ..dialogs.brief_dialog import BriefDialog
 from ..layers.project.indexes import EventIndex
 from ..layers.project.results import Result, find_results
 from ..layers.reading.source import Source
-from ..styles.tips import tweet_field
+from ..styles.symbols import tweet_field
 from ..widgets.loader import LoaderBar
 from ..widgets.parts import button, column, halves, label, link_label, panel, row, tool
 from ..widgets.tables import LazyTable, cell, tweet_cells

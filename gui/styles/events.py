@@ -23,8 +23,7 @@ from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS, LANDMARK_COLOUR, NOISE_COLOUR
 from .playback import play_events, play_tweets
-from .symbols import dot, draw_in_order, faded, label_with, outline
-from .tips import tip, tweet_tip
+from .symbols import dot, draw_in_order, faded, label_with, outline, tip, tweet_tip
 
 _COLOURS = ", ".join(map(QgsExpression.quotedString, EVENT_COLOURS))
 EVENT_COLOUR = f'array({_COLOURS})[("event_id" - 1) % {len(EVENT_COLOURS)}]'

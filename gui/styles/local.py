@@ -15,8 +15,7 @@ from qgis.PyQt.QtGui import QColor
 
 from ...core.reports.palette import ACCENT_COLOUR, NOISE_COLOUR
 from .playback import play_tweets
-from .symbols import dot, outline
-from .tips import tweet_tip
+from .symbols import dot, outline, tweet_tip
 
 # Only a few tweets in a hundred are about a place, so the classes divide the top: share, colour, size in mm.
 _CLASSES = (

@@ -11,8 +11,7 @@ from qgis.core import (
 
 from ...core.reports.palette import ACCENT_COLOUR, EVENT_COLOURS
 from .playback import play_tweets
-from .symbols import dot, outline
-from .tips import tip, tweet_tip
+from .symbols import dot, outline, tip, tweet_tip
 
 _HOW_PLACED = """
     CASE WHEN "precision" = 'text' THEN 'At a place that it mentions'

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from qgis.core import Qgis, QgsExpression, QgsMapLayer, QgsVectorLayer
 
 from ..layers.record import read_record
-from .tips import tweet_field
+from .symbols import tweet_field
 
 _RESTORED = "tweet_atlas/playback_restored"
 _ON_DEMAND = "tweet_atlas/playback_on_demand"

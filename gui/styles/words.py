@@ -6,8 +6,7 @@ from qgis.core import QgsFillSymbol, QgsRuleBasedRenderer, QgsSingleSymbolRender
 
 from ...core.briefing.following import FEWEST_FOR_NONE, FEWEST_MATCHING, UNRATED, Followed
 from .playback import play_tweets
-from .symbols import dot, faded, outline
-from .tips import tip, tweet_tip
+from .symbols import dot, faded, outline, tip, tweet_tip
 
 _UNRATED_RULES = (
     f'"matching" > 0 AND "matching" < {FEWEST_MATCHING}',

@@ -7,8 +7,8 @@ from typing import Any
 from qgis.core import QgsProcessingParameterEnum, QgsProcessingParameterString
 
 from ...core.checking.settings import Study
+from .checking import TrialAlgorithm, analysed
 from .run import Run
-from .trials import TrialAlgorithm, analysed
 
 
 class StudyEventsAlgorithm(TrialAlgorithm):

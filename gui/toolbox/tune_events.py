@@ -7,8 +7,8 @@ from typing import Any
 from qgis.core import QgsProcessingOutputString
 
 from ...core.checking.settings import LABELS, VARIED, SearchSettings
+from .checking import TrialAlgorithm, analysed
 from .run import Run
-from .trials import TrialAlgorithm, analysed
 
 
 class TuneEventsAlgorithm(TrialAlgorithm):

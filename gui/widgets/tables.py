@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, pyqtS
 from qgis.PyQt.QtGui import QResizeEvent, QStandardItem, QStandardItemModel
 from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from ..styles.tips import tweet_field
+from ..styles.symbols import tweet_field
 
 Fetch = Callable[[list[int]], list[list[QStandardItem]]]
 

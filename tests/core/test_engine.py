@@ -16,7 +16,7 @@ from tweet_atlas.core.events.engine.clustering import cluster
 from tweet_atlas.core.events.engine.neighbours import Neighbours
 from tweet_atlas.core.events.pattern import make_pattern
 from tweet_atlas.core.progress import Progress
-from tweet_atlas.core.text.jensen_shannon import JensenShannon
+from tweet_atlas.core.text.hdp import JensenShannon
 from tweet_atlas.core.tweets import Tweets
 
 seeds = st.integers(0, 2**32 - 1)

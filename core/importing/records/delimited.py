@@ -91,14 +91,14 @@ class _Reader:
 
     def _read_clean(self, at: int, starts: list[int], cells: list[str]) -> int:
         """Take rows until one needs a closer look, and return its place."""
-        held, first, safe, grid = self._lines.held, self._lines.first, self._lines.safe, self._grid
-        width, reader, start = len(grid.names), self._dialect.reader(onwards(held, at)), at
+        held, first, safe, layout = self._lines.held, self._lines.first, self._lines.safe, self._grid
+        width, reader, start = len(layout.names), self._dialect.reader(onwards(held, at)), at
         with suppress(csv.Error):
             for row in reader if at < safe else ():
                 end = start + reader.line_num
                 if len(row) != width or (end - at > 1 and self._mender.holds_rows(held[at:end])):
                     break
-                if not row[0][:1].isdigit() and (grid.reason_to_skip(row) or not any(map(str.strip, row))):
+                if not row[0][:1].isdigit() and (layout.reason_to_skip(row) or not any(map(str.strip, row))):
                     break
                 starts.append(first + at)
                 cells += row

@@ -155,13 +155,13 @@ def _read_sheet(layer: Any, name: str, sheet: str, progress: Progress, from_1904
     sample = list(islice(filled, SAMPLE_ROWS))
     if not sample:
         return
-    grid = find_grid([row for _, row in sample])
-    rest = chain(sample[grid.start :], filled)
+    layout = find_grid([row for _, row in sample])
+    rest = chain(sample[layout.start :], filled)
     while part := list(islice(rest, BATCH_ROWS)):
-        reasons = {line: grid.reason_to_skip(row) for line, row in part}
+        reasons = {line: layout.reason_to_skip(row) for line, row in part}
         kept = {line: row for line, row in part if not reasons[line]}
         skipped = [Skipped(name, line, reasons[line], ", ".join(row)) for line, row in part if reasons[line]]
-        yield Batch(name, list(kept), by_column(grid.names, chain(*kept.values())), skipped, sheet)
+        yield Batch(name, list(kept), by_column(layout.names, chain(*kept.values())), skipped, sheet)
 
 
 def _read_layer(layer: Any, name: str, sheet: str, progress: Progress) -> Iterator[Batch]:

@@ -81,8 +81,8 @@ def find_grid(rows: Sequence[Row]) -> TableLayout:
     single_words = [
         index for index in prose[1:] if len(columns[index]) > 2 and wordiness(columns[index]) == 1
     ]
-    grid = TableLayout(_distinct_names(header), header, start, kinds, prose, single_words)
-    return replace(grid, start=next((at for at in range(start) if _is_no_title(rows[at], grid)), start))
+    layout = TableLayout(_distinct_names(header), header, start, kinds, prose, single_words)
+    return replace(layout, start=next((at for at in range(start) if _is_no_title(rows[at], layout)), start))
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -98,11 +98,11 @@ def is_typed(cell: str) -> bool:
     return any(test(cell) for test in _KINDS)
 
 
-def _is_no_title(row: Row, grid: TableLayout) -> bool:
+def _is_no_title(row: Row, layout: TableLayout) -> bool:
     """Data may stand above a header, as in files that were joined. With no header, it may be damaged."""
-    if len(row) != len(grid.header):
-        return any(row) and not any(grid.header)
-    return bool(grid.kinds) and row != grid.header and grid.fits(row)
+    if len(row) != len(layout.header):
+        return any(row) and not any(layout.header)
+    return bool(layout.kinds) and row != layout.header and layout.fits(row)
 
 
 def _header_row(rows: Sequence[Row], width: int) -> int | None:

@@ -35,9 +35,9 @@ class Mended:
 
 
 class Mender:
-    def __init__(self, lines: Lines, dialect: Dialect, grid: TableLayout) -> None:
-        self._held, self._dialect, self._grid = lines.held, dialect, grid
-        self._separator, self._width = dialect.separator, len(grid.names)
+    def __init__(self, lines: Lines, dialect: Dialect, layout: TableLayout) -> None:
+        self._held, self._dialect, self._grid = lines.held, dialect, layout
+        self._separator, self._width = dialect.separator, len(layout.names)
         mark = re.escape(self._separator)
         self._lenient = re.compile(rf'( *".*?" *|[^{mark}]*){mark}', re.DOTALL)
 
