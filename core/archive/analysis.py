@@ -69,7 +69,9 @@ def margin_for(settings: ScanSettings) -> Margin:
     steps = Margin(max(20 * settings.eps_time, DAY), 20 * settings.eps_space)
     if not isinstance(settings, FindSettings):
         return steps
-    return Margin(CONTROL_DAYS[-1] * DAY + max(steps.seconds, 2 * DAY), max(steps.metres, 2 * SCALE_RADII[2]))
+    return Margin(
+        max(CONTROL_DAYS) * DAY + max(steps.seconds, 2 * DAY), max(steps.metres, 2 * SCALE_RADII[2])
+    )
 
 
 def count_partition(run: ArchiveRun, number: int, progress: Progress) -> int:

@@ -28,7 +28,8 @@ TESTS_PER_TWEET = 1.0
 
 # --- What is usual ---
 # The days to compare with: a week either way, and the same weekday once more.
-CONTROL_DAYS = (-14, *range(-7, 0), *range(1, 8), 14)
+NEAR_DAYS = 7
+CONTROL_DAYS = (-14, *range(-NEAR_DAYS, 0), *range(1, NEAR_DAYS + 1), 14)
 # A landmark is busy even on this share of quietest days. A stadium is not, however full its week.
 QUIET_SHARE = 1 / 3
 

@@ -27,7 +27,7 @@ from ...core.progress import Progress
 from ..widgets.loader import Loader
 from ..widgets.messages import Level, Messages
 from ..widgets.parts import button, label, row, shrinking
-from .import_views import ImportTables
+from .import_tables import ImportTables
 
 _ROLES = {
     "text": "Text",

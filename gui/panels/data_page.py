@@ -21,7 +21,7 @@ from ...core.importing.settings import ImportSettings
 from ...core.resources import ICON
 from ...core.sample import write_sample
 from ..dialogs.import_dialog import ImportDialog
-from ..dialogs.import_views import ReportView
+from ..dialogs.import_report import ReportView
 from ..layers.project.archive_folder import results_folder_at
 from ..layers.project.results import add_group, results_folder, show_only
 from ..layers.record import read_record

@@ -12,8 +12,8 @@ from ...tallies import squared_lengths
 from ..cells import CellIndex
 from ..model import (
     CLEAR_LLR,
-    CONTROL_DAYS,
     LIFT,
+    NEAR_DAYS,
     SMALL_CROWD,
     llr,
 )
@@ -23,7 +23,7 @@ _POINTS_READ = 1500
 _RAGGED_LEVELS = 4
 # Radii are tried in steps of this factor.
 RUNG = 1.25
-HORIZON = CONTROL_DAYS[-2] * DAY
+HORIZON = NEAR_DAYS * DAY
 
 
 @dataclass(frozen=True)

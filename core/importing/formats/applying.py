@@ -16,7 +16,7 @@ from ..columns.names import NAMES, key_of
 from ..containers import UnreadableFile
 from ..records.batches import DECODED, Batch
 from ..records.header import MOST_COLUMNS
-from ..records.json_records import DEEPEST
+from ..records.json_values import DEEPEST
 from ..values.cells import MISSING
 from .parts import Record, at, listed
 from .table import FORMATS, OWN_TWEETS, TABLE_FORMATS, Format, Place

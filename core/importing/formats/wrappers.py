@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..columns.names import is_known_name
-from ..records.json_records import DEEPEST, parse_literal
+from ..records.json_values import DEEPEST, parse_literal
 from .applying import NESTED, format_of
 from .parts import Record, at, listed
 from .table import Format

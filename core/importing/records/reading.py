@@ -13,7 +13,8 @@ from ..containers import File, UnreadableFile, members, read_text
 from .batches import Batch, Skipped
 from .delimited import read_delimited
 from .gdal_tables import DRIVERS, read_with_gdal
-from .json_records import JsonReader, is_json
+from .json_records import JsonReader
+from .json_values import is_json
 
 _is_no_table = re.compile(r"\.(html?|pdf|png|jpe?g|gif|webp|svg|mp4|ogg|qg[sz]|zst|7z|rar)").fullmatch
 

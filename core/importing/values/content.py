@@ -11,7 +11,7 @@ from itertools import compress, count, filterfalse
 from ..columns.names import key_of
 from ..formats.parts import at, links_in, names_in, telegram_text, without_tags
 from ..records.batches import Batch
-from ..records.json_records import parse_literal
+from ..records.json_values import parse_literal
 from .cells import MISSING, TRUE
 
 # rtweet puts an x before ids, and people an apostrophe or ="...", to keep spreadsheets off them.
