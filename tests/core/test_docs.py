@@ -30,6 +30,13 @@ def anchors_of(path):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
+def skip_without_extras(code):
+    """The runs on Windows and on the oldest libraries have only what a stock QGIS has."""
+    for package, sign in (("pandas", r"pandas|_frame\("), ("dask", "dask")):
+        if re.search(sign, code):
+            pytest.importorskip(package)
+
+
 EXAMPLES = [
     pytest.param(*example, id=f"{name}-{number}")
     for name, path in PAGES.items()
@@ -45,6 +52,7 @@ MODULES_WITH_EXAMPLES = [
 @pytest.mark.parametrize(("code", "printed"), EXAMPLES)
 def test_example_on_a_page(code, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    skip_without_extras(code)
     if code.startswith(">>>"):
         outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(code, {}, "page", None, 0))
         assert outcome.attempted and not outcome.failed
@@ -62,7 +70,10 @@ def test_example_on_a_page(code, printed, tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("module", MODULES_WITH_EXAMPLES)
-def test_examples_in_docstrings(module):
+def test_examples_in_docstrings(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = text_of(ROOT / f"{module.replace('.', '/')}.py")
+    skip_without_extras("\n".join(re.findall(r">>> .*", source)))
     outcome = doctest.testmod(importlib.import_module(f"tweet_atlas.{module}"))
     assert outcome.attempted and not outcome.failed
 
