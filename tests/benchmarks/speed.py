@@ -25,7 +25,7 @@ from tweet_atlas.core.events.engine.clustering import cluster
 from tweet_atlas.core.events.engine.neighbours import Neighbours
 from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.projection import to_metres
-from tweet_atlas.gui.layers.reading.tweets.source import Source
+from tweet_atlas.gui.layers.reading.source import Source
 from tweet_atlas.gui.layers.reading.tweets.tweets import read_tweets
 
 MAKE_CITY = DATA.parent / "make_city.py"

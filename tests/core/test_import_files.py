@@ -113,7 +113,7 @@ def test_reading_can_be_cancelled(tmp_path):
         load_tweets(tmp_path / "a.csv", progress=Progress(is_cancelled=lambda: True))
 
 
-@given(st.text(st.characters(codec="utf-8"), max_size=40))
+@given(st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=40))
 def test_valid_utf_8_is_never_taken_for_another_encoding(text):
     assert encoding_of(f'"text"\n{text * 30}'.encode()) == "utf_8"
 

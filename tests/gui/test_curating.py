@@ -14,7 +14,7 @@ from tweet_atlas.core.errors import TweetAtlasError
 from tweet_atlas.core.progress import SILENT
 from tweet_atlas.gui.layers.project.curating import plan_rewrite, stored_journal, write_rewrite
 from tweet_atlas.gui.layers.project.followed_words import SearchCache
-from tweet_atlas.gui.layers.reading.tweets.source import Source
+from tweet_atlas.gui.layers.reading.source import Source
 
 FROZEN = Path(__file__).with_name("journal_1") / "edits.json"
 EDITS = [Edit(Action.HIDE, (1,)), Edit(Action.RENAME, (2,), "Fête"), Edit(Action.MUTE, text="from:b0")]

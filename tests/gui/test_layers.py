@@ -19,7 +19,7 @@ from headless import run
 from layers import START, altered, at, crowd, point_layer, saved, scan
 from tweet_atlas.gui.layers.geopackage import DatabaseTable, opened
 from tweet_atlas.gui.layers.project.basemap import world_map_path
-from tweet_atlas.gui.layers.reading.tweets.values import stream_table
+from tweet_atlas.gui.layers.reading.values import stream_table
 from tweet_atlas.gui.layers.record import read_record
 from tweet_atlas.gui.toolbox.base import TABLE, Algorithm
 
@@ -86,7 +86,7 @@ def test_a_time_may_be_a_number_or_text(stored, kind, spell):
 
 @pytest.mark.parametrize("suffix", ["", "csv", "geojson", "sqlite"])
 def test_no_feature_inherits_from_the_batch_before(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr("tweet_atlas.gui.layers.reading.tweets.source.BATCH_FEATURES", 4)
+    monkeypatch.setattr("tweet_atlas.gui.layers.reading.source.BATCH_FEATURES", 4)
     rows = crowd()
     rows[5]["point"], rows[6]["text"], rows[9]["time"] = None, None, None
     layer = point_layer(rows)

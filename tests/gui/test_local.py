@@ -22,8 +22,8 @@ from tweet_atlas.core.local.ranking import find_local_tweets
 from tweet_atlas.core.local.settings import LocalSettings, Scheme
 from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.text.settings import Language
-from tweet_atlas.gui.layers.reading.tweets.places import recorded_outlines, regions_from_world_map
-from tweet_atlas.gui.layers.reading.tweets.source import Source
+from tweet_atlas.gui.layers.reading.places import recorded_outlines, regions_from_world_map
+from tweet_atlas.gui.layers.reading.source import Source
 from tweet_atlas.gui.styles.local import style_local_tweets
 
 # The two Limburgs, and Yankee Stadium, which the world map's coast leaves in the sea.
