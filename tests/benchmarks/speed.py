@@ -26,7 +26,7 @@ from tweet_atlas.core.events.engine.neighbours import Neighbours
 from tweet_atlas.core.progress import SILENT
 from tweet_atlas.core.projection import to_metres
 from tweet_atlas.gui.layers.reading.source import Source
-from tweet_atlas.gui.layers.reading.tweets.tweets import read_tweets
+from tweet_atlas.gui.layers.reading.tweets import read_tweets
 
 MAKE_CITY = DATA.parent / "make_city.py"
 METRES, SECONDS, MIN_TWEETS = 250, 3600, 10
