@@ -1,4 +1,4 @@
-"""The one statistic of `find_events`, its p-value, and every constant of the model.
+"""The one statistic of `find_events`, its p-value, and the constants of its model.
 
 A candidate is a place, a stretch of time and perhaps a word. Its authors are the cases; the same place at
 other times gives the controls. Under the null, both are Poisson with one rate for each unit of exposure.
@@ -19,6 +19,8 @@ LEAST_LLR = 4.0
 CLEAR_LLR = 10.0
 # Two people who share a word or a spot are a coincidence or a couple.
 SEED_AUTHORS = 3
+# A wide event, or a landmark, needs this many times MIN_AUTHORS: it has more room and time to find them in.
+WIDE_AUTHORS = 2
 # The least share of a group that can speak for it.
 MINORITY = 0.25
 # Imagined observations that keep an estimate from a handful of tweets near its neutral value.
@@ -32,6 +34,8 @@ NEAR_DAYS = 7
 CONTROL_DAYS = (-14, *range(-NEAR_DAYS, 0), *range(1, NEAR_DAYS + 1), 14)
 # A landmark is busy even on this share of quietest days. A stadium is not, however full its week.
 QUIET_SHARE = 1 / 3
+# A place with more authors than this at those hours, on an ordinary day, is a landmark.
+LANDMARK_AUTHORS = 1.5
 
 # --- A venue, in units of EPS_SPACE and EPS_TIME ---
 # How far one crowd's tweets lie apart, and how long its people stay, until its members say otherwise.
@@ -50,6 +54,8 @@ RETURNING = 0.15
 SESSION = 4 * HOUR
 # The largest radius in metres of a venue, a district, a city and a region.
 SCALE_RADII = (750.0, 3_000.0, 30_000.0, 1_500_000.0)
+# Talk thins out past the disc that fits it best. Up to this many radii, it is no second event.
+FRINGE = 1.5
 # How far a town reaches, where nothing says otherwise.
 TOWN_RADIUS = 10_000.0
 

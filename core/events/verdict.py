@@ -28,7 +28,18 @@ from ..text.words import Words
 from .baseline import sites_of
 from .describing import RankedEvents
 from .gatherings.evidence import Evidence
-from .model import GAP, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SEED_AUTHORS, is_one_festival, llr, p_value
+from .model import (
+    GAP,
+    LEAST_LLR,
+    LIFT,
+    MINORITY,
+    SCALE_RADII,
+    SEED_AUTHORS,
+    WIDE_AUTHORS,
+    is_one_festival,
+    llr,
+    p_value,
+)
 from .pattern import PointPattern
 from .rings import post_one_text, relay_one_message
 from .settings import FindSettings
@@ -129,7 +140,7 @@ def combine(
     weight = np.clip(np.array([event.share for event in wide]) / MINORITY, MINORITY, 1)
     wide_score = np.array([event.score for event in wide]) * np.where(everywhere, weight, 1)
     is_kept = is_significant(lead_score, len(pattern), settings) & (wide_score >= settings.min_score)
-    is_kept &= count_authors(owner, pattern.author, len(wide)) >= 2 * settings.min_authors
+    is_kept &= count_authors(owner, pattern.author, len(wide)) >= WIDE_AUTHORS * settings.min_authors
     is_kept &= ~_voices(owner, pattern, automation, len(wide))[1]
     is_kept &= ~_are_gatherings(owner, gatherings, pattern, len(wide))
     if words is not None:

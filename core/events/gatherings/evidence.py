@@ -13,7 +13,7 @@ from ...durations import DAY
 from ...progress import Progress
 from ...tallies import best_of, count_authors, extremes, look_up, squared_lengths, tally
 from ..baseline import Baseline, Sites, sites_of
-from ..model import LIFT, MINORITY, SEED_AUTHORS, llr
+from ..model import LANDMARK_AUTHORS, LIFT, MINORITY, SEED_AUTHORS, WIDE_AUTHORS, llr
 from ..pattern import PointPattern
 from .bursts import Bursts
 from .visits import Visits
@@ -101,14 +101,14 @@ def find_landmarks(
 ) -> np.ndarray:
     """Each tweet's landmark, or -1: a place with several people at those hours even on an ordinary day."""
     people = np.where(automation.independent, evidence.group, -1)
-    busy = (evidence.expected > 1.5) & (
+    busy = (evidence.expected > LANDMARK_AUTHORS) & (
         count_authors(people, pattern.author, len(evidence.expected)) >= SEED_AUTHORS
     )
     place = np.where(taken, -1, look_up(np.where(busy, evidence.place, -1), evidence.group))
     visitors = count_authors(place, pattern.author)
     first, last = extremes(place, pattern.time, len(visitors))
     # The same few accounts, day after day, make no landmark, and nor does the crowd of a single day.
-    kept = np.flatnonzero((visitors >= 2 * min_authors) & (last - first > DAY))
+    kept = np.flatnonzero((visitors >= WIDE_AUTHORS * min_authors) & (last - first > DAY))
     rank = np.full(len(visitors), -1)
     rank[kept[np.argsort(-visitors[kept], kind="stable")]] = np.arange(len(kept))
     return look_up(rank, place)

@@ -13,7 +13,7 @@ from ...tallies import renumber, tally
 from ...text.swearing import is_swearing
 from ...text.term_matrix import TermMatrix
 from ..cells import CellIndex
-from ..model import LIFT, MINORITY
+from ..model import FRINGE, LIFT, MINORITY
 from ..pattern import PointPattern
 from .keywords import find_keywords, with_word_in_all
 from .kinship import Kinship, WideEvent, are_in
@@ -82,8 +82,7 @@ class _Joiner:
         self.tweets_with = dict(zip(words, np.split(postings.indices, postings.indptr[1:-1]), strict=False))
 
     def event_of(self, surge: Surge) -> WideEvent:
-        # Talk thins out past the disc that fits best, and is no second event there.
-        window = replace(surge.window, radius=1.5 * surge.window.radius, last=surge.fades)
+        window = replace(surge.window, radius=FRINGE * surge.window.radius, last=surge.fades)
         return WideEvent(
             [surge], window, surge.core, self.windows.inside(self.tweets_with[surge.word], window)
         )
