@@ -75,7 +75,13 @@ class Browser:
 
     def js(self, expression):
         """The expression's value once the page has drawn itself."""
-        drawn = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        # Drawing can resize the map, which then draws again, so wait for three frames with nothing to do.
+        drawn = """(async () => {
+            for (let calm = 0; calm < 3; ) {
+                await new Promise(requestAnimationFrame);
+                calm = typeof map === "object" && map.pending ? 0 : calm + 1;
+            }
+        })()"""
         answer = self.call(
             "Runtime.evaluate",
             expression=f"{drawn}.then(() => ({expression}))",
@@ -194,7 +200,13 @@ class Firefox(Browser):
             self.call("WebDriver:Navigate", url=url)
 
     def js(self, expression):
-        drawn = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        # Drawing can resize the map, which then draws again, so wait for three frames with nothing to do.
+        drawn = """(async () => {
+            for (let calm = 0; calm < 3; ) {
+                await new Promise(requestAnimationFrame);
+                calm = typeof map === "object" && map.pending ? 0 : calm + 1;
+            }
+        })()"""
         script = f"return {drawn}.then(() => ({expression}))"
         return self.call("WebDriver:ExecuteScript", script=script, args=[])["value"]
 
