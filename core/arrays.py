@@ -64,6 +64,13 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return ordered.compress(is_first(ordered))
 
 
+def are_in(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """`np.isin` where the second array is sorted already."""
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    return ordered.take(ordered.searchsorted(values), mode="clip") == values
+
+
 def count_distinct(group: np.ndarray, value: np.ndarray, groups: int) -> np.ndarray:
     """How many distinct values each group has. Both are non-negative integers."""
     span = int(value.max(initial=0)) + 1

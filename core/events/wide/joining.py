@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import distinct
+from ...arrays import are_in, distinct
 from ...durations import DAY
 from ...progress import Progress
 from ...tallies import renumber, tally
@@ -16,7 +16,7 @@ from ..cells import CellIndex
 from ..model import FRINGE, LIFT, MINORITY
 from ..pattern import PointPattern
 from .keywords import find_keywords, with_word_in_all
-from .kinship import Kinship, WideEvent, are_in
+from .kinship import Kinship, WideEvent
 from .screening import find_remarks
 from .surges import Surge, SurgeFinder
 from .windows import Windows

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from ...arrays import count_runs, distinct, pack_pairs, ranges, unpack_pairs
+from ...arrays import are_in, count_runs, distinct, pack_pairs, ranges, unpack_pairs
 from ...durations import DAY
 from ...text.term_matrix import TermMatrix
 from ..model import CLEAR_LLR, LEAST_LLR, LIFT, MINORITY, SCALE_RADII, SMALL_CROWD, is_one_festival, llr
@@ -303,7 +303,3 @@ class Kinship:
 
 def _discs_meet(one: Window, other: Window) -> bool:
     return float(np.linalg.norm(one.centre - other.centre)) <= max(one.radius, other.radius)
-
-
-def are_in(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    return ordered.take(ordered.searchsorted(values), mode="clip") == values if len(ordered) else values < 0

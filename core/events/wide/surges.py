@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import distinct, even_steps
+from ...arrays import are_in, distinct, even_steps
 from ...durations import DAY, HOUR, MINUTE
 from ...progress import Progress
 from ..baseline import DAYS, days_to_compare, on_ordinary_days, solar_time, without_busy_days
@@ -324,8 +324,4 @@ class SurgeFinder:
 
 def _without(rows: np.ndarray, some: np.ndarray) -> np.ndarray:
     """Sorted rows without some of them."""
-    return (
-        np.delete(rows, rows.searchsorted(some)[rows.take(rows.searchsorted(some), mode="clip") == some])
-        if len(rows)
-        else rows
-    )
+    return np.delete(rows, rows.searchsorted(some[are_in(some, rows)]))
